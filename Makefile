@@ -1,0 +1,76 @@
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+PYTHON ?= /usr/bin/python3
+# The compiler's warnings are errors in `make test`, and never in a packager's build.
+WERROR ?=
+
+PACKAGES := glib-2.0 jansson libelf libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
+	libunwind-generic
+# Debian 12's libdwarf has no pkg-config file.
+DWARF_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags libdwarf 2>/dev/null || echo -I/usr/include/libdwarf)
+DWARF_LIBS ?= $(shell $(PKG_CONFIG) --libs libdwarf 2>/dev/null || echo -ldwarf)
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null) $(DWARF_CFLAGS))
+# The C++ runtime is linked for its demangler alone.
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -l:libstdc++.so.6 -lm
+
+OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper
+COMPILE = $(CC) $(OWN_FLAGS) $(LIBRARY_CFLAGS) -Wall -Wextra $(WERROR) $(CPPFLAGS) $(CFLAGS)
+
+SOURCES := $(sort $(wildcard analysis/*.c profiles/*.c wrapper/*/*.c))
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
+MODULES := $(filter-out %/main.o,$(OBJECTS))
+
+.PHONY: all libraries install uninstall dist deb clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/boltguard $(BUILD)/boltguard.1
+
+libraries:
+	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || { \
+		echo "Libraries are missing. To install them: scripts/install-packages build" >&2; exit 1; }
+
+$(BUILD)/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/boltguard: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) $(LDLIBS) -o $@
+
+$(BUILD)/boltguard.1: docs/boltguard.1.in $(BUILD)/boltguard
+	$(BUILD)/boltguard help options.roff >$@.options
+	sed -e 's/@VERSION@/$(VERSION)/' -e '/^@OPTIONS@$$/{r $@.options' -e 'd;}' $< >$@
+
+ROOT = $(DESTDIR)$(PREFIX)
+INSTALLED := bin/boltguard lib/boltguard/llvm-bolt share/man/man1/boltguard.1 \
+	share/bash-completion/completions/boltguard share/zsh/site-functions/_boltguard \
+	share/boltguard/report.schema.json
+
+install: all
+	install -D -m 755 $(BUILD)/boltguard "$(ROOT)/bin/boltguard"
+	install -d "$(ROOT)/lib/boltguard"
+	ln -sf ../../bin/boltguard "$(ROOT)/lib/boltguard/llvm-bolt"
+	install -D -m 644 $(BUILD)/boltguard.1 "$(ROOT)/share/man/man1/boltguard.1"
+	install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/boltguard"
+	install -D -m 644 packaging/completion.zsh "$(ROOT)/share/zsh/site-functions/_boltguard"
+	install -D -m 644 docs/report.schema.json "$(ROOT)/share/boltguard/report.schema.json"
+
+uninstall:
+	for file in $(INSTALLED); do rm -f "$(ROOT)/$$file"; done
+	-rmdir "$(ROOT)/lib/boltguard" "$(ROOT)/share/boltguard"
+
+dist:
+	@mkdir -p $(BUILD)
+	packaging/make-tarball $(VERSION) $(BUILD)/boltguard-$(VERSION).tar.gz
+
+deb: dist
+	packaging/make-deb $(VERSION) $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+-include $(OBJECTS:.o=.d)

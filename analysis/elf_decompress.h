@@ -1,0 +1,10 @@
+/* Copies of an ELF file whose debug sections are not compressed. */
+#pragma once
+
+#include "analysis/elf_file.h"
+
+/* "zlib" or "zstd" for a compressed debug section, else NULL. */
+const char *elf_debug_compression(const ElfFile *file, const ElfSection *section);
+
+/* Writes the copy to an empty file. Everything that is loaded keeps its place. */
+bool elf_write_decompressed(const ElfFile *file, int fd, GError **error);

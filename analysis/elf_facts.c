@@ -1,0 +1,111 @@
+#include "analysis/elf_facts.h"
+
+#include <string.h>
+
+#include "analysis/elf_decompress.h"
+
+GArray *elf_dynamic_entries(const ElfFile *file)
+{
+	GArray *entries = g_array_new(FALSE, FALSE, sizeof(GElf_Dyn));
+	const ElfSection *section = elf_section_of_type(file, SHT_DYNAMIC);
+	Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
+	GElf_Dyn entry;
+	for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
+		g_array_append_val(entries, entry);
+	return entries;
+}
+
+static const char *machine_name(unsigned machine)
+{
+	switch (machine) {
+	case EM_X86_64:
+		return "x86-64";
+	case EM_AARCH64:
+		return "aarch64";
+	case EM_RISCV:
+		return "riscv";
+	default:
+		return "other";
+	}
+}
+
+static void read_type_and_dynamic(const ElfFile *file, ElfFacts *facts)
+{
+	g_autoptr(GArray) entries = elf_dynamic_entries(file);
+	bool pie = false;
+	for (guint i = 0; i < entries->len; i++) {
+		const GElf_Dyn *entry = &g_array_index(entries, GElf_Dyn, i);
+		pie |= entry->d_tag == DT_DEBUG ||
+		       (entry->d_tag == DT_FLAGS_1 && (entry->d_un.d_val & DF_1_PIE));
+		facts->finalizer |= entry->d_tag == DT_FINI || entry->d_tag == DT_FINI_ARRAY;
+	}
+	facts->dynamic = entries->len > 0;
+	if (file->header.e_type == ET_DYN)
+		facts->type = pie ? "pie" : "shared-library";
+	else if (file->header.e_type == ET_EXEC)
+		facts->type = "executable";
+	else
+		facts->type = file->header.e_type == ET_REL ? "relocatable" : "other";
+}
+
+static void read_compilers(const ElfFile *file, GPtrArray *compilers)
+{
+	enum { MOST_COMPILERS = 64 };
+	const ElfSection *comment = elf_section_named(file, ".comment");
+	size_t size = comment ? comment->header.sh_size : 0;
+	const char *text = size ? (const char *)elf_bytes(file, comment->header.sh_offset, size) : NULL;
+	for (size_t at = 0; text && at < size && compilers->len < MOST_COMPILERS;) {
+		size_t length = strnlen(text + at, size - at);
+		g_autofree char *name = g_strndup(text + at, length);
+		if (length && !g_ptr_array_find_with_equal_func(compilers, name, g_str_equal, NULL))
+			g_ptr_array_add(compilers, g_steal_pointer(&name));
+		at += length + 1;
+	}
+}
+
+static void read_section(const ElfFile *file, const ElfSection *section, ElfFacts *facts)
+{
+	static const char *const dwarf5[] = {
+		".debug_addr",	   ".debug_line_str",	 ".debug_loclists", ".debug_names",
+		".debug_rnglists", ".debug_str_offsets", NULL};
+	const char *compression = elf_debug_compression(file, section);
+	const GElf_Shdr *header = &section->header;
+
+	if (compression) {
+		facts->compression = compression;
+		g_ptr_array_add(facts->compressed_sections, g_strdup(section->name));
+	}
+	if (g_strv_contains(dwarf5, section->name))
+		g_ptr_array_add(facts->dwarf5_sections, g_strdup(section->name));
+	facts->relocations |= g_str_equal(section->name, ".rela.text") ||
+			      g_str_equal(section->name, ".crel.text");
+	facts->relr |= header->sh_type == SHT_RELR && header->sh_size > 0;
+	facts->symbols |= header->sh_type == SHT_SYMTAB;
+	facts->processed_by_bolt |= g_str_has_prefix(section->name, ".bolt.org");
+	facts->debug_info |= g_str_equal(section->name, ".debug_info") ||
+			     g_str_equal(section->name, ".zdebug_info");
+}
+
+ElfFacts *elf_facts_read(const ElfFile *file)
+{
+	ElfFacts *facts = g_new0(ElfFacts, 1);
+	facts->machine = file->header.e_machine;
+	facts->machine_name = machine_name(facts->machine);
+	facts->gnu_stack = elf_segment_of_type(file, PT_GNU_STACK) != NULL;
+	facts->compressed_sections = g_ptr_array_new_with_free_func(g_free);
+	facts->dwarf5_sections = g_ptr_array_new_with_free_func(g_free);
+	facts->compilers = g_ptr_array_new_with_free_func(g_free);
+	read_type_and_dynamic(file, facts);
+	read_compilers(file, facts->compilers);
+	for (size_t i = 0; i < file->section_count; i++)
+		read_section(file, &file->sections[i], facts);
+	return facts;
+}
+
+void elf_facts_free(ElfFacts *facts)
+{
+	g_ptr_array_unref(facts->compressed_sections);
+	g_ptr_array_unref(facts->dwarf5_sections);
+	g_ptr_array_unref(facts->compilers);
+	g_free(facts);
+}

@@ -1,0 +1,29 @@
+/* What the headers of an ELF file say. */
+#pragma once
+
+#include "analysis/elf_file.h"
+
+typedef struct {
+	unsigned machine; /* EM_* */
+	const char *machine_name;
+	const char *type; /* executable, pie, shared-library, relocatable or other */
+	bool relocations; /* Linked with --emit-relocs. */
+	bool relr;
+	bool symbols;
+	bool processed_by_bolt;
+	bool gnu_stack;
+	bool dynamic;
+	bool finalizer; /* DT_FINI or DT_FINI_ARRAY */
+	bool debug_info;
+	const char *compression; /* zlib, zstd or NULL */
+	GPtrArray *compressed_sections;
+	GPtrArray *dwarf5_sections;
+	GPtrArray *compilers;
+} ElfFacts;
+
+ElfFacts *elf_facts_read(const ElfFile *file);
+void elf_facts_free(ElfFacts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFacts, elf_facts_free)
+
+/* The entries (GElf_Dyn) of the dynamic section. */
+GArray *elf_dynamic_entries(const ElfFile *file);

@@ -1,0 +1,198 @@
+#include "analysis/elf_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* O_NONBLOCK, so that a FIFO is refused rather than waited for. */
+static int open_regular(const char *path, struct stat *status)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0 || (fstat(fd, status) == 0 && S_ISREG(status->st_mode)))
+		return fd;
+	close(fd);
+	errno = EINVAL;
+	return -1;
+}
+
+bool elf_is_elf(const char *path)
+{
+	struct stat status;
+	char magic[SELFMAG];
+	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+		return false;
+	int fd = open_regular(path, &status);
+	if (fd < 0)
+		return false;
+	bool is_elf = read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+	close(fd);
+	return is_elf;
+}
+
+static bool read_sections(ElfFile *file)
+{
+	size_t count = 0, names = 0;
+	if (elf_getshdrnum(file->elf, &count) || count > file->size)
+		return false;
+	if (count == 0)
+		return file->header.e_shoff == 0; /* libelf hides a table that was cut off. */
+	if (elf_getshdrstrndx(file->elf, &names))
+		return false;
+	file->sections = g_new0(ElfSection, count);
+	for (size_t i = 0; i < count; i++) {
+		ElfSection *section = &file->sections[i];
+		section->handle = elf_getscn(file->elf, i);
+		if (!section->handle || !gelf_getshdr(section->handle, &section->header))
+			return false;
+		const char *name = elf_strptr(file->elf, names, section->header.sh_name);
+		section->name = name ? name : "";
+	}
+	file->section_count = count;
+	return true;
+}
+
+static bool read_segments(ElfFile *file)
+{
+	size_t count = 0;
+	if (elf_getphdrnum(file->elf, &count) || count > file->size)
+		return false;
+	file->segments = g_new0(GElf_Phdr, count);
+	for (size_t i = 0; i < count; i++)
+		if (!gelf_getphdr(file->elf, (int)i, &file->segments[i]))
+			return false;
+	file->segment_count = count;
+	return true;
+}
+
+ElfFile *elf_file_open(const char *path, GError **error)
+{
+	struct stat status;
+	g_autoptr(ElfFile) file = g_new0(ElfFile, 1);
+	const char *problem = NULL;
+
+	elf_version(EV_CURRENT);
+	file->fd = open_regular(path, &status);
+	if (file->fd < 0) {
+		problem = errno == EINVAL ? "not a regular file" : g_strerror(errno);
+	} else {
+		file->size = (uint64_t)status.st_size;
+		file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+		if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+			problem = "not an ELF file";
+		else if (!read_sections(file))
+			problem = "the section table is damaged or cut off";
+		else if (!read_segments(file))
+			problem = "the segment table is damaged or cut off";
+	}
+	if (problem) {
+		g_set_error_literal(error, ANALYSIS_ERROR, 0, problem);
+		return NULL;
+	}
+	return g_steal_pointer(&file);
+}
+
+void elf_file_close(ElfFile *file)
+{
+	elf_end(file->elf);
+	if (file->fd >= 0)
+		close(file->fd);
+	g_free(file->sections);
+	g_free(file->segments);
+	g_free(file);
+}
+
+const ElfSection *elf_section_named(const ElfFile *file, const char *name)
+{
+	for (size_t i = 0; i < file->section_count; i++)
+		if (g_str_equal(file->sections[i].name, name))
+			return &file->sections[i];
+	return NULL;
+}
+
+const ElfSection *elf_section_of_type(const ElfFile *file, uint32_t type)
+{
+	for (size_t i = 0; i < file->section_count; i++)
+		if (file->sections[i].header.sh_type == type)
+			return &file->sections[i];
+	return NULL;
+}
+
+const GElf_Phdr *elf_segment_of_type(const ElfFile *file, uint32_t type)
+{
+	for (size_t i = 0; i < file->segment_count; i++)
+		if (file->segments[i].p_type == type)
+			return &file->segments[i];
+	return NULL;
+}
+
+const GElf_Phdr *elf_segment_at(const ElfFile *file, uint64_t address)
+{
+	for (size_t i = 0; i < file->segment_count; i++) {
+		const GElf_Phdr *segment = &file->segments[i];
+		if (segment->p_type == PT_LOAD && address >= segment->p_vaddr &&
+		    address - segment->p_vaddr < segment->p_memsz)
+			return segment;
+	}
+	return NULL;
+}
+
+const uint8_t *elf_bytes(const ElfFile *file, uint64_t offset, uint64_t size)
+{
+	size_t total = 0;
+	const char *image = elf_rawfile(file->elf, &total);
+	if (!image || offset > total || size > total - offset)
+		return NULL;
+	return (const uint8_t *)image + offset;
+}
+
+const uint8_t *elf_bytes_at_address(const ElfFile *file, uint64_t address, uint64_t size)
+{
+	const GElf_Phdr *segment = elf_segment_at(file, address);
+	if (!segment)
+		return NULL;
+	uint64_t start = address - segment->p_vaddr;
+	if (start > segment->p_filesz || size > segment->p_filesz - start)
+		return NULL;
+	return elf_bytes(file, segment->p_offset + start, size);
+}
+
+GArray *elf_symbols(const ElfFile *file, uint32_t table_type)
+{
+	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(ElfSymbol));
+	const ElfSection *table = elf_section_of_type(file, table_type);
+	Elf_Data *data = table ? elf_getdata(table->handle, NULL) : NULL;
+	ElfSymbol entry;
+	for (int i = 0; data && gelf_getsym(data, i, &entry.symbol); i++) {
+		const char *name = elf_strptr(file->elf, table->header.sh_link, entry.symbol.st_name);
+		entry.name = name ? name : "";
+		g_array_append_val(symbols, entry);
+	}
+	return symbols;
+}
+
+bool elf_is_native64(const ElfFile *file)
+{
+	int order = G_BYTE_ORDER == G_LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB;
+	return file->header.e_ident[EI_CLASS] == ELFCLASS64 &&
+	       file->header.e_ident[EI_DATA] == order &&
+	       file->header.e_shentsize == sizeof(Elf64_Shdr);
+}
+
+bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GError **error)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t count =
+			pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
+		if (count < 0 && errno == EINTR)
+			continue;
+		if (count <= 0) {
+			g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno),
+					    g_strerror(errno));
+			return false;
+		}
+		done += (size_t)count;
+	}
+	return true;
+}

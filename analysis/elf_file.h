@@ -1,0 +1,56 @@
+/* An ELF file opened for reading, with its section and segment tables checked and listed. */
+#pragma once
+
+#include <gelf.h>
+#include <glib.h>
+#include <stdbool.h>
+
+#define ANALYSIS_ERROR g_quark_from_static_string("boltguard-analysis")
+
+typedef struct {
+	Elf_Scn *handle;
+	GElf_Shdr header;
+	const char *name;
+} ElfSection;
+
+typedef struct {
+	int fd;
+	Elf *elf;
+	uint64_t size;
+	GElf_Ehdr header;
+	ElfSection *sections; /* Indexed as in the file; 0 is the null section. */
+	size_t section_count;
+	GElf_Phdr *segments;
+	size_t segment_count;
+} ElfFile;
+
+typedef struct {
+	GElf_Sym symbol;
+	const char *name;
+} ElfSymbol;
+
+/* Looks at the magic number only. */
+bool elf_is_elf(const char *path);
+
+ElfFile *elf_file_open(const char *path, GError **error);
+void elf_file_close(ElfFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
+
+const ElfSection *elf_section_named(const ElfFile *file, const char *name);
+const ElfSection *elf_section_of_type(const ElfFile *file, uint32_t type);
+const GElf_Phdr *elf_segment_of_type(const ElfFile *file, uint32_t type);
+/* The PT_LOAD that maps an address, or NULL. */
+const GElf_Phdr *elf_segment_at(const ElfFile *file, uint64_t address);
+
+/* NULL when the range is not wholly in the file. */
+const uint8_t *elf_bytes(const ElfFile *file, uint64_t offset, uint64_t size);
+const uint8_t *elf_bytes_at_address(const ElfFile *file, uint64_t address, uint64_t size);
+
+/* The ElfSymbols of SHT_SYMTAB or SHT_DYNSYM, by index. Names live as long as the file. */
+GArray *elf_symbols(const ElfFile *file, uint32_t table_type);
+
+/* Whether the headers can be edited as this machine's Elf64 structures. */
+bool elf_is_native64(const ElfFile *file);
+
+/* Sets `error` from errno when the write is short. */
+bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GError **error);

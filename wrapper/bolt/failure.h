@@ -1,0 +1,53 @@
+/* How one run went wrong, and whether two runs went wrong in the same way. */
+#pragma once
+
+#include "bolt/log.h"
+
+typedef enum { KIND_CRASH, KIND_ERROR, KIND_HANG, KIND_MEMORY, KIND_BAD_OUTPUT, KIND_COUNT } Kind;
+
+const char *kind_id(Kind kind);
+
+typedef enum {
+	BLAME_BOLT,
+	BLAME_OPTIONS, /* BOLT refused its command line: a typo, or a flag of another version. */
+	BLAME_USER,    /* A missing file, and the like. */
+	BLAME_DISK,
+} Blame;
+
+typedef struct {
+	Kind kind;
+	Blame blame;
+	int status;	   /* What the drop-in exits with. */
+	bool by_test;	   /* Only the user's test saw it. */
+	char *message;	   /* One line. */
+	char *headline;	   /* The message without what differs between runs of one fault. */
+	char *fingerprint; /* Of the stack; empty unless that identifies the failure. */
+	Strings *errors;
+	Strings *stack;
+	Position position;
+	char *log; /* An excerpt, or NULL. */
+} Failure;
+
+/* NULL when the run ended well. */
+Failure *failure_from_run(const ChildExit *exit, const Log *log);
+
+/* A run that exited 0. `check` names the check that its output failed. */
+Failure *failure_of_output(const char *check, const char *message);
+
+Failure *failure_copy(const Failure *failure);
+void failure_free(Failure *failure);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Failure, failure_free)
+
+bool failure_is_same(const Failure *a, const Failure *b);
+/* For a fault that looks different each time: it becomes the same as any failure of its kind. */
+void failure_loosen(Failure *failure);
+char *failure_signature(const Failure *failure);
+
+/* Words of the error lines that may be function names, likeliest first. */
+Strings *failure_named_functions(const Failure *failure);
+/* The name that follows "function" in an error line, or NULL. */
+char *failure_function(const Failure *failure);
+
+#define FAILURE_VARIANT "(uuibayayayaayaayubayu)"
+GVariant *failure_to_variant(const Failure *failure);
+Failure *failure_from_variant(GVariant *variant);

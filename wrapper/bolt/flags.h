@@ -1,0 +1,48 @@
+/* What is known about the options of BOLT and of other LLVM tools. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef enum {
+	TAKES_VALUE = 1 << 0, /* The next word, unless there is a `=`. */
+	IS_LIST = 1 << 1,     /* Repeats add up; otherwise the last one wins. */
+	FIXED = 1 << 2,	      /* Says what the job is, so it is never dropped. */
+	READS_FILE = 1 << 3,
+	WRITES_FILE = 1 << 4, /* A side output, which trials redirect. */
+	LITTERS = 1 << 5,     /* Writes files that cannot be redirected, so trials leave it out. */
+	SKIPS_FUNCTIONS = 1 << 6,
+	PICKS_FUNCTIONS = 1 << 7,
+	EXACT_NAMES = 1 << 8,
+	UNMEASURED = 1 << 9, /* -dyno-stats does not see what it gains. */
+	INERT = 1 << 10,     /* The binary is the same without it. */
+	X86_ONLY = 1 << 11,  /* It gains nothing on other machines. */
+	KEEPS_DEBUG_INFO = 1 << 12,
+	INFORMATIONAL = 1 << 13, /* BOLT prints something and exits. */
+} FlagTraits;
+
+typedef struct {
+	const char *name;
+	unsigned traits;
+	const char *pass; /* As -v=1 names the pass that it turns on. */
+} FlagInfo;
+
+/* NULL for an option that is not in the table. */
+const FlagInfo *bolt_flag_info(const char *name);
+const FlagInfo *tool_flag_info(const char *name);
+
+/* The long name of an alias, else the name itself. */
+const char *bolt_flag_unalias(const char *name);
+
+/* For the test that keeps the table sorted. */
+const FlagInfo *bolt_flag_table(size_t *count);
+
+/* A transformation that runs unless it is switched off. */
+typedef struct {
+	const char *name;
+	const char *off;
+	unsigned since;
+	bool broad; /* Switching it off hides many faults and costs much, so that is tried last. */
+} DefaultPass;
+
+const DefaultPass *default_passes(size_t *count);

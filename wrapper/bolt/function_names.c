@@ -1,0 +1,111 @@
+#include "bolt/function_names.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REGEX_SPECIALS "\\^$.|?*+()[]{}"
+
+/* From the C++ runtime, which has no C header. */
+char *cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
+
+struct FunctionMatcher {
+	GHashTable *literals;
+	GPtrArray *regexes;
+};
+
+char *function_pattern(const char *name)
+{
+	GString *pattern = g_string_new(NULL);
+	for (; *name; name++) {
+		if (strchr(REGEX_SPECIALS, *name))
+			g_string_append_c(pattern, '\\');
+		/* BOLT splits at every comma, however it is escaped. */
+		g_string_append_c(pattern, *name == ',' ? '.' : *name);
+	}
+	return g_string_free(pattern, FALSE);
+}
+
+char *function_readable(const char *name)
+{
+	int status = 0;
+	g_autofree char *symbol = g_strndup(name, strcspn(name, "/"));
+	char *demangled = g_str_has_prefix(symbol, "_Z") ? cxa_demangle(symbol, NULL, NULL, &status)
+							 : NULL;
+	char *readable = demangled ? g_strdup_printf("%s [%s]", name, demangled) : g_strdup(name);
+	free(demangled);
+	return readable;
+}
+
+char *function_stem(const char *name)
+{
+	return g_strndup(name, *name ? 1 + strcspn(name + 1, "/.") : 0);
+}
+
+Strings *function_entries(const Arguments *arguments, unsigned trait, bool exact)
+{
+	Strings *entries = strings_new();
+	for (guint i = 0; i < arguments->len; i++) {
+		const Argument *argument = arguments->pdata[i];
+		if (!(argument->traits & trait) || !!(argument->traits & EXACT_NAMES) != exact ||
+		    !argument->value || argument->overridden_by)
+			continue;
+		g_autofree char *lines = NULL;
+		bool in_file = argument->traits & READS_FILE;
+		if (in_file && !(g_file_test(argument->value, G_FILE_TEST_IS_REGULAR) &&
+				 g_file_get_contents(argument->value, &lines, NULL, NULL)))
+			continue;
+		g_auto(GStrv) split = g_strsplit(in_file ? lines : argument->value, in_file ? "\n" : ",", -1);
+		for (char **entry = split; *entry; entry++)
+			if (**entry)
+				strings_add(entries, *entry);
+	}
+	return entries;
+}
+
+static void regex_free(gpointer regex)
+{
+	regfree(regex);
+	g_free(regex);
+}
+
+FunctionMatcher *function_matcher_new(const Strings *patterns, const Strings *exact)
+{
+	FunctionMatcher *matcher = g_new0(FunctionMatcher, 1);
+	matcher->literals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	matcher->regexes = g_ptr_array_new_with_free_func(regex_free);
+	for (guint i = 0; exact && i < exact->len; i++)
+		g_hash_table_add(matcher->literals, g_strdup(exact->pdata[i]));
+	for (guint i = 0; i < patterns->len; i++) {
+		const char *pattern = patterns->pdata[i];
+		if (!strpbrk(pattern, REGEX_SPECIALS)) {
+			g_hash_table_add(matcher->literals, g_strdup(pattern));
+			continue;
+		}
+		/* BOLT adds no group, and ignores a pattern that does not compile. */
+		g_autofree char *anchored = g_strconcat("^", pattern, "$", NULL);
+		g_autofree regex_t *regex = g_new0(regex_t, 1);
+		if (regcomp(regex, anchored, REG_EXTENDED | REG_NOSUB) == 0)
+			g_ptr_array_add(matcher->regexes, g_steal_pointer(&regex));
+	}
+	return matcher;
+}
+
+void function_matcher_free(FunctionMatcher *matcher)
+{
+	g_hash_table_unref(matcher->literals);
+	g_ptr_array_unref(matcher->regexes);
+	g_free(matcher);
+}
+
+bool function_matcher_matches(const FunctionMatcher *matcher, const GPtrArray *names)
+{
+	for (guint i = 0; i < names->len; i++) {
+		if (g_hash_table_contains(matcher->literals, names->pdata[i]))
+			return true;
+		for (guint r = 0; r < matcher->regexes->len; r++)
+			if (regexec(matcher->regexes->pdata[r], names->pdata[i], 0, NULL, 0) == 0)
+				return true;
+	}
+	return false;
+}

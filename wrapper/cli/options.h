@@ -1,0 +1,21 @@
+/* The --guard- options. One table gives the flags, the variables, the help and the manual. */
+#pragma once
+
+#include "support/text.h"
+#include "trial/settings.h"
+
+typedef struct {
+	const char *name;
+	const char *value; /* Its placeholder in the help, or its choices. */
+	bool (*parse)(const char *text, void *field);
+	size_t offset;
+	const char *meaning, *preset;
+} Option;
+
+const Option *option_table(size_t *count);
+
+/* BOLTGUARD_NAME. */
+char *option_variable(const Option *option);
+
+/* Reads the variables, then the flags among `words`, and returns the other words. */
+Strings *options_take(char **words, Settings *settings, GError **error);

@@ -1,0 +1,65 @@
+/* Known faults: what in the inputs predicts each, and what it looks like when it strikes. */
+#pragma once
+
+#include "bolt/failure.h"
+#include "inspect/subject.h"
+
+/* LEVEL_ERROR: the run is certain to fail. */
+typedef enum { LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
+
+const char *level_id(Level level);
+
+typedef struct Hazard Hazard;
+
+/* A hazard that applies to the inputs, or that fits a log. */
+typedef struct {
+	const Hazard *hazard;
+	Level level;	    /* A test may lower the hazard's. */
+	char *detail;	    /* What was seen, or NULL. */
+	Arguments *flags;   /* The suspects. */
+	Strings *functions; /* The suspects, hottest first. */
+} Finding;
+
+struct Hazard {
+	const char *id; /* Stable: reports carry it. */
+	Level level;
+	const char *cause, *remedy;
+	const char *upstream; /* "llvm#N" or "cpython#N", or NULL. */
+
+	/* Conditions; all must hold. */
+	const char *flags;     /* "a|b c": a or b is on, and so is c. */
+	unsigned since, until; /* BOLT versions; 0 is open. */
+	unsigned machine;
+	bool (*test)(const Subject *subject, Finding *finding);
+
+	/* Symptoms. */
+	unsigned kinds; /* Bits by Kind. */
+	Stage stage;
+	const char *log; /* Part of the error line. */
+};
+
+const Hazard *hazard_table(size_t *count);
+
+/* The Findings for a subject, gravest first. */
+GPtrArray *hazards_evaluate(const Subject *subject);
+
+/*
+ * The Findings that fit a failure whose inputs are not at hand, likeliest first. The command, the
+ * version and the machine may be unknown: NULL or 0.
+ */
+GPtrArray *hazards_suspect(const Failure *failure, const Command *command, unsigned version,
+			   unsigned machine);
+
+/* Those of `findings` that fit a failure, likeliest first; borrowed. */
+GPtrArray *findings_fitting(const GPtrArray *findings, const Failure *failure);
+
+Finding *finding_new(const Hazard *hazard);
+void finding_free(Finding *finding);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, finding_free)
+
+/* The suspect flags as given; where the command is not known, those that the hazard needs. */
+Strings *finding_flag_texts(const Finding *finding);
+/* The cause, then the detail and the functions. */
+char *finding_message(const Finding *finding);
+/* NULL when there is no upstream report. */
+char *hazard_url(const Hazard *hazard);

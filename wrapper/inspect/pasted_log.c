@@ -1,0 +1,98 @@
+#include "inspect/pasted_log.h"
+
+#include <string.h>
+
+enum { LINE_LIMIT = 1 << 16 }; /* Longer lines are read in pieces. */
+
+/* Any run of: a timestamp, a counter or tag in brackets, Docker's step, a quote mark, a job name. */
+#define PREFIXES                                                                                   \
+	"^((?:\\s{0,8}(?:"                                                                         \
+	"(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d[.,\\d]*(?:Z|[+-]\\d\\d:?\\d\\d)?"       \
+	"(?: \\d\\d[OE]\\+?)?"                                                                     \
+	"|\\[[^\\]]{1,60}\\]|#\\d+ \\d+\\.\\d+|[>+|]+|[\\w.-]{1,40} *[>|]|DEBUG: ?|##\\[\\w+\\]"    \
+	")(?: |$)){1,6})"
+
+static const struct {
+	const char *name, *text;
+} entities[] = {{"&lt;", "<"},	  {"&gt;", ">"},   {"&quot;", "\""},	{"&apos;", "'"},
+		{"&amp;", "&"},	  {"&nbsp;", " "}, {"\xc2\xa0", " "},	{"\xef\xbb\xbf", ""},
+		{"\xe2\x80\x98", "'"}, {"\xe2\x80\x99", "'"}, {"<pre>", ""}, {"</pre>", ""},
+		{"<code>", ""}, {"</code>", ""}, {"<br>", ""}, {"<br/>", ""}};
+
+/* The length of a terminal escape sequence, raw or as a viewer shows it, or 0. */
+static size_t escape_length(const char *at)
+{
+	static const char *const introducers[] = {"\x1b[", "^[[", "\\033[", "\\x1b[", "\\e[", "\xe2\x90\x9b["};
+	for (size_t i = 0; i < G_N_ELEMENTS(introducers); i++) {
+		if (!g_str_has_prefix(at, introducers[i]))
+			continue;
+		size_t length = strlen(introducers[i]);
+		length += strspn(at + length, "0123456789;?");
+		return g_ascii_isalpha(at[length]) ? length + 1 : 0;
+	}
+	return 0;
+}
+
+/* Appends what stands at `at`, decoded, and returns its length. */
+static size_t decode_one(const char *at, GString *line)
+{
+	size_t escape = escape_length(at);
+	if (escape)
+		return escape;
+	for (size_t i = 0; i < G_N_ELEMENTS(entities); i++) {
+		if (g_str_has_prefix(at, entities[i].name)) {
+			g_string_append(line, entities[i].text);
+			return strlen(entities[i].name);
+		}
+	}
+	if (g_str_has_prefix(at, "&#")) {
+		char *end = NULL;
+		bool hex = at[2] == 'x' || at[2] == 'X';
+		guint64 code = g_ascii_strtoull(at + 2 + hex, &end, hex ? 16 : 10);
+		if (*end == ';' && code && code < 0x110000) {
+			g_string_append_unichar(line, (gunichar)code);
+			return (size_t)(end - at) + 1;
+		}
+	}
+	g_string_append_c(line, *at);
+	return 1;
+}
+
+static void clean(const char *raw, GString *line)
+{
+	g_string_truncate(line, 0);
+	while (*raw) {
+		size_t plain = strcspn(raw, "\x1b^\\&<\xc2\xe2\xef");
+		g_string_append_len(line, raw, (gssize)plain);
+		raw += plain;
+		if (*raw)
+			raw += decode_one(raw, line);
+	}
+	g_autofree char *prefixes = text_capture(line->str, PREFIXES);
+	if (prefixes)
+		g_string_erase(line, 0, (gssize)strlen(prefixes));
+}
+
+void pasted_log_read(const char *text, size_t size, void (*visit)(const char *line, void *context),
+		     void *context)
+{
+	gsize converted_size = 0;
+	bool utf16 = size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
+	g_autofree char *converted =
+		utf16 ? g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL, &converted_size, NULL)
+		      : NULL;
+	const char *at = converted ? converted : text;
+	const char *end = at + (converted ? converted_size : size);
+	g_autoptr(GString) line = g_string_new(NULL);
+	while (at < end) {
+		size_t length = 0;
+		while (at + length < end && length < LINE_LIMIT && !strchr("\r\n", at[length]))
+			length++;
+		if (length) {
+			g_autofree char *raw = g_strndup(at, length);
+			clean(raw, line);
+			visit(g_strstrip(line->str), context);
+		}
+		at += MAX(length, 1);
+	}
+}

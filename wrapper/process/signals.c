@@ -1,0 +1,45 @@
+#include "process/signals.h"
+
+#include <glib.h>
+#include <signal.h>
+#include <stdbool.h>
+
+static const struct {
+	int number;
+	bool ends_us; /* Otherwise ignored, so that a write fails with an error to report. */
+} handled[] = {{SIGINT, true},	{SIGTERM, true},  {SIGHUP, true},
+	       {SIGQUIT, true}, {SIGPIPE, false}, {SIGXFSZ, false}};
+
+static struct sigaction original[G_N_ELEMENTS(handled)];
+static sigset_t original_mask;
+static volatile sig_atomic_t interruption;
+
+static void note_interruption(int number)
+{
+	interruption = number;
+}
+
+void signals_install(void)
+{
+	sigprocmask(SIG_SETMASK, NULL, &original_mask);
+	for (size_t i = 0; i < G_N_ELEMENTS(handled); i++) {
+		struct sigaction action = {.sa_handler =
+						   handled[i].ends_us ? note_interruption : SIG_IGN};
+		sigaction(handled[i].number, NULL, &original[i]);
+		if (original[i].sa_handler != SIG_IGN) /* As under nohup. */
+			sigaction(handled[i].number, &action, NULL);
+	}
+	signal(SIGCHLD, SIG_DFL); /* If it is ignored, exit statuses are thrown away. */
+}
+
+int signals_interrupted(void)
+{
+	return interruption;
+}
+
+void signals_restore(void)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(handled); i++)
+		sigaction(handled[i].number, &original[i], NULL);
+	sigprocmask(SIG_SETMASK, &original_mask, NULL);
+}

@@ -1,0 +1,48 @@
+/* One failure and what experiments have shown about its cause. */
+#pragma once
+
+#include "trial/trial.h"
+
+typedef struct {
+	Items *present; /* Indices into the fault's `suspects`. */
+	Verdict verdict;
+} Experiment;
+
+typedef struct Fault Fault;
+
+struct Fault {
+	Fault *previous; /* The fault whose repair uncovered this one. */
+	Failure *failure;
+	Config *config; /* With which it was met. */
+
+	Arguments *flags;
+	bool minimal; /* No flag can be left out of `flags`. */
+	bool flaky;   /* It did not repeat, so nothing is blamed. */
+	bool induced; /* Only a trial's removal of flags brought it about. */
+	Strings *default_passes;
+	const char *input_flaw; /* What a mend cures, or NULL. */
+	const Finding *finding; /* The known fault that it agrees with, or NULL. */
+
+	Strings *functions;	  /* Skipping these cures it. */
+	bool more_functions;	  /* The search gave up before it had all. */
+	GPtrArray *function_sets; /* Of Strings: each fails with no other function processed. */
+
+	Arguments *suspects;
+	GArray *experiments;
+	Config *shortest; /* The least that still fails, or NULL. */
+	bool accepted;	  /* By the baseline. */
+};
+
+Fault *fault_new(const Trial *failed, Fault *previous);
+void fault_free(Fault *fault);
+
+/* Its configuration with the flags of the cause alone. */
+Config *fault_cause_config(const Fault *fault);
+
+/* The flags as the user spelled them, in the user's order. */
+Strings *fault_flag_texts(const Fault *fault);
+
+/* Adds a fault to a list, or only its functions to one with the same cause. */
+void faults_merge(GPtrArray *faults, Fault *fault);
+/* Merges a fault and those before it, first to last. */
+void faults_merge_path(GPtrArray *faults, Fault *last);

@@ -1,0 +1,140 @@
+#include "report/ci_report.h"
+
+#include <string.h>
+
+#include "report/text_report.h"
+#include "report/wording.h"
+
+static char *printable_lines(const char *text)
+{
+	g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+	for (char **line = lines; *line; line++) {
+		g_autofree char *raw = g_strdelimit(*line, "\t", ' ');
+		*line = text_printable(raw);
+	}
+	return g_strjoinv("\n", lines);
+}
+
+/* Every "%s" of the format is escaped. */
+static void add_xml(GString *xml, const char *format, const char *const *texts)
+{
+	g_auto(GStrv) pieces = g_strsplit(format, "%s", -1);
+	for (guint i = 0; pieces[i]; i++) {
+		g_autofree char *printable = printable_lines(i ? texts[i - 1] : "");
+		g_autofree char *escaped = g_markup_escape_text(printable, -1);
+		g_string_append(xml, escaped);
+		g_string_append(xml, pieces[i]);
+	}
+}
+
+typedef struct {
+	GString *xml;
+	const char *input;
+	unsigned tests, failures, skipped;
+} Suite;
+
+/* `state` is "failure", "skipped", or NULL for a case that passed. */
+static void add_case(Suite *suite, const char *name, const char *state, const char *message,
+		     const char *details)
+{
+	suite->tests++;
+	suite->failures += g_strcmp0(state, "failure") == 0;
+	suite->skipped += g_strcmp0(state, "skipped") == 0;
+	add_xml(suite->xml, "    <testcase classname=\"%s\" name=\"%s\">\n", (const char *[]){suite->input, name});
+	if (state)
+		add_xml(suite->xml, "      <%s message=\"%s\">%s</%s>\n",
+			(const char *[]){state, message, details, state});
+	g_string_append(suite->xml, "    </testcase>\n");
+}
+
+static bool is_tolerated(const Result *result, const Fault *fault)
+{
+	return fault->accepted || (result->mode == MODE_DROP_IN && result->status == 0);
+}
+
+static void add_cases(Suite *suite, const Result *result)
+{
+	for (guint i = 0; i < result->faults->len; i++) {
+		const Fault *fault = result->faults->pdata[i];
+		g_autofree char *cause = wording_cause(fault);
+		g_autofree char *name = g_strdup_printf("%s: %s", kind_id(fault->failure->kind), cause);
+		g_autofree char *failure = wording_failure(fault->failure);
+		add_case(suite, name, is_tolerated(result, fault) ? "skipped" : "failure", failure,
+			 fault->failure->log ? fault->failure->log : "");
+	}
+	for (guint i = 0; result->mode == MODE_INSPECT && i < result->inspection->findings->len; i++) {
+		const Finding *finding = result->inspection->findings->pdata[i];
+		g_autofree char *message = finding_message(finding);
+		add_case(suite, finding->hazard->id, finding->level == LEVEL_ERROR ? "failure" : NULL, message,
+			 finding->hazard->remedy);
+	}
+	const Failure *explained = result->explanation ? result->explanation->failure : NULL;
+	const char *problem = explained ? explained->message : result->mistake;
+	if (!suite->tests)
+		add_case(suite, "llvm-bolt", problem ? "failure" : NULL, problem, "");
+}
+
+static const char *input_of(const Result *result)
+{
+	return result->command && result->command->input ? result->command->input : "boltguard";
+}
+
+char *junit_report(const Result *result)
+{
+	g_autoptr(GString) cases = g_string_new(NULL);
+	Suite suite = {.xml = cases, .input = input_of(result)};
+	add_cases(&suite, result);
+	g_autofree char *text = text_report(result);
+	GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
+	g_string_append_printf(xml,
+			       "  <testsuite name=\"boltguard %s\" tests=\"%u\" failures=\"%u\" errors=\"0\" "
+			       "skipped=\"%u\" time=\"%.3f\">\n%s",
+			       mode_id(result->mode), suite.tests, suite.failures, suite.skipped,
+			       result->seconds, cases->str);
+	add_xml(xml, "    <system-out>%s</system-out>\n  </testsuite>\n</testsuites>\n", (const char *[]){text});
+	return g_string_free(xml, FALSE);
+}
+
+static void annotate(GString *out, const char *level, const char *input, const char *message)
+{
+	g_autofree char *line = g_strconcat(input, ": ", message, NULL);
+	g_autofree char *printable = text_printable(line);
+	g_autofree char *escaped = text_replace(printable, "%", "%25");
+	g_string_append_printf(out, "::%s title=boltguard::%s\n", level, escaped);
+}
+
+char *github_annotations(const Result *result)
+{
+	GString *out = g_string_new(NULL);
+	if (result->mistake)
+		annotate(out, "error", input_of(result), result->mistake);
+	for (guint i = 0; i < result->faults->len; i++) {
+		const Fault *fault = result->faults->pdata[i];
+		g_autofree char *failure = wording_failure(fault->failure);
+		g_autofree char *cause = wording_cause(fault);
+		g_autofree char *message = g_strdup_printf("%s. Cause: %s", failure, cause);
+		annotate(out, fault->accepted ? "notice" : is_tolerated(result, fault) ? "warning" : "error",
+			 input_of(result), message);
+	}
+	for (guint i = 0; i < result->warnings->len; i++)
+		annotate(out, "warning", input_of(result), g_array_index(result->warnings, Warning, i).message);
+	return g_string_free(out, FALSE);
+}
+
+char *markdown_block(const char *text)
+{
+	g_autofree char *printable = g_strchomp(printable_lines(text));
+	size_t longest = 2;
+	for (const char *at = printable; (at = strchr(at, '`')); at += strspn(at, "`"))
+		longest = MAX(longest, strspn(at, "`"));
+	g_autofree char *fence = g_strnfill(longest + 1, '`');
+	return g_strdup_printf("%stext\n%s\n%s\n", fence, printable, fence);
+}
+
+char *github_summary(const Result *result)
+{
+	g_autofree char *text = text_report(result);
+	g_autofree char *block = markdown_block(text);
+	return g_strdup_printf("### boltguard %s: %s\n\n%s\n", mode_id(result->mode),
+			       result->status ? "failed" : "passed", block);
+}

@@ -1,0 +1,35 @@
+/* Small file operations. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+bool write_all(int fd, const void *bytes, size_t size);
+
+/* Reads a file or pipe (NULL: standard input) whole, and refuses more than `limit` bytes. */
+GString *file_read(const char *path, size_t limit, GError **error);
+
+/* A small file in a folder, as text; empty when it cannot be read. */
+char *file_text(const char *folder, const char *name);
+
+/* Replaces a regular file atomically, through a symlink; "-" and devices are written to. */
+bool file_write(const char *path, const char *text, GError **error);
+
+/* Copies the bytes, and the mode when it creates `to`. */
+bool file_copy(const char *from, const char *to, GError **error);
+
+bool file_is_same(const char *a, const char *b);
+
+/* Where a write to `path` lands: the last link is followed even if its target is missing. */
+char *file_follow_links(const char *path);
+
+/* NULL when the path does not exist. */
+char *file_real_path(const char *path);
+
+void remove_tree(const char *path);
+
+static inline double now_seconds(void)
+{
+	return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}

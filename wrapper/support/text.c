@@ -1,0 +1,166 @@
+#include "support/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+Strings *strings_new(void)
+{
+	return g_ptr_array_new_null_terminated(1, g_free, TRUE);
+}
+
+Strings *strings_from(const char *const *vector)
+{
+	Strings *strings = strings_new();
+	for (; *vector; vector++)
+		strings_add(strings, *vector);
+	return strings;
+}
+
+void strings_add(Strings *strings, const char *text)
+{
+	g_ptr_array_add(strings, g_strdup(text));
+}
+
+void strings_addf(Strings *strings, const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	g_ptr_array_add(strings, g_strdup_vprintf(format, values));
+	va_end(values);
+}
+
+void strings_add_all(Strings *strings, const Strings *more)
+{
+	for (guint i = 0; i < more->len; i++)
+		strings_add(strings, more->pdata[i]);
+}
+
+void strings_add_unique(Strings *strings, const char *text)
+{
+	if (!strings_contain(strings, text))
+		strings_add(strings, text);
+}
+
+bool strings_contain(const Strings *strings, const char *text)
+{
+	return g_strv_contains((const char *const *)strings->pdata, text);
+}
+
+bool strings_equal(const Strings *a, const Strings *b)
+{
+	return g_strv_equal((const char *const *)a->pdata, (const char *const *)b->pdata);
+}
+
+char **strings_vector(const Strings *strings)
+{
+	return (char **)strings->pdata;
+}
+
+char *strings_join(const Strings *strings, const char *separator)
+{
+	return g_strjoinv(separator, strings_vector(strings));
+}
+
+char *strings_summary(const Strings *strings, guint most)
+{
+	GString *summary = g_string_new(NULL);
+	for (guint i = 0; i < MIN(strings->len, most); i++)
+		g_string_append_printf(summary, "%s%s", i ? ", " : "", (char *)strings->pdata[i]);
+	if (strings->len > most)
+		g_string_append_printf(summary, " and %u more", strings->len - most);
+	return g_string_free(summary, FALSE);
+}
+
+GVariant *strings_to_variant(const Strings *strings)
+{
+	return g_variant_new_bytestring_array((const char *const *)strings->pdata, strings->len);
+}
+
+Strings *strings_from_variant(GVariant *variant)
+{
+	g_autofree const char **vector = g_variant_get_bytestring_array(variant, NULL);
+	return strings_from(vector);
+}
+
+char *shell_word(const char *word)
+{
+	size_t plain = strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "@%+=:,./_-");
+	return *word && !word[plain] ? g_strdup(word) : g_shell_quote(word);
+}
+
+char *shell_line(const Strings *words)
+{
+	g_autoptr(Strings) quoted = strings_new();
+	for (guint i = 0; i < words->len; i++)
+		g_ptr_array_add(quoted, shell_word(words->pdata[i]));
+	return strings_join(quoted, " ");
+}
+
+char *text_printable(const char *text)
+{
+	GString *printable = g_string_new(NULL);
+	while (*text) {
+		gunichar character = g_utf8_get_char_validated(text, -1);
+		bool noncharacter = (character & 0xfffe) == 0xfffe; /* XML has no place for these. */
+		if (!g_unichar_validate(character) || g_unichar_iscntrl(character) || noncharacter) {
+			g_string_append_printf(printable, "\\x%02x", (unsigned char)*text++);
+			continue;
+		}
+		g_string_append_unichar(printable, character);
+		text = g_utf8_next_char(text);
+	}
+	return g_string_free(printable, FALSE);
+}
+
+char *text_replace(const char *text, const char *old, const char *replacement)
+{
+	if (!*old)
+		return g_strdup(text);
+	g_auto(GStrv) pieces = g_strsplit(text, old, -1);
+	return g_strjoinv(replacement, pieces);
+}
+
+const char *text_after(const char *text, const char *marker)
+{
+	const char *found = strstr(text, marker);
+	return found ? found + strlen(marker) : NULL;
+}
+
+bool text_has_any(const char *text, const char *const *markers)
+{
+	for (; *markers; markers++)
+		if (strstr(text, *markers))
+			return true;
+	return false;
+}
+
+char *text_capture(const char *text, const char *pattern)
+{
+	static GHashTable *compiled; /* Patterns are literals, and some run on every line of a log. */
+	if (!compiled)
+		compiled = g_hash_table_new(g_str_hash, g_str_equal);
+	GRegex *regex = g_hash_table_lookup(compiled, pattern);
+	if (!regex) {
+		regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+		g_hash_table_insert(compiled, g_strdup(pattern), regex);
+	}
+	g_autoptr(GMatchInfo) match = NULL;
+	return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+void text_set(char **field, const char *text)
+{
+	char *copy = g_strdup(text);
+	g_free(*field);
+	*field = copy;
+}
+
+void say(const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	g_autofree char *text = g_strdup_vprintf(format, values);
+	va_end(values);
+	g_autofree char *printable = text_printable(text);
+	fprintf(stderr, "boltguard: %s\n", printable);
+}

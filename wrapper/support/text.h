@@ -1,0 +1,48 @@
+/* Strings and lists of strings. Text from outside may hold any bytes. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A GPtrArray that owns its strings. It can be passed on as a NULL-terminated vector. */
+typedef GPtrArray Strings;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Strings, g_ptr_array_unref)
+
+Strings *strings_new(void);
+Strings *strings_from(const char *const *vector);
+void strings_add(Strings *strings, const char *text);
+void strings_addf(Strings *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void strings_add_all(Strings *strings, const Strings *more);
+void strings_add_unique(Strings *strings, const char *text);
+bool strings_contain(const Strings *strings, const char *text);
+bool strings_equal(const Strings *a, const Strings *b);
+char **strings_vector(const Strings *strings);
+char *strings_join(const Strings *strings, const char *separator);
+/* "a, b, c and 4 more". */
+char *strings_summary(const Strings *strings, guint most);
+
+/* As GVariant type "aay", which unlike "as" holds any bytes. */
+GVariant *strings_to_variant(const Strings *strings);
+Strings *strings_from_variant(GVariant *variant);
+
+/* Quoted for sh only where needed. */
+char *shell_word(const char *word);
+char *shell_line(const Strings *words);
+
+/* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
+char *text_printable(const char *text);
+char *text_replace(const char *text, const char *old, const char *replacement);
+/* What follows the first `marker`, or NULL. */
+const char *text_after(const char *text, const char *marker);
+bool text_has_any(const char *text, const char *const *markers);
+/* The first group of the first match, or NULL. */
+char *text_capture(const char *text, const char *pattern);
+void text_set(char **field, const char *text);
+
+static inline const char *plural(guint64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* Prints "boltguard: " and one printable line to standard error. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);
