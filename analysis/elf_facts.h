@@ -16,6 +16,7 @@ typedef struct {
 	bool finalizer; /* DT_FINI or DT_FINI_ARRAY */
 	bool debug_info;
 	const char *compression; /* zlib, zstd or NULL */
+	/* NULL-terminated lists of strings. */
 	GPtrArray *compressed_sections;
 	GPtrArray *dwarf5_sections;
 	GPtrArray *compilers;

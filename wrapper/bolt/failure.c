@@ -217,7 +217,11 @@ bool failure_is_same(const Failure *a, const Failure *b)
 {
 	/* One wild pointer gives SIGSEGV or SIGBUS, so the stack counts and the signal does not. */
 	if (*a->fingerprint && *b->fingerprint)
-		return g_str_equal(a->fingerprint, b->fingerprint);
+		return stack_fingerprints_match(a->fingerprint, b->fingerprint);
+	const char *a_pass = a->position.pass, *b_pass = b->position.pass;
+	if (a->kind == KIND_CRASH && *a->headline && *b->headline && a_pass && b_pass &&
+	    !g_str_equal(a_pass, b_pass))
+		return false;
 	return is_similar(a, b);
 }
 

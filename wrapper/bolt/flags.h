@@ -16,9 +16,10 @@ typedef enum {
 	EXACT_NAMES = 1 << 8,
 	UNMEASURED = 1 << 9, /* -dyno-stats does not see what it gains. */
 	INERT = 1 << 10,     /* The binary is the same without it. */
-	X86_ONLY = 1 << 11,  /* It gains nothing on other machines. */
-	KEEPS_DEBUG_INFO = 1 << 12,
-	INFORMATIONAL = 1 << 13, /* BOLT prints something and exits. */
+	X86_ONLY = 1 << 11,  /* It is not implemented for other machines. */
+	X86_ONLY_BEFORE_20 = 1 << 12,
+	KEEPS_DEBUG_INFO = 1 << 13,
+	INFORMATIONAL = 1 << 14, /* BOLT prints something and exits. */
 } FlagTraits;
 
 typedef struct {

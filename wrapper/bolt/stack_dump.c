@@ -84,6 +84,14 @@ char *stack_fingerprint(const Stack *stack)
 	return strings_join(top, " ");
 }
 
+bool stack_fingerprints_match(const char *a, const char *b)
+{
+	enum { NEARBY = 64 };
+	char *a_callers = NULL, *b_callers = NULL;
+	guint64 apart = g_ascii_strtoull(a, &a_callers, 16) - g_ascii_strtoull(b, &b_callers, 16);
+	return g_str_equal(a_callers, b_callers) && ((apart + NEARBY) & PAGE_MASK) <= 2UL * NEARBY;
+}
+
 Strings *stack_describe(const Stack *stack)
 {
 	Strings *frames = strings_new();

@@ -16,5 +16,11 @@ void stack_drop_handler(Stack *stack);
  */
 char *stack_fingerprint(const Stack *stack);
 
+/*
+ * The callers must be equal and the top frames close: a release build runs on past a broken
+ * invariant, and stops a few instructions sooner or later.
+ */
+bool stack_fingerprints_match(const char *a, const char *b);
+
 /* "module+0xOFFSET" for each frame. */
 Strings *stack_describe(const Stack *stack);

@@ -23,7 +23,7 @@ static const Hazard hazards[] = {
 	 "Link with -gz=none, or run objcopy --decompress-debug-sections first.",
 	 "llvm#109723",
 	 .flags = "update-debug-sections", .test = has_compressed_debug_info,
-	 .kinds = CRASH | ERROR | HANG | BAD_OUTPUT, .stage = STAGE_EMIT,
+	 .kinds = CRASH | ERROR | HANG | BAD_OUTPUT,
 	 .log = "could not extract string from .debug_line_str"},
 	{"computed-gotos", LEVEL_WARNING,
 	 "BOLT cannot move the labels of computed gotos in position-independent code.",

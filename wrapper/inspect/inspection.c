@@ -123,7 +123,8 @@ static void unpack_findings(GVariantIter *list, const Command *command, Inspecti
 	const char *detail = NULL;
 	GVariantIter *flags = NULL;
 	GVariant *functions = NULL;
-	while (g_variant_iter_loop(list, "(uu^&ayau@aay)", &row, &level, &detail, &flags, &functions)) {
+	/* Not g_variant_iter_loop(), which in GLib 2.74 frees the borrowed string. */
+	while (g_variant_iter_next(list, "(uu^&ayau@aay)", &row, &level, &detail, &flags, &functions)) {
 		Finding *finding = finding_new(&table[row]);
 		finding->level = level;
 		finding->detail = unless_empty(detail);
@@ -132,6 +133,8 @@ static void unpack_findings(GVariantIter *list, const Command *command, Inspecti
 		g_ptr_array_unref(finding->functions);
 		finding->functions = strings_from_variant(functions);
 		g_ptr_array_add(inspection->findings, finding);
+		g_variant_iter_free(flags);
+		g_variant_unref(functions);
 	}
 }
 

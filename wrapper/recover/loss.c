@@ -5,7 +5,8 @@
 bool flag_is_worthless(const Rig *rig, const Argument *flag)
 {
 	unsigned machine = rig->inspection ? rig->inspection->machine : 0;
-	return (flag->traits & INERT) || ((flag->traits & X86_ONLY) && machine && machine != EM_X86_64);
+	unsigned x86_only = X86_ONLY | (rig->bolt->major < 20 ? X86_ONLY_BEFORE_20 : 0);
+	return (flag->traits & INERT) || ((flag->traits & x86_only) && machine && machine != EM_X86_64);
 }
 
 static void weigh_flags(const Rig *rig, const Config *config, Loss *loss)

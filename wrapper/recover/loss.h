@@ -16,7 +16,7 @@ typedef struct {
 
 Loss loss_of(const Rig *rig, const Config *config, double gain);
 
-/* Whether BOLT gains nothing by this flag on this input. */
+/* Whether the flag changes nothing, or asks for a pass that this machine does not have. */
 bool flag_is_worthless(const Rig *rig, const Argument *flag);
 
 bool loss_is_less(const Loss *a, const Loss *b);

@@ -288,6 +288,18 @@ static void on_bolt_exit(void *context, const ChildExit *reported)
 		start_verification(runner);
 }
 
+/*
+ * Every trial of a search, since BOLT prints no stack when two of its threads crash at once. Not a
+ * run of the user's command as it is, nor a retry: tracing may be what lost the first attempt.
+ */
+static bool is_worth_tracing(const Runner *runner)
+{
+	const Trial *trial = runner->trial;
+	bool searches = trial->purpose > PURPOSE_CANDIDATE ||
+			(trial->purpose == PURPOSE_CANDIDATE && !trial->plain);
+	return searches && !runner->launched && !runner->attempts;
+}
+
 static void start_bolt(Runner *runner)
 {
 	Rig *rig = runner->rig;
@@ -312,7 +324,7 @@ static void start_bolt(Runner *runner)
 		.program = invocation->program,
 		.argv = strings_vector(invocation->argv),
 		.environment = invocation->environment,
-		.trace = trial->purpose == PURPOSE_EVIDENCE && !runner->launched && !runner->attempts,
+		.trace = is_worth_tracing(runner),
 		.ask_to_end = runner->launched,
 		.timeout = runner->launched ? 0 : timeout,
 		.memory_limit = settings->memory ? settings->memory : nearly_all,
