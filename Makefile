@@ -66,7 +66,7 @@ dist:
 	@mkdir -p $(BUILD)
 	packaging/make-tarball $(VERSION) $(BUILD)/boltguard-$(VERSION).tar.gz
 
-deb: dist
+deb: all
 	packaging/make-deb $(VERSION) $(BUILD)
 
 clean:

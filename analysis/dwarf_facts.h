@@ -14,7 +14,7 @@ typedef struct {
 	unsigned type_units;
 	unsigned file_tables;
 	unsigned file_entries;
-	unsigned duplicate_file_tables; /* DWARF 5 with the main file as 0 and 1, as from GCC. */
+	unsigned duplicate_file_tables; /* DWARF 5 with the main file twice, as from GCC. */
 	unsigned file_zero_tables;	/* DWARF 5 with the main file as 0 only, as from clang. */
 	GArray *file_zero_code;
 	char *problem; /* Why the rest could not be read, or NULL. */

@@ -1,5 +1,6 @@
 #include "analysis/dwarf_reader.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -102,6 +103,12 @@ bool dwarf_reader_next(DwarfReader *reader)
 	return status == DW_DLV_OK;
 }
 
+static const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
 bool dwarf_reader_files(DwarfReader *reader, DwarfFileTable *table)
 {
 	char **names = NULL;
@@ -115,12 +122,9 @@ bool dwarf_reader_files(DwarfReader *reader, DwarfFileTable *table)
 		return status == DW_DLV_NO_ENTRY;
 
 	table->count = (size_t)count;
-	if (reader->version >= 5 && count >= 2) {
-		/* The two entries may reach one folder by different paths. */
-		g_autofree char *first = g_path_get_basename(names[0]);
-		g_autofree char *second = g_path_get_basename(names[1]);
-		table->main_file_twice = g_str_equal(first, second);
-	}
+	/* By base name, since two entries may reach one folder by different paths. */
+	for (Dwarf_Signed i = 1; reader->version >= 5 && i < count; i++)
+		table->main_file_twice |= g_str_equal(base_name(names[0]), base_name(names[i]));
 	for (Dwarf_Signed i = 0; i < count; i++)
 		dwarf_dealloc(reader->debug, names[i], DW_DLA_STRING);
 	dwarf_dealloc(reader->debug, names, DW_DLA_LIST);

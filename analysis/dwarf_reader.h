@@ -35,7 +35,7 @@ bool dwarf_reader_has_attribute(DwarfReader *reader, Dwarf_Half attribute);
 
 typedef struct {
 	size_t count;
-	bool main_file_twice; /* Entries 0 and 1 of a DWARF 5 table are the same file. */
+	bool main_file_twice; /* Entry 0 of a DWARF 5 table is repeated. */
 } DwarfFileTable;
 
 /* False when the current unit's file table is damaged. */

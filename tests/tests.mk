@@ -1,0 +1,85 @@
+# The targets for developers. Each installs its packages, then starts make again to see them.
+
+JOBS ?= $(shell nproc)
+AGAIN = $(MAKE) --no-print-directory -s -j$(JOBS)
+SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
+FUZZ_SECONDS ?= 300
+C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
+SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
+	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh)
+
+.PHONY: demo test lint tidy unit e2e bench fuzz run-fuzzers docs format
+
+demo:
+	@scripts/install-packages demo
+	@$(AGAIN) $(BUILD)/boltguard
+	@scripts/demo $(BUILD)/boltguard
+
+test:
+	@scripts/install-packages test
+	$(AGAIN) lint
+	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 WERROR=-Werror all
+	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror unit
+	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror e2e SELECT='-m "not slow"'
+	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror unit
+	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror e2e
+
+lint: tidy
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck $(SHELL_FILES)
+	scripts/check-includes
+	cppcheck -q -j$(JOBS) --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \
+		--library=gnu,posix,tests/cppcheck.cfg $(filter -D% -I%,$(OWN_FLAGS)) $(SOURCES)
+
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(OWN_FLAGS) $(LIBRARY_CFLAGS) -isystem /usr/include/python3.11d \
+		>$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+docs: $(BUILD)/boltguard
+	scripts/update-docs $<
+
+$(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(MODULES)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+
+unit: $(UNIT_TESTS)
+	set -e; for test in $^; do G_SLICE=always-malloc $$test; done
+
+e2e: all
+	TESTED_BOLTGUARD=$(BUILD)/boltguard $(PYTHON) -m pytest -q -n $(JOBS) $(SELECT)
+
+$(BUILD)/tests/bench/formulas: $(BUILD)/tests/bench/formulas.o $(BUILD)/wrapper/search/search.o
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+bench:
+	@scripts/install-packages bench
+	@$(AGAIN) $(BUILD)/boltguard $(BUILD)/tests/bench/formulas
+	@$(PYTHON) tests/bench/bench.py $(BUILD)/boltguard
+	@$(BUILD)/tests/bench/formulas
+
+$(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(MODULES)
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+fuzz:
+	@scripts/install-packages fuzz
+	@$(AGAIN) BUILD=$(BUILD)/fuzz CC=clang-19 CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' run-fuzzers
+
+run-fuzzers: $(FUZZERS:%=%.run)
+
+$(BUILD)/tests/fuzz/fuzz_%.run: $(BUILD)/tests/fuzz/fuzz_%
+	@mkdir -p $<.corpus
+	G_SLICE=always-malloc $< -max_total_time=$(FUZZ_SECONDS) -timeout=10 -artifact_prefix=$<. \
+		$<.corpus tests/fuzz/seeds/$* >$<.log 2>&1 || { tail -n 50 $<.log; exit 1; }
+	@echo "$*: $$(tail -n 1 $<.log)"
+
+.SECONDARY:
+-include $(wildcard $(BUILD)/tests/*/*.d)

@@ -134,7 +134,7 @@ static Failure *classify_exit(const ChildExit *exit, const Log *log, const Stack
 		return classify_error(log, status);
 	if (log->fatal)
 		return failure_with_line(KIND_CRASH, status, NULL, log->fatal);
-	g_autofree char *name = signalled ? signal_name(number) : g_strdup("crash report");
+	g_autofree char *name = signalled ? signal_name(number) : g_strdup("LLVM's crash handler ran");
 	Failure *failure = failure_new(KIND_CRASH, status, name);
 	g_free(failure->fingerprint);
 	failure->fingerprint = stack_fingerprint(stack);
@@ -192,10 +192,15 @@ void failure_free(Failure *failure)
 	g_free(failure);
 }
 
+bool failure_is_loose(const Failure *failure)
+{
+	return !*failure->headline;
+}
+
 static bool is_similar(const Failure *a, const Failure *b)
 {
 	/* Memory runs out in many ways, and each may be the one that comes first. */
-	return a->kind == b->kind && (a->kind == KIND_MEMORY || !*a->headline || !*b->headline ||
+	return a->kind == b->kind && (a->kind == KIND_MEMORY || failure_is_loose(a) || failure_is_loose(b) ||
 				      g_str_equal(a->headline, b->headline));
 }
 
@@ -203,6 +208,8 @@ void failure_loosen(Failure *failure)
 {
 	text_set(&failure->headline, "");
 	text_set(&failure->fingerprint, "");
+	g_free(failure->position.pass);
+	failure->position = (Position){0};
 }
 
 Failure *failure_copy(const Failure *failure)
@@ -219,7 +226,7 @@ bool failure_is_same(const Failure *a, const Failure *b)
 	if (*a->fingerprint && *b->fingerprint)
 		return stack_fingerprints_match(a->fingerprint, b->fingerprint);
 	const char *a_pass = a->position.pass, *b_pass = b->position.pass;
-	if (a->kind == KIND_CRASH && *a->headline && *b->headline && a_pass && b_pass &&
+	if (a->kind == KIND_CRASH && !failure_is_loose(a) && !failure_is_loose(b) && a_pass && b_pass &&
 	    !g_str_equal(a_pass, b_pass))
 		return false;
 	return is_similar(a, b);
@@ -266,24 +273,24 @@ Strings *failure_named_functions(const Failure *failure)
 GVariant *failure_to_variant(const Failure *failure)
 {
 	const Position *position = &failure->position;
-	return g_variant_new("(uuib^ay^ay^ay@aay@aayub^ayu)", failure->kind, failure->blame,
+	return g_variant_new("(uuib^ay^ay^ay@aay@aayub^ayuu)", failure->kind, failure->blame,
 			     failure->status, failure->by_test, failure->message, failure->headline,
 			     failure->fingerprint, strings_to_variant(failure->errors),
 			     strings_to_variant(failure->stack), position->stage, position->verbose,
-			     position->pass ? position->pass : "", position->pass_run);
+			     position->pass ? position->pass : "", position->pass_run, position->emission);
 }
 
 Failure *failure_from_variant(GVariant *variant)
 {
 	Failure *failure = g_new0(Failure, 1);
 	Position *position = &failure->position;
-	guint32 kind = 0, blame = 0, stage = 0;
+	guint32 kind = 0, blame = 0, stage = 0, emission = 0;
 	gboolean by_test = FALSE, verbose = FALSE;
 	g_autoptr(GVariant) errors = NULL;
 	g_autoptr(GVariant) stack = NULL;
-	g_variant_get(variant, "(uuib^ay^ay^ay@aay@aayub^ayu)", &kind, &blame, &failure->status,
+	g_variant_get(variant, "(uuib^ay^ay^ay@aay@aayub^ayuu)", &kind, &blame, &failure->status,
 		      &by_test, &failure->message, &failure->headline, &failure->fingerprint, &errors,
-		      &stack, &stage, &verbose, &position->pass, &position->pass_run);
+		      &stack, &stage, &verbose, &position->pass, &position->pass_run, &emission);
 	failure->kind = MIN(kind, KIND_BAD_OUTPUT);
 	failure->blame = MIN(blame, BLAME_DISK);
 	failure->by_test = by_test;
@@ -291,6 +298,7 @@ Failure *failure_from_variant(GVariant *variant)
 	failure->stack = strings_from_variant(stack);
 	position->stage = MIN(stage, STAGE_WRITE);
 	position->verbose = verbose;
+	position->emission = MIN(emission, EMISSION_DONE);
 	if (!*position->pass)
 		g_clear_pointer(&position->pass, g_free);
 	return failure;

@@ -38,6 +38,7 @@ Failure *failure_copy(const Failure *failure);
 void failure_free(Failure *failure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Failure, failure_free)
 
+bool failure_is_loose(const Failure *failure);
 bool failure_is_same(const Failure *a, const Failure *b);
 /* For a fault that looks different each time: it becomes the same as any failure of its kind. */
 void failure_loosen(Failure *failure);
@@ -48,6 +49,6 @@ Strings *failure_named_functions(const Failure *failure);
 /* The name that follows "function" in an error line, or NULL. */
 char *failure_function(const Failure *failure);
 
-#define FAILURE_VARIANT "(uuibayayayaayaayubayu)"
+#define FAILURE_VARIANT "(uuibayayayaayaayubayuu)"
 GVariant *failure_to_variant(const Failure *failure);
 Failure *failure_from_variant(GVariant *variant);

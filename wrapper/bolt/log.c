@@ -37,7 +37,7 @@ static const struct {
 	{"program-wide dynostats", STAGE_PASSES, "every pass that -dyno-stats measures"},
 	{"Shrink wrapping moved", STAGE_PASSES, "the frame optimizer"},
 	/* Only bookkeeping passes follow this one. */
-	{"Allocation combiner:", STAGE_EMIT, "the frame optimizer, with its allocation combiner,"},
+	{"Allocation combiner:", STAGE_EMIT, "the frame optimizer"},
 	{"patched build-id", STAGE_WRITE, NULL},
 	{"setting _end to", STAGE_WRITE, NULL},
 	{"setting __hot_start", STAGE_WRITE, NULL},
@@ -92,7 +92,9 @@ static void read_info(Log *log, const char *info)
 	Position *position = &log->position;
 	const char *started = text_after(info, "Starting pass: ");
 	const char *finished = text_after(info, "Finished pass: ");
-	if (started) {
+	if (strstr(info, "intermediary output object file saved")) {
+		position->emission = EMISSION_DONE;
+	} else if (started) {
 		text_set(&position->pass, started);
 		position->pass_run = times_finished(log, started) + 1;
 		position->stage = STAGE_PASSES;
@@ -247,6 +249,8 @@ bool log_has_gain(const Log *log)
 bool log_is_past(const Log *log, const Position *position)
 {
 	if (position->pass && times_finished(log, position->pass) >= position->pass_run)
+		return true;
+	if (position->emission == EMISSION_PENDING && log->position.emission == EMISSION_DONE)
 		return true;
 	/* BOLT 19 runs one more pass after the one that ends the passes on BOLT 16. */
 	Stage reached = log->position.stage == STAGE_EMIT ? STAGE_PASSES : log->position.stage;

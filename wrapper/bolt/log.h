@@ -21,12 +21,16 @@ typedef enum {
 const char *stage_id(Stage stage);
 const char *stage_phrase(Stage stage);
 
+/* Only -keep-tmp makes BOLT say that the code is emitted and the debug info comes next. */
+typedef enum { EMISSION_UNWATCHED, EMISSION_PENDING, EMISSION_DONE } Emission;
+
 /* How far a run got. */
 typedef struct {
 	Stage stage;
 	bool verbose;	   /* From -v=1, so the stage is exact. */
 	char *pass;	   /* The pass that was running, or NULL. */
 	unsigned pass_run; /* Some passes run twice. */
+	Emission emission;
 } Position;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "recover/fault.h"
 
+#include <string.h>
+
 static void clear_experiment(gpointer experiment)
 {
 	g_array_unref(((Experiment *)experiment)->present);
@@ -10,6 +12,7 @@ Fault *fault_new(const Trial *failed, Fault *previous)
 	Fault *fault = g_new0(Fault, 1);
 	fault->previous = previous;
 	fault->failure = failure_copy(failed->failure);
+	fault->seconds = failed->seconds;
 	fault->config = config_ref(failed->config);
 	fault->flags = g_ptr_array_new();
 	fault->default_passes = strings_new();
@@ -33,6 +36,28 @@ void fault_free(Fault *fault)
 	g_array_unref(fault->experiments);
 	g_clear_pointer(&fault->shortest, config_unref);
 	g_free(fault);
+}
+
+void fault_take_evidence(Fault *fault, const Failure *same)
+{
+	Failure *own = fault->failure;
+	Position *position = &own->position;
+	if (failure_is_loose(own))
+		return; /* It strikes somewhere else each time. */
+	if (!*own->fingerprint)
+		text_set(&own->fingerprint, same->fingerprint);
+	if (!fault->has_exact_stack && same->stack->len) {
+		g_ptr_array_unref(own->stack);
+		own->stack = g_ptr_array_ref(same->stack);
+		fault->has_exact_stack = !strstr(same->stack->pdata[0], "...");
+	}
+	if (!position->verbose && same->position.verbose) {
+		g_free(position->pass);
+		*position = same->position;
+		position->pass = g_strdup(same->position.pass);
+	}
+	if (position->emission == EMISSION_UNWATCHED)
+		position->emission = same->position.emission;
 }
 
 Config *fault_cause_config(const Fault *fault)

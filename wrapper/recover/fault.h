@@ -13,6 +13,8 @@ typedef struct Fault Fault;
 struct Fault {
 	Fault *previous; /* The fault whose repair uncovered this one. */
 	Failure *failure;
+	bool has_exact_stack; /* From a trial, with whole offsets. */
+	double seconds;	      /* That the failing run took. */
 	Config *config; /* With which it was met. */
 
 	Arguments *flags;
@@ -35,6 +37,9 @@ struct Fault {
 
 Fault *fault_new(const Trial *failed, Fault *previous);
 void fault_free(Fault *fault);
+
+/* Takes a stack or a place that another run of the same failure shows better. */
+void fault_take_evidence(Fault *fault, const Failure *same);
 
 /* Its configuration with the flags of the cause alone. */
 Config *fault_cause_config(const Fault *fault);

@@ -1,5 +1,7 @@
 #include "recover/flag_cause.h"
 
+#include <math.h>
+
 #include "recover/confirm.h"
 
 enum { HINTS_TRIED = 2 };
@@ -101,37 +103,17 @@ static Items *search(Prober *prober)
 	return prefix;
 }
 
-typedef struct {
-	Prober prober;
-	Trial *first;
-} Preview;
-
-static Verdict note_first_trial(void *context, const GPtrArray *batch)
+/* The likeliest repair is started early when it may be the only one that there is time for. */
+static Trial *start_likely_removal(const Inquiry *inquiry, const Fault *fault)
 {
-	Preview *preview = context;
-	preview->first = trial_for_flags(&preview->prober, batch->pdata[0]);
-	return VERDICT_UNJUDGED;
-}
-
-/* What to run beside the confirmation: the likeliest repair, and the search's first trial. */
-static GPtrArray *start_guesses(const Inquiry *inquiry, Fault *fault, const Items *guess)
-{
-	GPtrArray *guesses = g_ptr_array_new();
 	g_autoptr(GPtrArray) findings = inquiry_suspects(inquiry, fault);
-	g_autoptr(Items) hint = findings->len ? hinted_items(fault, findings->pdata[0]) : items_new();
+	if (!findings->len || !(inquiry->quick || inquiry->lab->deadline))
+		return NULL;
+	g_autoptr(Items) hint = hinted_items(fault, findings->pdata[0]);
 	Trial *removal = removal_of_last(inquiry, fault, hint);
 	if (removal)
-		g_ptr_array_add(guesses, removal);
-
-	Preview preview = {0};
-	prober_init(&preview.prober, inquiry, fault, trial_for_flags);
-	preview.prober.oracle = (Oracle){note_first_trial, &preview, 1, guess, false};
-	g_array_unref(search(&preview.prober));
-	if (preview.first)
-		g_ptr_array_add(guesses, preview.first);
-	for (guint i = 0; i < guesses->len; i++)
-		lab_prefetch(inquiry->lab, guesses->pdata[i]);
-	return guesses;
+		lab_prefetch(inquiry->lab, removal);
+	return removal;
 }
 
 static Items *flags_of_last_build(const Inquiry *inquiry, const Fault *fault)
@@ -143,35 +125,51 @@ static Items *flags_of_last_build(const Inquiry *inquiry, const Fault *fault)
 	return items;
 }
 
-static void find_confirmed_cause(Inquiry *inquiry, Fault *fault)
+/* Returns whether the failure was seen again on the way. */
+static bool find_cause(const Inquiry *inquiry, Fault *fault)
 {
 	Prober prober;
 	list_suspects(inquiry, fault);
+	g_array_set_size(fault->experiments, 0);
 	g_autoptr(Items) guess = flags_of_last_build(inquiry, fault);
 	prober_init(&prober, inquiry, fault, trial_for_flags);
 	prober.oracle.guess = guess;
 	prober.experiments = fault->experiments;
+	Trial *removal = start_likely_removal(inquiry, fault);
 	g_autoptr(Items) cause = search(&prober);
 	g_ptr_array_unref(fault->flags);
 	fault->flags = flags_of(fault, cause);
+	if (removal && removal != removal_of_last(inquiry, fault, cause))
+		lab_withdraw(inquiry->lab, removal);
+	for (guint i = 0; i < fault->experiments->len; i++)
+		if (g_array_index(fault->experiments, Experiment, i).verdict == VERDICT_SAME)
+			return true;
+	return false;
+}
 
-	/* A quick search of slow runs makes do with the one confirmation that it has. */
-	g_autoptr(Config) config = fault_cause_config(fault);
-	bool is_slow = lab_trial(inquiry->lab, confirm_request(inquiry, fault))->seconds > 1;
-	if (!(inquiry->quick && is_slow))
-		fault->flaky = !confirm_probe(inquiry, inquiry_probe(inquiry, fault, config));
+/*
+ * Running the whole command again tells which pass failed, and its gain. When the passes were over
+ * and the gain is known or not wanted, a cheaper trial that fails confirms just as well.
+ */
+static bool is_worth_running_again(const Inquiry *inquiry, const Fault *fault)
+{
+	return fault->failure->position.stage < STAGE_EMIT || (isnan(inquiry->full_gain) && !inquiry->quick);
 }
 
 void flag_cause_find(Inquiry *inquiry, Fault *fault)
 {
-	list_suspects(inquiry, fault);
-	g_autoptr(Items) guess = flags_of_last_build(inquiry, fault);
-	g_autoptr(GPtrArray) guesses = start_guesses(inquiry, fault, guess);
-	fault->flaky = !confirm_failure(inquiry, fault);
-	if (!fault->flaky)
-		find_confirmed_cause(inquiry, fault);
-	for (guint i = 0; i < guesses->len; i++)
-		lab_withdraw(inquiry->lab, guesses->pdata[i]);
+	if (is_worth_running_again(inquiry, fault) || !find_cause(inquiry, fault)) {
+		fault->flaky = !confirm_failure(inquiry, fault);
+		if (!fault->flaky)
+			find_cause(inquiry, fault);
+	}
+	/* A quick search of slow runs makes do with the one repeat that it has seen. */
+	if (!fault->flaky && !(inquiry->quick && fault->seconds > CHEAP_SECONDS)) {
+		bool was_loose = failure_is_loose(fault->failure);
+		fault->flaky = !confirm_cause(inquiry, fault);
+		if (!fault->flaky && failure_is_loose(fault->failure) && !was_loose)
+			find_cause(inquiry, fault); /* Some trials were crashes of this fault after all. */
+	}
 	if (fault->flaky) {
 		g_ptr_array_set_size(fault->flags, 0);
 		g_array_set_size(fault->experiments, 0);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FIRST_CHECKPOINT = 4, MOST_WITH_RIVAL = 32, MOST_WITHOUT_RIVAL = 400, HINTS_USED = 2 };
+enum { FIRST_CHECKPOINT = 4, MOST_UNMEASURED = 32, MOST_FUNCTIONS = 400, HINTS_USED = 2 };
 
 /* Groups of functions, each searched with those before it. Items are indices by heat. */
 typedef enum { TIER_NAMED, TIER_HINTED, TIER_PROCESSED, TIER_REST, TIER_NONE } Tier;
@@ -91,13 +91,14 @@ static void add_tier(const Inquiry *inquiry, const Tier *tiers, Tier tier, Items
 static bool is_hopeless(const Inquiry *inquiry, const Fault *fault, Rival rival)
 {
 	guint count = fault->functions->len;
-	if (count >= (rival.exists && isnan(rival.gain) ? MOST_WITH_RIVAL : MOST_WITHOUT_RIVAL))
-		return true;
-	if (isnan(rival.gain) || count < FIRST_CHECKPOINT || (count & (count - 1)))
-		return false;
+	if (!rival.gain || count < FIRST_CHECKPOINT || (count & (count - 1)))
+		return count >= MOST_FUNCTIONS;
+	double to_beat = rival.gain(rival.context);
+	if (isnan(to_beat))
+		return count >= MOST_UNMEASURED;
 	g_autoptr(Config) config = config_skipping(fault->config, fault->functions);
 	const Trial *trial = lab_run(inquiry->lab, inquiry_candidate(inquiry, config));
-	return trial->failure && (isnan(trial->gain) ? count >= MOST_WITH_RIVAL : trial->gain < rival.gain);
+	return trial->failure && (isnan(trial->gain) ? count >= MOST_UNMEASURED : trial->gain < to_beat);
 }
 
 static bool has_recurred(const Fault *fault)

@@ -5,8 +5,10 @@
 
 /* What the skipping of functions has to beat. */
 typedef struct {
-	bool exists;
-	double gain; /* NAN when it does not bound a skip: unknown, or with an unmeasured loss. */
+	/* Asked only once several functions are found. NAN when its gain does not bound a skip:
+	 * unknown, or with an unmeasured loss. NULL when there is no other repair. */
+	double (*gain)(void *context);
+	void *context;
 } Rival;
 
 /* Sets `functions` and `more_functions`. Of a caller and a callee, the colder one is taken. */

@@ -23,10 +23,20 @@ void inquiry_clear(Inquiry *inquiry)
 	g_hash_table_unref(inquiry->solved);
 }
 
+void inquiry_note_gain(Inquiry *inquiry, const Trial *failed)
+{
+	g_autoptr(Arguments) removed = config_removed(failed->config, inquiry->lab->rig.command);
+	bool is_full = !removed->len && !failed->config->skipped->len;
+	bool read_whole_profile = !g_str_equal(failed->failure->headline, "profile");
+	if (is_full && read_whole_profile && isnan(inquiry->full_gain))
+		inquiry->full_gain = failed->gain;
+}
+
 Fault *inquiry_add_fault(Inquiry *inquiry, const Trial *failed, Fault *previous)
 {
 	Fault *fault = fault_new(failed, previous);
 	g_ptr_array_add(inquiry->faults, fault);
+	inquiry_note_gain(inquiry, failed);
 	return fault;
 }
 
@@ -53,7 +63,11 @@ GPtrArray *inquiry_suspects(const Inquiry *inquiry, const Fault *fault)
 	const Rig *rig = &inquiry->lab->rig;
 	if (rig->settings->blind || !rig->inspection)
 		return g_ptr_array_new();
-	return findings_fitting(rig->inspection->findings, fault->failure);
+	GPtrArray *findings = findings_fitting(rig->inspection->findings, fault->failure);
+	for (const Fault *earlier = fault->previous; earlier; earlier = earlier->previous)
+		if (earlier->input_flaw) /* What was mended cannot be the cause again. */
+			g_ptr_array_remove(findings, (gpointer)earlier->finding);
+	return findings;
 }
 
 static Verdict judge(void *context, const GPtrArray *batch)
@@ -64,6 +78,8 @@ static Verdict judge(void *context, const GPtrArray *batch)
 		g_ptr_array_add(trials, prober->trial_for(prober, batch->pdata[i]));
 	const Trial *trial = lab_await(prober->inquiry->lab, trials->pdata[0], trials);
 	Verdict verdict = trial_verdict(trial, prober->fault->failure);
+	if (verdict == VERDICT_SAME)
+		fault_take_evidence(prober->fault, trial->failure);
 	if (prober->experiments && verdict != VERDICT_UNJUDGED) {
 		Experiment experiment = {g_array_copy(batch->pdata[0]), verdict};
 		g_array_append_val(prober->experiments, experiment);

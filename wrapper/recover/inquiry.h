@@ -24,6 +24,9 @@ void inquiry_clear(Inquiry *inquiry);
 
 Fault *inquiry_add_fault(Inquiry *inquiry, const Trial *failed, Fault *previous);
 
+/* Takes `full_gain` from a failed run of all the user's flags and functions. */
+void inquiry_note_gain(Inquiry *inquiry, const Trial *failed);
+
 Request inquiry_candidate(const Inquiry *inquiry, const Config *config);
 Request inquiry_probe(const Inquiry *inquiry, const Fault *fault, const Config *config);
 

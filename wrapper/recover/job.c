@@ -183,12 +183,12 @@ static void conclude_drop_in(Job *job, Result *result, Solution solution)
 static void prepare_bug_report(Job *job, Result *result)
 {
 	bool bisects = result->mode == MODE_BISECT;
-	if (!result->faults->len || !(bisects || result->settings->bundle))
+	if (!result->faults->len)
 		return;
-	for (guint i = 0; i < (bisects ? result->faults->len : 1); i++)
+	for (guint i = 0; bisects && i < result->faults->len; i++)
 		reproducer_shorten(&job->inquiry, result->faults->pdata[i]);
 	if (result->settings->bundle)
-		result->cut_profile = reproducer_cut_profile(&job->inquiry, result->faults->pdata[0]);
+		reproducer_prepare_bundle(&job->inquiry, result->faults->pdata[0], result);
 	if (bisects && result->command->is_bolt)
 		reproducer_try_other_bolts(&job->inquiry, job->own, result);
 }

@@ -15,9 +15,12 @@ static bool is_profile(const Argument *argument)
 	return g_str_equal(argument->name, "data");
 }
 
-static void drop_if_spared(const Inquiry *inquiry, Fault *fault, bool (*is_dropped)(const Argument *))
+/* The configuration without some arguments if it fails the same way, else a reference to it. */
+static Config *drop_if_spared(const Inquiry *inquiry, const Fault *fault, const Config *longer,
+			      bool (*is_dropped)(const Argument *))
 {
-	const Config *longer = fault->shortest;
+	if (fault->flaky || !inquiry->lab->rig.command->is_bolt || fault->failure->blame != BLAME_BOLT)
+		return config_ref(longer);
 	g_autoptr(Arguments) kept = g_ptr_array_new();
 	for (guint i = 0; i < longer->arguments->len; i++)
 		if (!is_dropped(longer->arguments->pdata[i]))
@@ -27,37 +30,63 @@ static void drop_if_spared(const Inquiry *inquiry, Fault *fault, bool (*is_dropp
 	if (is_dropped != selects_functions)
 		strings_add_all(shorter->skipped, longer->skipped);
 	bool differs = kept->len < longer->arguments->len || shorter->skipped->len < longer->skipped->len;
-	if (differs && inquiry_ask(inquiry, inquiry_probe(inquiry, fault, shorter)) == VERDICT_SAME) {
-		config_unref(fault->shortest);
-		fault->shortest = g_steal_pointer(&shorter);
-	}
+	bool spared = differs && inquiry_ask(inquiry, inquiry_probe(inquiry, fault, shorter)) == VERDICT_SAME;
+	return config_ref(spared ? shorter : longer);
+}
+
+static Config *cause_on_all_functions(const Inquiry *inquiry, const Fault *fault)
+{
+	g_autoptr(Config) cause = fault->flaky ? config_ref(fault->config) : fault_cause_config(fault);
+	return drop_if_spared(inquiry, fault, cause, selects_functions);
 }
 
 void reproducer_shorten(const Inquiry *inquiry, Fault *fault)
 {
-	fault->shortest = fault->flaky ? config_ref(fault->config) : fault_cause_config(fault);
-	if (fault->flaky || !inquiry->lab->rig.command->is_bolt || fault->failure->blame != BLAME_BOLT)
-		return;
-	drop_if_spared(inquiry, fault, selects_functions);
-	drop_if_spared(inquiry, fault, is_profile);
+	g_autoptr(Config) config = cause_on_all_functions(inquiry, fault);
+	fault->shortest = drop_if_spared(inquiry, fault, config, is_profile);
 }
 
-char *reproducer_cut_profile(const Inquiry *inquiry, Fault *fault)
+/* One function is enough here, so the search may stop as soon as it can. */
+static double unbeatable(void *context G_GNUC_UNUSED)
+{
+	return INFINITY;
+}
+
+/* Those that the fault needs; if it needs none, any one keeps the profile valid. */
+static Strings *functions_to_keep(const Inquiry *inquiry, Fault *fault)
+{
+	const Inspection *inspection = inquiry->lab->rig.inspection;
+	if (!fault->functions->len)
+		function_cause_find(inquiry, fault, (Rival){unbeatable, NULL});
+	function_sets_find(inquiry, fault, 1);
+	if (fault->function_sets->len)
+		return g_ptr_array_ref(fault->function_sets->pdata[0]);
+	Strings *hottest = strings_new();
+	if (inspection->functions->len)
+		strings_add(hottest, inspection_name(inspection, 0));
+	return hottest;
+}
+
+void reproducer_prepare_bundle(const Inquiry *inquiry, Fault *fault, Result *result)
 {
 	Rig *rig = &inquiry->lab->rig;
 	const char *profile = rig->command->profile;
-	if (fault->flaky || fault->input_flaw || fault->failure->blame != BLAME_BOLT || !profile ||
-	    !arguments_find(fault->shortest->arguments, "data") || profile_format(profile) != PROFILE_FDATA)
-		return NULL;
-	if (!fault->functions->len)
-		function_cause_find(inquiry, fault, (Rival){true, NAN});
-	function_sets_find(inquiry, fault, 1);
-	if (!fault->function_sets->len)
-		return NULL;
-	g_autofree char *cut = rig_cut_profile(rig, fault->function_sets->pdata[0]);
-	Request probe = inquiry_probe(inquiry, fault, fault->shortest);
+	result->bundled = cause_on_all_functions(inquiry, fault);
+	if (fault->flaky || fault->failure->blame != BLAME_BOLT || !profile ||
+	    profile_format(profile) != PROFILE_FDATA || rig->inspection->flaws[MEND_PROFILE])
+		return;
+	/* The search is only for the profile's sake, so what it finds is not reported. */
+	guint reported = fault->functions->len;
+	bool more_functions = fault->more_functions;
+	g_autoptr(Strings) functions = functions_to_keep(inquiry, fault);
+	g_ptr_array_set_size(fault->functions, (gint)reported);
+	fault->more_functions = more_functions;
+
+	g_autofree char *cut = rig_cut_profile(rig, functions);
+	Request probe = inquiry_probe(inquiry, fault, result->bundled);
 	probe.profile = cut;
-	return cut && inquiry_ask(inquiry, probe) == VERDICT_SAME ? g_steal_pointer(&cut) : NULL;
+	if (cut && inquiry_ask(inquiry, probe) == VERDICT_SAME)
+		result->cut_profile = g_steal_pointer(&cut);
 }
 
 static Config *spelled_for(Command *command, const Config *own, unsigned version)

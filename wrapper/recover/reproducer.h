@@ -7,8 +7,8 @@
 /* Sets the fault's `shortest`: its cause, less any function selection or profile it can spare. */
 void reproducer_shorten(const Inquiry *inquiry, Fault *fault);
 
-/* A profile of the fault's functions alone with which `shortest` still fails, or NULL. */
-char *reproducer_cut_profile(const Inquiry *inquiry, Fault *fault);
+/* Sets the result's `bundled` and `cut_profile`. */
+void reproducer_prepare_bundle(const Inquiry *inquiry, Fault *fault, Result *result);
 
 /* Runs the user's command with each other installed BOLT. */
 void reproducer_try_other_bolts(const Inquiry *inquiry, const Config *own, Result *result);

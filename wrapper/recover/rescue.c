@@ -135,7 +135,7 @@ static Loss loss_of_trial(const Inquiry *inquiry, const Trial *trial)
 	return loss_of(&inquiry->lab->rig, trial->config, trial->gain);
 }
 
-/* Takes the configuration. The candidate starts when a slot is free. */
+/* Takes the configuration. */
 static Trial *propose(Choice *choice, Config *taken)
 {
 	g_autoptr(Config) config = taken;
@@ -144,7 +144,8 @@ static Trial *propose(Choice *choice, Config *taken)
 		return NULL;
 	Trial *trial = lab_trial(lab, inquiry_candidate(choice->inquiry, config));
 	g_ptr_array_add(choice->candidates, trial);
-	lab_prefetch(lab, trial);
+	if (lab->deadline) /* So that there is a repair in hand when the budget runs out. */
+		lab_prefetch(lab, trial);
 	return trial;
 }
 
@@ -154,7 +155,7 @@ static const Trial *await_best(const Choice *choice, bool verified_only)
 	const Trial *best = NULL;
 	Loss least = {0};
 	for (guint i = 0; i < choice->candidates->len; i++) {
-		const Trial *trial = lab_await(choice->inquiry->lab, choice->candidates->pdata[i], NULL);
+		const Trial *trial = lab_await(choice->inquiry->lab, choice->candidates->pdata[i], choice->candidates);
 		Loss loss = loss_of_trial(choice->inquiry, trial);
 		if (trial->state != TRIAL_DONE || (verified_only && trial->failure))
 			continue;
@@ -192,25 +193,39 @@ static void propose_switches(Choice *choice)
 
 static bool keeps_nearly_all(const Inquiry *inquiry, const Trial *trial)
 {
-	return trial && trial->gain >= NEARLY_ALL * inquiry->full_gain;
+	return trial && inquiry->full_gain > 0 && trial->gain >= NEARLY_ALL * inquiry->full_gain;
 }
 
-static void propose_skips(Choice *choice)
+static double gain_of_rival(void *context)
 {
-	Inquiry *inquiry = choice->inquiry;
-	Fault *fault = choice->fault;
+	const Choice *choice = context;
 	const Trial *best = await_best(choice, false);
-	bool measured = best && loss_of_trial(inquiry, best).unmeasured ==
-					loss_of(&inquiry->lab->rig, fault->config, NAN).unmeasured;
-	function_cause_find(inquiry, fault, (Rival){best != NULL, measured ? best->gain : NAN});
-	if (!fault->functions->len)
-		return;
-	Trial *skip = fault->more_functions ? NULL
-					    : propose(choice, config_skipping(fault->config, fault->functions));
-	if (skip && (inquiry->quick || (fault->functions->len == 1 &&
-					keeps_nearly_all(inquiry, lab_await(inquiry->lab, skip, NULL)))))
-		return;
+	Loss before = loss_of(&choice->inquiry->lab->rig, choice->fault->config, NAN);
+	return best && loss_of_trial(choice->inquiry, best).unmeasured == before.unmeasured ? best->gain : NAN;
+}
 
+/* The candidate that skips the fault's functions, or NULL. */
+static Trial *propose_skip(Choice *choice)
+{
+	Fault *fault = choice->fault;
+	function_cause_find(choice->inquiry, fault, (Rival){choice->candidates->len ? gain_of_rival : NULL, choice});
+	if (!fault->functions->len || fault->more_functions)
+		return NULL;
+	return propose(choice, config_skipping(fault->config, fault->functions));
+}
+
+/* For a candidate of which nothing says in advance that it breaks the cause. */
+static void propose_if_it_helps(Choice *choice, Config *taken)
+{
+	Trial *trial = propose(choice, taken);
+	if (trial && trial_verdict(lab_await(choice->inquiry->lab, trial, NULL), choice->fault->failure) == VERDICT_SAME)
+		g_ptr_array_remove(choice->candidates, trial);
+}
+
+static void propose_partners(Choice *choice)
+{
+	const Inquiry *inquiry = choice->inquiry;
+	Fault *fault = choice->fault;
 	/* The other half of a pair may be cheaper: one caller, say, in place of all its callees. */
 	function_sets_find(inquiry, fault, 1);
 	const Strings *set = fault->function_sets->len ? fault->function_sets->pdata[0] : NULL;
@@ -218,9 +233,7 @@ static void propose_skips(Choice *choice)
 		if (strings_contain(fault->functions, set->pdata[i]))
 			continue;
 		g_autoptr(Strings) partner = strings_from((const char *const[]){set->pdata[i], NULL});
-		Trial *other = propose(choice, config_skipping(fault->config, partner));
-		if (other && trial_verdict(lab_await(inquiry->lab, other, NULL), fault->failure) == VERDICT_SAME)
-			g_ptr_array_remove(choice->candidates, other);
+		propose_if_it_helps(choice, config_skipping(fault->config, partner));
 	}
 }
 
@@ -235,29 +248,39 @@ static void propose_weakenings(Choice *choice)
 		const Argument *flag = fault->flags->pdata[i];
 		const char *weaker = spelling_weaker(flag, rig->bolt->major);
 		bool unmeasured = flag->traits & UNMEASURED;
-		if (!weaker || (unmeasured ? best_skips : keeps_nearly_all(inquiry, best)))
-			continue;
-		Trial *trial = propose(choice, config_respelling(fault->config, rig->command, flag, weaker));
-		/* Unlike the other candidates, nothing says in advance that this one breaks the cause. */
-		if (trial && trial_verdict(lab_await(inquiry->lab, trial, NULL), fault->failure) == VERDICT_SAME)
-			g_ptr_array_remove(choice->candidates, trial);
+		if (weaker && !(unmeasured ? best_skips : keeps_nearly_all(inquiry, best)))
+			propose_if_it_helps(choice, config_respelling(fault->config, rig->command, flag, weaker));
 	}
 }
 
-static void propose_all(Choice *choice)
+static void propose_quickly(Choice *choice)
+{
+	propose_removals(choice);
+	if (!choice->candidates->len)
+		propose_switches(choice);
+	if (!choice->candidates->len)
+		propose_skip(choice);
+}
+
+static void propose_thoroughly(Choice *choice)
 {
 	const Inquiry *inquiry = choice->inquiry;
-	bool costs_nothing = propose_removals(choice);
-	if (inquiry->quick && choice->candidates->len)
+	if (propose_removals(choice) && !inquiry->exhaustive)
 		return;
-	if (costs_nothing && !inquiry->exhaustive)
+	bool switches_first = inquiry->exhaustive || !choice->candidates->len;
+	if (switches_first)
+		propose_switches(choice);
+	Trial *skip = propose_skip(choice);
+	if (skip && !inquiry->exhaustive && trial_passed(lab_await(inquiry->lab, skip, NULL)) && keeps_nearly_all(inquiry, skip)) {
+		/* Nothing can do better, so the other candidates are not worth a run. */
+		g_ptr_array_set_size(choice->candidates, 0);
+		g_ptr_array_add(choice->candidates, skip);
 		return;
-	propose_switches(choice);
-	if (inquiry->quick && choice->candidates->len)
-		return;
-	propose_skips(choice);
-	if (!inquiry->quick && !costs_nothing)
-		propose_weakenings(choice);
+	}
+	if (!switches_first)
+		propose_switches(choice);
+	propose_partners(choice);
+	propose_weakenings(choice);
 }
 
 /* Further repairs only lose more, so a candidate that is behind already is not followed. */
@@ -351,7 +374,10 @@ static Solution repair(Inquiry *inquiry, Fault *fault)
 
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	Choice choice = {inquiry, fault, candidates};
-	propose_all(&choice);
+	if (inquiry->quick)
+		propose_quickly(&choice);
+	else
+		propose_thoroughly(&choice);
 	bool had_candidates = candidates->len;
 	Solution solution = choose(&choice);
 	if (inquiry->exhaustive)

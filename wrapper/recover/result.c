@@ -54,6 +54,7 @@ void result_clear(Result *result)
 	g_ptr_array_unref(result->mistake_lines);
 	g_array_unref(result->warnings);
 	g_array_unref(result->other_bolts);
+	g_clear_pointer(&result->bundled, config_unref);
 	g_free(result->cut_profile);
 }
 

@@ -61,7 +61,8 @@ typedef struct {
 	bool from_cache, cut_short;
 
 	GArray *other_bolts; /* OtherBolt */
-	char *cut_profile;   /* With which the first fault's shortest command still fails, or NULL. */
+	Config *bundled;     /* What a bundle runs to show the first fault. */
+	char *cut_profile;   /* A smaller profile with which that still fails, or NULL. */
 } Result;
 
 void result_init(Result *result, Mode mode, const Settings *settings);

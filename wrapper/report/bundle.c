@@ -32,7 +32,7 @@ static const char *add_input(Bundle *bundle, const char *path, const char *conte
 static void add_inputs(Bundle *bundle)
 {
 	const Result *result = bundle->result;
-	g_autoptr(Arguments) spelled = config_spell(bundle->fault->shortest, result->command, result->inspection);
+	g_autoptr(Arguments) spelled = config_spell(result->bundled, result->command, result->inspection);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
 		bool is_input = (argument->traits & READS_FILE) || argument == result->command->input_argument;

@@ -74,7 +74,7 @@ static gint64 next_cut(const Oracle *oracle, const Items *items, Interval interv
 	for (gint64 end = interval.failing; oracle->guess && end > MAX(interval.passing, 0); end--)
 		if (items_contain(oracle->guess, items_at(items, (guint)end - 1)))
 			return end == interval.failing ? end - 1 : end;
-	return interval.passing + (interval.failing - interval.passing) / 2;
+	return interval.passing + (interval.failing - interval.passing + 1) / 2;
 }
 
 /* The next cut, then the cuts that follow from either verdict, breadth first. */
@@ -90,8 +90,8 @@ static GPtrArray *propose(const Oracle *oracle, const Items *base, const Items *
 			continue;
 		gint64 cut = next_cut(oracle, items, step);
 		g_ptr_array_add(batch, with_prefix(base, items, cut));
-		/* A trial that passes takes longer, which gives its successor the longer start. */
-		Interval outcomes[] = {{cut, step.failing}, {step.passing, cut}};
+		/* The shorter prefix first: it costs less when the guess is wrong. */
+		Interval outcomes[] = {{step.passing, cut}, {cut, step.failing}};
 		g_array_append_vals(queue, outcomes, G_N_ELEMENTS(outcomes));
 	}
 	return batch;

@@ -55,8 +55,10 @@ static void add_own_flags(const Rig *rig, const Trial *trial, const Invocation *
 		strings_addf(words, "-funcs-file-no-regex=%s/functions", invocation->folder);
 	if (trial->plain)
 		return;
-	if ((trial->purpose == PURPOSE_EVIDENCE || trial->stop_after.pass) && !arguments_find(given, "v"))
+	if (trial->verbose && !arguments_find(given, "v"))
 		strings_add(words, "-v=1");
+	if (trial->purpose > PURPOSE_CANDIDATE)
+		strings_add(words, "-keep-tmp"); /* For the line that it prints: see Emission. */
 	bool has_profile = rig->command->profile || arguments_find(given, "perfdata");
 	if (trial->purpose != PURPOSE_PROBE && has_profile && rig->writes_binary &&
 	    !arguments_find(given, "dyno-stats"))

@@ -192,7 +192,8 @@ static void start_verification(Runner *runner)
 
 static bool is_cleared(const Runner *runner)
 {
-	return log_is_past(runner->log, &runner->trial->stop_after);
+	const Position *stop_after = runner->trial->stop_after;
+	return stop_after && log_is_past(runner->log, stop_after);
 }
 
 static void on_bolt_output(void *context, Stream stream, const char *bytes, size_t size)
@@ -311,6 +312,8 @@ static void start_bolt(Runner *runner)
 	double timeout = settings->timeout ? settings->timeout : is_first ? 0 : scaled_limit(rig);
 
 	runner->log = log_new();
+	if (trial->purpose > PURPOSE_CANDIDATE && !trial->plain)
+		runner->log->position.emission = EMISSION_PENDING;
 	runner->launched = rig->launcher && trial->purpose > PURPOSE_FINAL;
 	runner->invocation = invocation_new(rig, trial, &error);
 	if (!runner->invocation || (runner->launched && !invocation_launch(runner->invocation, rig->launcher,

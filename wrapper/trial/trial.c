@@ -16,15 +16,15 @@ static Checks checks_for(const Request *request, const Command *command, bool te
 	return tests && runnable ? CHECK_FILE_AND_TEST : CHECK_FILE;
 }
 
-static char *key_for(const Trial *trial, const Command *command, unsigned repeat)
+static char *key_for(const Trial *trial, const Command *command, const Request *request)
 {
 	g_autoptr(GVariant) config = g_variant_ref_sink(config_to_variant(trial->config, command));
-	const Position *stop = &trial->stop_after;
 	g_autoptr(Strings) parts = strings_new();
 	g_ptr_array_add(parts, g_variant_print(config, FALSE));
-	strings_addf(parts, "%d %d %u %d %d %u %s %d %d", trial->purpose, trial->plain, repeat,
-		     trial->checks, stop->stage, stop->pass_run, stop->pass ? stop->pass : "",
-		     trial->profile != NULL, trial->only != NULL);
+	strings_addf(parts, "%d %d %u %d %d %d %d", trial->purpose, trial->plain, request->repeat,
+		     trial->checks, trial->verbose, trial->profile != NULL, trial->only != NULL);
+	if (trial->stop_after)
+		g_ptr_array_add(parts, failure_signature(request->sought));
 	strings_add(parts, trial->bolt ? trial->bolt->real_path : "");
 	if (trial->only)
 		strings_add_all(parts, trial->only);
@@ -41,16 +41,12 @@ Trial *trial_new(const Request *request, const Command *command, bool tests)
 	trial->profile = g_strdup(request->profile);
 	trial->bolt = request->bolt;
 	trial->checks = checks_for(request, command, tests);
-	if (request->purpose == PURPOSE_PROBE && command->is_bolt) {
-		const Position *position = &request->sought->position;
-		/* Nothing marks the end of emitting, so both stages are past at the same line. */
-		trial->stop_after.stage = position->stage == STAGE_PASSES ? STAGE_EMIT : position->stage;
-		trial->stop_after.pass = g_strdup(position->pass);
-		trial->stop_after.pass_run = position->pass ? position->pass_run : 0;
-	}
+	if (request->purpose == PURPOSE_PROBE && command->is_bolt)
+		trial->stop_after = &request->sought->position;
+	trial->verbose = request->purpose == PURPOSE_EVIDENCE || (trial->stop_after && trial->stop_after->pass);
 	trial->gain = NAN;
 	trial->warnings = strings_new();
-	trial->key = key_for(trial, command, request->repeat);
+	trial->key = key_for(trial, command, request);
 	return trial;
 }
 
@@ -60,7 +56,6 @@ void trial_free(Trial *trial)
 	config_unref(trial->config);
 	g_clear_pointer(&trial->only, g_ptr_array_unref);
 	g_free(trial->profile);
-	g_free(trial->stop_after.pass);
 	g_clear_pointer(&trial->failure, failure_free);
 	g_ptr_array_unref(trial->warnings);
 	g_free(trial->output);

@@ -44,7 +44,10 @@ typedef struct {
 	char *profile;
 	const Program *bolt;
 	Checks checks;
-	Position stop_after; /* A probe that gets past this place is cleared and ended. */
+	bool verbose;
+	/* A probe that gets past this place is cleared and ended. Borrowed from the sought failure,
+	 * where it may become more exact while the probe runs. */
+	const Position *stop_after;
 
 	TrialState state;
 	struct Runner *runner; /* While it is under way. */
