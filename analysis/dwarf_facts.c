@@ -17,7 +17,8 @@ static void add_code_ranges(DwarfReader *reader, unsigned unit, GArray *ranges)
 	Dwarf_Line_Context lines = dwarf_reader_lines(reader, &damaged);
 	if (!lines)
 		return;
-	dwarf_reader_note(reader, dwarf_srclines_from_linecontext(lines, &rows, &count, &reader->error));
+	dwarf_reader_note(reader,
+			  dwarf_srclines_from_linecontext(lines, &rows, &count, &reader->error));
 	CodeRange range = {.unit = unit};
 	for (Dwarf_Signed i = 0; i < count; i++) {
 		Dwarf_Addr address = 0;

@@ -43,7 +43,8 @@ DwarfReader *dwarf_reader_open(const char *path)
 	if (reader->fd < 0)
 		reader->problem = g_strdup(error ? error->message : "too many open files");
 	else
-		dwarf_reader_note(reader, dwarf_api_init(reader->fd, &reader->debug, &reader->error));
+		dwarf_reader_note(reader,
+				  dwarf_api_init(reader->fd, &reader->debug, &reader->error));
 	return reader;
 }
 
@@ -116,8 +117,8 @@ bool dwarf_reader_files(DwarfReader *reader, DwarfFileTable *table)
 	*table = (DwarfFileTable){0};
 	if (!dwarf_reader_has_attribute(reader, DW_AT_stmt_list))
 		return true;
-	int status =
-		dwarf_reader_note(reader, dwarf_srcfiles(reader->die, &names, &count, &reader->error));
+	int status = dwarf_reader_note(reader,
+				       dwarf_srcfiles(reader->die, &names, &count, &reader->error));
 	if (status != DW_DLV_OK)
 		return status == DW_DLV_NO_ENTRY;
 

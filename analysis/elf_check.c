@@ -90,7 +90,8 @@ static GPtrArray *dynamic_interface(const ElfFile *file)
 		const GElf_Dyn *entry = &g_array_index(entries, GElf_Dyn, i);
 		if (entry->d_tag != DT_NEEDED && entry->d_tag != DT_SONAME)
 			continue;
-		const char *name = elf_strptr(file->elf, dynamic->header.sh_link, entry->d_un.d_val);
+		const char *name =
+			elf_strptr(file->elf, dynamic->header.sh_link, entry->d_un.d_val);
 		const char *kind = entry->d_tag == DT_NEEDED ? "needed library" : "soname";
 		g_ptr_array_add(items, g_strdup_printf("%s %s", kind, name ? name : ""));
 	}
@@ -98,11 +99,13 @@ static GPtrArray *dynamic_interface(const ElfFile *file)
 	for (guint i = 1; i < symbols->len; i++) {
 		const ElfSymbol *entry = &g_array_index(symbols, ElfSymbol, i);
 		bool defined = entry->symbol.st_shndx != SHN_UNDEF;
-		g_ptr_array_add(items, g_strdup_printf("%s dynamic symbol %s",
-						       defined ? "exported" : "imported", entry->name));
+		g_ptr_array_add(items,
+				g_strdup_printf("%s dynamic symbol %s",
+						defined ? "exported" : "imported", entry->name));
 		if (defined && GELF_ST_TYPE(entry->symbol.st_info) == STT_FUNC &&
 		    is_code(file, entry->symbol.st_value))
-			g_ptr_array_add(items, g_strdup_printf("code of dynamic symbol %s", entry->name));
+			g_ptr_array_add(items,
+					g_strdup_printf("code of dynamic symbol %s", entry->name));
 	}
 	return items;
 }

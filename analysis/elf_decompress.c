@@ -77,8 +77,8 @@ static bool append_section(const ElfFile *file, size_t index, int fd, uint64_t *
 		return false;
 	return elf_write_at(fd, g_bytes_get_data(plain, NULL), header.sh_size, header.sh_offset,
 			    error) &&
-	       elf_write_at(fd, &header, sizeof header, file->header.e_shoff + index * sizeof header,
-			    error);
+	       elf_write_at(fd, &header, sizeof header,
+			    file->header.e_shoff + index * sizeof header, error);
 }
 
 bool elf_write_decompressed(const ElfFile *file, int fd, GError **error)

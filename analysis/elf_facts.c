@@ -53,7 +53,8 @@ static void read_compilers(const ElfFile *file, GPtrArray *compilers)
 	enum { MOST_COMPILERS = 64 };
 	const ElfSection *comment = elf_section_named(file, ".comment");
 	size_t size = comment ? comment->header.sh_size : 0;
-	const char *text = size ? (const char *)elf_bytes(file, comment->header.sh_offset, size) : NULL;
+	const char *text =
+		size ? (const char *)elf_bytes(file, comment->header.sh_offset, size) : NULL;
 	for (size_t at = 0; text && at < size && compilers->len < MOST_COMPILERS;) {
 		size_t length = strnlen(text + at, size - at);
 		g_autofree char *name = g_strndup(text + at, length);
@@ -65,9 +66,13 @@ static void read_compilers(const ElfFile *file, GPtrArray *compilers)
 
 static void read_section(const ElfFile *file, const ElfSection *section, ElfFacts *facts)
 {
-	static const char *const dwarf5[] = {
-		".debug_addr",	   ".debug_line_str",	 ".debug_loclists", ".debug_names",
-		".debug_rnglists", ".debug_str_offsets", NULL};
+	static const char *const dwarf5[] = {".debug_addr",
+					     ".debug_line_str",
+					     ".debug_loclists",
+					     ".debug_names",
+					     ".debug_rnglists",
+					     ".debug_str_offsets",
+					     NULL};
 	const char *compression = elf_debug_compression(file, section);
 	const GElf_Shdr *header = &section->header;
 

@@ -165,7 +165,8 @@ GArray *elf_symbols(const ElfFile *file, uint32_t table_type)
 	Elf_Data *data = table ? elf_getdata(table->handle, NULL) : NULL;
 	ElfSymbol entry;
 	for (int i = 0; data && gelf_getsym(data, i, &entry.symbol); i++) {
-		const char *name = elf_strptr(file->elf, table->header.sh_link, entry.symbol.st_name);
+		const char *name =
+			elf_strptr(file->elf, table->header.sh_link, entry.symbol.st_name);
 		entry.name = name ? name : "";
 		g_array_append_val(symbols, entry);
 	}

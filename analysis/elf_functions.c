@@ -60,7 +60,8 @@ static void add_name(ElfFunctions *functions, ElfFunction *function, char *name)
 
 static bool sets_up_frame_pointer(const ElfFile *file, const ElfFunction *function)
 {
-	static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa}, mov_rsp_rbp[] = {0x48, 0x89, 0xe5};
+	static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa},
+			     mov_rsp_rbp[] = {0x48, 0x89, 0xe5};
 	enum { PUSH_RBP = 0x55, PROLOGUE = 24 };
 	size_t size = MIN(function->size, PROLOGUE);
 	const uint8_t *code = elf_bytes_at_address(file, function->address, size);

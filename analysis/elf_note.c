@@ -77,8 +77,20 @@ static bool write_headers(const ElfFile *file, const Note *note, size_t note_siz
 		else if (table[i].sh_offset > start && !(table[i].sh_flags & SHF_ALLOC))
 			table[i].sh_offset += (uint64_t)shift;
 	}
-	return elf_write_at(fd, table, file->section_count * sizeof *table, header.e_shoff, error) &&
+	return elf_write_at(fd, table, file->section_count * sizeof *table, header.e_shoff,
+			    error) &&
 	       elf_write_at(fd, &header, sizeof header, 0, error);
+}
+
+static int open_with_size(const char *path, uint64_t size, GError **error)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd >= 0 && ftruncate(fd, (off_t)size) == 0)
+		return fd;
+	g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno), g_strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return -1;
 }
 
 bool elf_note_replace(const char *path, const char *section_name, const char *text, GError **error)
@@ -95,21 +107,56 @@ bool elf_note_replace(const char *path, const char *section_name, const char *te
 	g_autoptr(GByteArray) tail = encode_note(&note, text);
 	size_t new_size = tail->len;
 	int64_t growth = (int64_t)new_size - (int64_t)old_size;
-	int64_t shift = (growth > 0 ? growth + ELF_NOTE_STEP - 1 : growth) / ELF_NOTE_STEP *
-			ELF_NOTE_STEP;
+	int64_t shift =
+		(growth > 0 ? growth + ELF_NOTE_STEP - 1 : growth) / ELF_NOTE_STEP * ELF_NOTE_STEP;
 	append_zeros(tail, old_size + (uint64_t)shift);
 	g_byte_array_append(tail, note.bytes + old_size, (guint)(file->size - start - old_size));
 
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd < 0 || ftruncate(fd, (off_t)(start + tail->len))) {
-		g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno),
-				    g_strerror(errno));
-		if (fd >= 0)
-			close(fd);
+	int fd = open_with_size(path, start + tail->len, error);
+	if (fd < 0)
 		return false;
-	}
 	bool written = elf_write_at(fd, tail->data, tail->len, start, error) &&
 		       write_headers(file, &note, new_size, shift, fd, error);
+	close(fd);
+	return written;
+}
+
+/* Appended sections come after the table of names, end to end, and nothing refers to them. */
+static bool goes_after_note(const ElfFile *file, size_t index, const Note *note)
+{
+	const GElf_Shdr *header = &file->sections[index].header;
+	return index > file->header.e_shstrndx && header->sh_addralign <= 1 &&
+	       header->sh_offset + header->sh_size == file->sections[index + 1].header.sh_offset &&
+	       header->sh_size > note->section->header.sh_size;
+}
+
+bool elf_note_order_by_size(const char *path, const char *section_name, GError **error)
+{
+	Note note;
+	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
+	if (!file || !find_note(file, section_name, &note))
+		return true;
+	size_t last = (size_t)(note.section - file->sections), first = last;
+	while (first > 1 && goes_after_note(file, first - 1, &note))
+		first--;
+	if (first == last)
+		return true;
+
+	uint64_t start = file->sections[first].header.sh_offset;
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+	g_autofree Elf64_Shdr *headers = g_new(Elf64_Shdr, last - first + 1);
+	for (size_t i = 0; i <= last - first; i++) {
+		headers[i] = file->sections[i ? first + i - 1 : last].header;
+		const uint8_t *content = elf_bytes(file, headers[i].sh_offset, headers[i].sh_size);
+		headers[i].sh_offset = start + bytes->len;
+		g_byte_array_append(bytes, content, (guint)headers[i].sh_size);
+	}
+	int fd = open_with_size(path, file->size, error);
+	if (fd < 0)
+		return false;
+	bool written = elf_write_at(fd, bytes->data, bytes->len, start, error) &&
+		       elf_write_at(fd, headers, (last - first + 1) * sizeof *headers,
+				    file->header.e_shoff + first * sizeof *headers, error);
 	close(fd);
 	return written;
 }

@@ -13,3 +13,9 @@
 char *elf_note_text(const char *path, const char *section_name);
 
 bool elf_note_replace(const char *path, const char *section_name, const char *text, GError **error);
+
+/*
+ * Moves the note ahead of the larger sections that were appended just before it. BOLT 15 orders
+ * the sections that it appends by size, so there a shorter note may belong in another place.
+ */
+bool elf_note_order_by_size(const char *path, const char *section_name, GError **error);

@@ -129,12 +129,14 @@ static uint64_t hash_code(const Scan *scan, const ElfFunction *function, const u
 
 static void mark_twins(Scan *scan)
 {
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	g_autoptr(GHashTable) seen =
+		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	guint next = 0;
 	g_array_sort(scan->patched, compare_addresses);
 	for (guint i = 0; i < scan->functions->all->len; i++) {
 		ElfFunction *function = scan->functions->all->pdata[i];
-		const uint8_t *code = elf_bytes_at_address(scan->file, function->address, function->size);
+		const uint8_t *code =
+			elf_bytes_at_address(scan->file, function->address, function->size);
 		if (!function->address_taken || !function->size || !code)
 			continue;
 		uint64_t hash = hash_code(scan, function, code, &next);

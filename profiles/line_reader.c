@@ -33,7 +33,8 @@ LineReader *line_reader_open(const char *path, GError **error)
 	}
 	FILE *file = fopen(path, "rbe");
 	if (!file) {
-		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE, g_strerror(errno));
+		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
+				    g_strerror(errno));
 		return NULL;
 	}
 	LineReader *reader = g_new0(LineReader, 1);
@@ -80,7 +81,8 @@ bool line_reader_next(LineReader *reader, Line *line, GError **error)
 			g_string_append_unichar(text, (gunichar)unit);
 	}
 	if (ferror(reader->file)) {
-		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE, g_strerror(errno));
+		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
+				    g_strerror(errno));
 		return false;
 	}
 	if (unit == EOF && !text->len)

@@ -61,13 +61,13 @@ static void add_record(Profile *profile, const FdataLine *line)
 	if (line->kind == FDATA_MEMORY)
 		return;
 	if (line->from.name)
-		call.caller =
-			profile_add_samples(profile, line->from.name, line->from.offset, line->count);
+		call.caller = profile_add_samples(profile, line->from.name, line->from.offset,
+						  line->count);
 	if (!line->to.name)
 		return;
 	bool within = g_strcmp0(line->from.name, line->to.name) == 0;
-	call.callee =
-		profile_add_samples(profile, line->to.name, line->to.offset, within ? 0 : line->count);
+	call.callee = profile_add_samples(profile, line->to.name, line->to.offset,
+					  within ? 0 : line->count);
 	if (!within && call.caller && call.callee && line->to.offset == 0 &&
 	    g_hash_table_size(profile->calls) < CALLS_LIMIT &&
 	    !g_hash_table_contains(profile->calls, &call))
@@ -83,7 +83,8 @@ static bool read_fdata(const char *path, Profile *profile, GError **error)
 		return false;
 	while (fdata_next(reader, &line, &failure)) {
 		if (line.blemish)
-			profile_add_blemish(line.kind == FDATA_TORN ? &profile->torn : &profile->untidy,
+			profile_add_blemish(line.kind == FDATA_TORN ? &profile->torn
+								    : &profile->untidy,
 					    line.number, line.blemish);
 		if (line.kind != FDATA_NOISE && (profile->torn.count || profile->untidy.count))
 			profile->bolt_reads_all = false;

@@ -59,7 +59,8 @@ static void take_value(Walk *walk, const char *value)
 	if (walk->depth == FUNCTION_DEPTH && g_str_equal(key, "name")) {
 		const char *alias_count = g_strrstr(value, "(*");
 		g_free(walk->name);
-		walk->name = g_strndup(value, alias_count ? (size_t)(alias_count - value) : strlen(value));
+		walk->name = g_strndup(value,
+				       alias_count ? (size_t)(alias_count - value) : strlen(value));
 	} else if (g_strv_contains(counts, key)) {
 		walk->samples = saturating_add(walk->samples, g_ascii_strtoull(value, NULL, 10));
 	}
@@ -106,7 +107,8 @@ static bool take_event(Walk *walk, const yaml_event_t *event)
 		if (walk->depth == DEPTH_LIMIT)
 			torn = "nested too deeply";
 		else
-			walk->levels[++walk->depth].mapping = event->type == YAML_MAPPING_START_EVENT;
+			walk->levels[++walk->depth].mapping =
+				event->type == YAML_MAPPING_START_EVENT;
 		break;
 	case YAML_MAPPING_END_EVENT:
 	case YAML_SEQUENCE_END_EVENT:
@@ -125,7 +127,8 @@ static bool take_event(Walk *walk, const yaml_event_t *event)
 	}
 	if (torn)
 		profile_add_blemish(&walk->profile->torn, event->start_mark.line + 1, torn);
-	return !torn && event->type != YAML_DOCUMENT_END_EVENT && event->type != YAML_STREAM_END_EVENT;
+	return !torn && event->type != YAML_DOCUMENT_END_EVENT &&
+	       event->type != YAML_STREAM_END_EVENT;
 }
 
 static void walk_events(yaml_parser_t *parser, Profile *profile)
@@ -150,7 +153,8 @@ bool yaml_profile_read(const char *path, Profile *profile, GError **error)
 {
 	FILE *file = fopen(path, "rbe");
 	if (!file) {
-		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE, g_strerror(errno));
+		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
+				    g_strerror(errno));
 		return false;
 	}
 	find_start(path, &profile->bolt_reads_all);

@@ -4,7 +4,8 @@
 
 static void use_values(const Records *records)
 {
-	g_autoptr(Strings) words = strings_from((const char *[]){"in", "-o", "out", "-icf=1", NULL});
+	g_autoptr(Strings) words =
+		strings_from((const char *[]){"in", "-o", "out", "-icf=1", NULL});
 	g_autoptr(Command) command = command_parse_text(words, true);
 	g_autoptr(GVariant) stored = records_get(records, "key", CONFIG_VARIANT);
 	g_autoptr(Config) config = stored ? config_from_variant(stored, command) : NULL;

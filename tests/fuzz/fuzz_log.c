@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(Log) log = log_new();
 	log_feed(log, STREAM_ERR, (const char *)data, size);
 	log_finish(log);
-	g_autoptr(Failure) failure = failure_from_run(&(ChildExit){.ending = ENDED_EXIT, .code = 1}, log);
+	g_autoptr(Failure) failure =
+		failure_from_run(&(ChildExit){.ending = ENDED_EXIT, .code = 1}, log);
 	g_ptr_array_unref(failure_named_functions(failure));
 
 	g_autoptr(Explanation) explanation = explanation_read((const char *)data, size);

@@ -39,9 +39,11 @@ static void the_flag_table_is_sorted(void **state G_GNUC_UNUSED)
 
 static void finds_the_files_in_every_spelling(void **state G_GNUC_UNUSED)
 {
-	const char *lines[] = {"in -o out -data=p", "--o=out --data p in", "-b p -lite in -o x -o out",
-			       "-instrument in -o=out -data=old -data p ''", "-o out -b=p -- in",
-			       "-novel 7 in -o out -b p", "-novel in -o out -b p"};
+	const char *lines[] = {
+		"in -o out -data=p",	     "--o=out --data p in",
+		"-b p -lite in -o x -o out", "-instrument in -o=out -data=old -data p ''",
+		"-o out -b=p -- in",	     "-novel 7 in -o out -b p",
+		"-novel in -o out -b p"};
 	for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
 		g_autoptr(Command) command = parse_for(lines[i], true);
 		assert_string_equal(command->input, "in");
@@ -54,10 +56,14 @@ static void finds_the_files_in_every_spelling(void **state G_GNUC_UNUSED)
 
 static void an_option_stays_with_its_value(void **state G_GNUC_UNUSED)
 {
-	assert_text(searchable("in -o out --reorder-blocks ext-tsp -lite 0 -novel 7 -other ''", true),
-		    "--reorder-blocks ext-tsp|-lite|-novel 7|-other");
-	assert_text(searchable("-O2 -target bpf -Xclang -load -Xclang x.so -mllvm -a -c /bin/sh -oout.o", false),
-		    "-O2|-target bpf|-Xclang -load -Xclang x.so|-mllvm -a");
+	assert_text(
+		searchable("in -o out --reorder-blocks ext-tsp -lite 0 -novel 7 -other ''", true),
+		"--reorder-blocks ext-tsp|-lite|-novel 7|-other");
+	assert_text(
+		searchable(
+			"-O2 -target bpf -Xclang -load -Xclang x.so -mllvm -a -c /bin/sh -oout.o",
+			false),
+		"-O2|-target bpf|-Xclang -load -Xclang x.so|-mllvm -a");
 }
 
 static void a_repeat_goes_with_the_flag_that_overrides_it(void **state G_GNUC_UNUSED)
@@ -66,7 +72,8 @@ static void a_repeat_goes_with_the_flag_that_overrides_it(void **state G_GNUC_UN
 	g_autoptr(Config) config = config_new(command->arguments);
 	assert_text(joined(config_searchable(config)), "-lite|-icf=0");
 	assert_false(arguments_enable(command->arguments, "icf"));
-	g_autoptr(Config) without = config_replacing(config, arguments_find(command->arguments, "icf"), NULL);
+	g_autoptr(Config) without =
+		config_replacing(config, arguments_find(command->arguments, "icf"), NULL);
 	assert_text(joined(config_spell(without, command, NULL)), "in|-lite");
 }
 
@@ -74,12 +81,14 @@ static void a_configuration_survives_storage(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(Command) command = parse_for("-icf=all -- in", true);
 	g_autoptr(Config) own = config_new(command->arguments);
-	g_autoptr(Config) respelled = config_respelling(own, command, command->arguments->pdata[0], "-icf=1");
+	g_autoptr(Config) respelled =
+		config_respelling(own, command, command->arguments->pdata[0], "-icf=1");
 	g_autoptr(Strings) functions = strings_from((const char *[]){"f.cold/1", "a,b", NULL});
 	g_autoptr(Config) config = config_skipping(respelled, functions);
 	g_autoptr(GVariant) stored = g_variant_ref_sink(config_to_variant(config, command));
 	g_autoptr(Config) loaded = config_from_variant(stored, command);
-	assert_text(joined(config_spell(loaded, command, NULL)), "-icf=1|-skip-funcs=f\\.cold/1,a.b|--|in");
+	assert_text(joined(config_spell(loaded, command, NULL)),
+		    "-icf=1|-skip-funcs=f\\.cold/1,a.b|--|in");
 }
 
 static char *split(const char *text)
@@ -103,7 +112,8 @@ static void any_words_survive_a_response_file(void **state G_GNUC_UNUSED)
 		for (int count = g_rand_int_range(random, 0, 5); count > 0; count--) {
 			char word[8] = "";
 			for (int i = g_rand_int_range(random, 1, sizeof word); i-- > 0;)
-				word[i] = alphabet[g_rand_int_range(random, 0, sizeof alphabet - 1)];
+				word[i] =
+					alphabet[g_rand_int_range(random, 0, sizeof alphabet - 1)];
 			strings_add(words, word);
 		}
 		g_autofree char *text = response_join(words);

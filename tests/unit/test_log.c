@@ -32,8 +32,10 @@ static void every_dump_format_gives_one_signature(void **state G_GNUC_UNUSED)
 		" #2 0x00007ff3242a8eec __pthread_kill_implementation ./nptl/pthread_kill.c:44:76\n"
 		" #3 0x0000561054de3d2c (/b/llvm-bolt+0x2335d2c)\n"
 		" #4 0x0000561054df2c98 (/b/llvm-bolt+0x2344c98)\n",
-		"/b/llvm-bolt(+0x1cbbd46)[0x55fb64b0ad46]\n/lib/libc.so.6(+0x3c050)[0x7ffb6665a050]\n"
-		"/b/llvm-bolt(+0x2335d2c)[0x55fb65821d2c]\n/b/llvm-bolt(+0x2344c98)[0x55fb6582fc98]\n",
+		"/b/llvm-bolt(+0x1cbbd46)[0x55fb64b0ad46]\n/lib/"
+		"libc.so.6(+0x3c050)[0x7ffb6665a050]\n"
+		"/b/llvm-bolt(+0x2335d2c)[0x55fb65821d2c]\n/b/"
+		"llvm-bolt(+0x2344c98)[0x55fb6582fc98]\n",
 		"0  llvm-bolt 0x000055c9ded1ed46\n1  libc.so.6 0x00007fd8f8e5a050\n"
 		"2  llvm-bolt 0x000055c9df398d2c\n3  llvm-bolt 0x000055c9df3a7c98\n"};
 	for (size_t i = 0; i < G_N_ELEMENTS(dumps); i++) {
@@ -44,9 +46,12 @@ static void every_dump_format_gives_one_signature(void **state G_GNUC_UNUSED)
 
 static void an_error_is_the_same_in_another_function(void **state G_GNUC_UNUSED)
 {
-	g_autoptr(Failure) a = failure_of("BOLT-ERROR: no address 0x12 in function run. Skip it\n", ENDED_EXIT, 1);
-	g_autoptr(Failure) b = failure_of("BOLT-ERROR: no address 0xff in function g/1(*2). Skip it", ENDED_EXIT, 1);
-	g_autoptr(Failure) c = failure_of("BOLT-ERROR: bad table in function run. Skip it\n", ENDED_EXIT, 1);
+	g_autoptr(Failure) a =
+		failure_of("BOLT-ERROR: no address 0x12 in function run. Skip it\n", ENDED_EXIT, 1);
+	g_autoptr(Failure) b = failure_of(
+		"BOLT-ERROR: no address 0xff in function g/1(*2). Skip it", ENDED_EXIT, 1);
+	g_autoptr(Failure) c =
+		failure_of("BOLT-ERROR: bad table in function run. Skip it\n", ENDED_EXIT, 1);
 	assert_true(failure_is_same(a, b));
 	assert_false(failure_is_same(a, c));
 	assert_text(failure_function(b), "g/1");
@@ -65,11 +70,14 @@ static void tells_the_kinds_apart(void **state G_GNUC_UNUSED)
 		{"LLVM ERROR: out of memory\n", ENDED_SIGNAL, SIGABRT, KIND_MEMORY, BLAME_BOLT},
 		{"", ENDED_TIMEOUT, 0, KIND_HANG, BLAME_BOLT},
 		{"bolt: 'x': No such file or directory.\n", ENDED_EXIT, 1, KIND_ERROR, BLAME_USER},
-		{"bolt: Unknown command line argument '-x'.\n", ENDED_EXIT, 1, KIND_ERROR, BLAME_OPTIONS},
-		{"LLVM ERROR: IO failure on output stream: No space left on device\n", ENDED_SIGNAL, SIGABRT, KIND_ERROR, BLAME_DISK},
+		{"bolt: Unknown command line argument '-x'.\n", ENDED_EXIT, 1, KIND_ERROR,
+		 BLAME_OPTIONS},
+		{"LLVM ERROR: IO failure on output stream: No space left on device\n", ENDED_SIGNAL,
+		 SIGABRT, KIND_ERROR, BLAME_DISK},
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		g_autoptr(Failure) failure = failure_of(cases[i].log, cases[i].ending, cases[i].code);
+		g_autoptr(Failure) failure =
+			failure_of(cases[i].log, cases[i].ending, cases[i].code);
 		assert_int_equal(failure->kind, cases[i].kind);
 		assert_int_equal(failure->blame, cases[i].blame);
 	}
@@ -87,7 +95,8 @@ static void reads_the_same_however_the_bytes_arrive(void **state G_GNUC_UNUSED)
 			log_feed(log, STREAM_OUT, text + at, MIN(step, strlen(text) - at));
 		assert_true(log_has_gain(log));
 		assert_int_equal(log->gain, 95);
-		assert_true(log_is_past(log, &(Position){.stage = STAGE_PASSES, .pass = "a", .pass_run = 1}));
+		assert_true(log_is_past(
+			log, &(Position){.stage = STAGE_PASSES, .pass = "a", .pass_run = 1}));
 		assert_false(log_is_past(log, &log->position));
 	}
 }

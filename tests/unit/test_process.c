@@ -35,7 +35,8 @@ static void tells_how_a_child_ended(void **state G_GNUC_UNUSED)
 static void ends_a_descendant_that_left_the_group(void **state G_GNUC_UNUSED)
 {
 	ChildExit exit;
-	g_autoptr(GString) id = run("{ setsid sh -c 'echo $$; exec sleep 600' & } | head -n 1", (ChildSpec){0}, &exit);
+	g_autoptr(GString) id = run("{ setsid sh -c 'echo $$; exec sleep 600' & } | head -n 1",
+				    (ChildSpec){0}, &exit);
 	pid_t escaped = (pid_t)strtol(id->str, NULL, 10);
 	assert_true(escaped > 0);
 	assert_true(kill(escaped, 0) < 0 && errno == ESRCH);
@@ -51,7 +52,8 @@ static void runs_several_and_cancels_one(void **state G_GNUC_UNUSED)
 	g_autoptr(Supervisor) supervisor = supervisor_new();
 	int endings[] = {-1, -1};
 	ChildSpec sleeper = {.program = "sleep", .argv = (char *[]){"sleep", "600", NULL}};
-	const Child *first = supervisor_start(supervisor, &sleeper, (Listener){NULL, note_ending, &endings[0]}, NULL);
+	const Child *first = supervisor_start(supervisor, &sleeper,
+					      (Listener){NULL, note_ending, &endings[0]}, NULL);
 	supervisor_start(supervisor, &sleeper, (Listener){NULL, note_ending, &endings[1]}, NULL);
 	supervisor_cancel(first);
 	while (endings[0] < 0)
@@ -66,7 +68,8 @@ static void takes_and_returns_tokens(void **state G_GNUC_UNUSED)
 	char tokens[8] = "";
 	assert_int_equal(pipe2(ends, O_NONBLOCK), 0);
 	assert_true(write_all(ends[1], "ab", 2));
-	g_autofree char *makeflags = g_strdup_printf(" -j3 --jobserver-auth=%d,%d", ends[0], ends[1]);
+	g_autofree char *makeflags =
+		g_strdup_printf(" -j3 --jobserver-auth=%d,%d", ends[0], ends[1]);
 	Jobserver *jobserver = jobserver_connect(makeflags);
 	assert_int_equal(jobserver_hold(jobserver, 5), 2);
 	assert_int_equal(jobserver_hold(jobserver, 1), 1);

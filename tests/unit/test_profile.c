@@ -30,7 +30,8 @@ static uint64_t samples(const Profile *profile, const char *name)
 
 static void sums_a_clean_profile(void **state G_GNUC_UNUSED)
 {
-	g_autoptr(Profile) profile = read_text(CALL "\n" LOOP "  \n1 a\\ b 0 0 [unknown] 0 0 -4\n" LOAD "\n");
+	g_autoptr(Profile) profile =
+		read_text(CALL "\n" LOOP "  \n1 a\\ b 0 0 [unknown] 0 0 -4\n" LOAD "\n");
 	assert_true(profile->bolt_reads_all && profile->lbr);
 	assert_int_equal(profile->records, 4);
 	assert_int_equal(samples(profile, "foo"), 1050);
@@ -48,8 +49,12 @@ static void reads_samples_without_lbr(void **state G_GNUC_UNUSED)
 
 static void tidies_what_editors_do(void **state G_GNUC_UNUSED)
 {
-	const char *variants[] = {CALL "\r\n" LOOP "\r\n", CALL "\r" LOOP "\r", "\xef\xbb\xbf" CALL "\n" LOOP "\n",
-				  CALL "\n\n" LOOP "\n", "# top\n" CALL " # why\n" LOOP "\n", CALL "\n" LOOP,
+	const char *variants[] = {CALL "\r\n" LOOP "\r\n",
+				  CALL "\r" LOOP "\r",
+				  "\xef\xbb\xbf" CALL "\n" LOOP "\n",
+				  CALL "\n\n" LOOP "\n",
+				  "# top\n" CALL " # why\n" LOOP "\n",
+				  CALL "\n" LOOP,
 				  " " CALL "\n1\tfoo\t8 1 foo 2 3 50\n"};
 	for (size_t i = 0; i < G_N_ELEMENTS(variants); i++) {
 		g_autoptr(Profile) profile = read_text(variants[i]);
@@ -77,7 +82,8 @@ static void names_torn_lines(void **state G_GNUC_UNUSED)
 	assert_int_equal(profile->torn.count, 3);
 	for (guint i = 0; i < 3; i++) {
 		assert_int_equal(g_array_index(profile->torn.first, ProfileBlemish, i).line, i + 2);
-		assert_string_equal(g_array_index(profile->torn.first, ProfileBlemish, i).reason, reasons[i]);
+		assert_string_equal(g_array_index(profile->torn.first, ProfileBlemish, i).reason,
+				    reasons[i]);
 	}
 	assert_true(profile_is_unreadable(profile));
 }
@@ -98,7 +104,8 @@ static void a_mended_copy_is_clean_and_keeps_every_record(void **state G_GNUC_UN
 	for (int round = 0; round < 1500; round++) {
 		char text[] = CALL "\n" LOOP "\n" CALL "\n" LOAD "\n";
 		for (int edits = g_rand_int_range(random, 1, 5); edits > 0; edits--)
-			text[g_rand_int_range(random, 0, sizeof text - 1)] = noise[g_rand_int_range(random, 0, sizeof noise - 1)];
+			text[g_rand_int_range(random, 0, sizeof text - 1)] =
+				noise[g_rand_int_range(random, 0, sizeof noise - 1)];
 		g_autofree char *copy = mended(text, -1);
 		g_autoptr(Profile) before = read_text(text);
 		g_autoptr(Profile) after = read_text(copy);
@@ -109,8 +116,9 @@ static void a_mended_copy_is_clean_and_keeps_every_record(void **state G_GNUC_UN
 
 static void reads_yaml_and_notices_a_cut(void **state G_GNUC_UNUSED)
 {
-	const char *cut = "---\nheader:\n  profile-flags: [ sample ]\nfunctions:\n  - name: 'f/1(*2)'\n"
-			  "    exec: 3\n    blocks:\n      - succ: [ { bid: 2, cnt: 4 } ]\n";
+	const char *cut =
+		"---\nheader:\n  profile-flags: [ sample ]\nfunctions:\n  - name: 'f/1(*2)'\n"
+		"    exec: 3\n    blocks:\n      - succ: [ { bid: 2, cnt: 4 } ]\n";
 	g_autofree char *whole = g_strconcat(cut, "...\n", NULL);
 	g_autoptr(Profile) profile = read_text(whole);
 	assert_int_equal(profile->format, PROFILE_YAML);

@@ -35,7 +35,8 @@ static Verdict evaluate(const Formula *formula, uint64_t bits)
 static Verdict judge(void *context, const GPtrArray *batch)
 {
 	Formula *formula = context;
-	return ++formula->trials == formula->stop_at ? VERDICT_UNJUDGED : evaluate(formula, bits_of(batch->pdata[0]));
+	return ++formula->trials == formula->stop_at ? VERDICT_UNJUDGED
+						     : evaluate(formula, bits_of(batch->pdata[0]));
 }
 
 static uint64_t random_bits(GRand *random, guint count, int most)
@@ -169,7 +170,9 @@ static void the_sieve_leaves_out_no_more_than_it_must(void **state G_GNUC_UNUSED
 		assert_int_equal(sieve.kept->len + culprits->len, formula.count);
 		assert_int_equal(evaluate(&formula, kept), VERDICT_PASS);
 		for (guint i = 0; i < culprits->len; i++)
-			assert_int_equal(evaluate(&formula, kept | UINT64_C(1) << items_at(culprits, i)), VERDICT_SAME);
+			assert_int_equal(
+				evaluate(&formula, kept | UINT64_C(1) << items_at(culprits, i)),
+				VERDICT_SAME);
 	}
 }
 

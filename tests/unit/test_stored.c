@@ -19,8 +19,10 @@ static GString *damaged(const GString *text, GRand *random)
 {
 	GString *copy = g_string_new_len(text->str, (gssize)text->len);
 	for (int edits = g_rand_int_range(random, 1, 4); edits > 0; edits--)
-		copy->str[g_rand_int_range(random, 0, (gint32)copy->len)] = (char)g_rand_int(random);
-	return g_rand_boolean(random) ? copy : g_string_truncate(copy, g_rand_int(random) % copy->len);
+		copy->str[g_rand_int_range(random, 0, (gint32)copy->len)] =
+			(char)g_rand_int(random);
+	return g_rand_boolean(random) ? copy
+				      : g_string_truncate(copy, g_rand_int(random) % copy->len);
 }
 
 static void a_damaged_record_is_missing_and_never_wrong(void **state G_GNUC_UNUSED)

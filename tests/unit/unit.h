@@ -19,7 +19,8 @@ static inline TempFile *temp_file(const char *bytes, gssize size)
 {
 	char *path = NULL;
 	close(g_file_open_tmp(NULL, &path, NULL));
-	assert_true(g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+	assert_true(
+		g_file_set_contents_full(path, bytes, size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 	return path;
 }
 
@@ -31,9 +32,9 @@ static inline void temp_file_free(TempFile *path)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TempFile, temp_file_free)
 
 /* Compares, and frees the first. */
-#define assert_text(taken, expected) \
-	do { \
-		g_autofree char *text_ = (taken); \
-		assert_non_null(text_); \
-		assert_string_equal(text_, expected); \
+#define assert_text(taken, expected)                                                               \
+	do {                                                                                       \
+		g_autofree char *text_ = (taken);                                                  \
+		assert_non_null(text_);                                                            \
+		assert_string_equal(text_, expected);                                              \
 	} while (0)

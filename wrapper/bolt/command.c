@@ -77,7 +77,8 @@ static bool belongs_to_unknown_option(const Parser *parser, const char *word)
 		return parser->consult_files && !g_file_test(word, G_FILE_TEST_IS_REGULAR);
 	if (parser->command->input_argument)
 		return true; /* A value, or a second positional, which BOLT ignores. */
-	return parser->next < parser->last_plain_word && !(parser->consult_files && elf_is_elf(word));
+	return parser->next < parser->last_plain_word &&
+	       !(parser->consult_files && elf_is_elf(word));
 }
 
 /* `-Xclang -load -Xclang x.so` is one option with its value. */
@@ -155,7 +156,8 @@ static Strings *split_joined_output(const Strings *words)
 	Strings *split = strings_new();
 	for (guint i = 0; i < words->len; i++) {
 		const char *word = words->pdata[i];
-		bool joined = g_str_has_prefix(word, "-o") && !strchr(word, '=') && strpbrk(word, "./");
+		bool joined =
+			g_str_has_prefix(word, "-o") && !strchr(word, '=') && strpbrk(word, "./");
 		if (joined)
 			strings_add(split, "-o");
 		strings_add(split, joined ? word + 2 : word);
@@ -165,7 +167,8 @@ static Strings *split_joined_output(const Strings *words)
 
 static Command *parse(const Strings *given, Strings *expanded, bool is_bolt, bool consult_files)
 {
-	g_autoptr(Strings) words = is_bolt ? g_ptr_array_ref(expanded) : split_joined_output(expanded);
+	g_autoptr(Strings) words =
+		is_bolt ? g_ptr_array_ref(expanded) : split_joined_output(expanded);
 	Command *command = g_new0(Command, 1);
 	command->is_bolt = is_bolt;
 	command->given = strings_from((const char *const *)given->pdata);
@@ -176,8 +179,9 @@ static Command *parse(const Strings *given, Strings *expanded, bool is_bolt, boo
 	for (guint i = 1; i < words->len; i++) {
 		const char *word = words->pdata[i], *before = words->pdata[i - 1];
 		const FlagInfo *info =
-			is_option(before) ? look_up(command, bolt_flag_unalias(before + strspn(before, "-")))
-					  : NULL;
+			is_option(before)
+				? look_up(command, bolt_flag_unalias(before + strspn(before, "-")))
+				: NULL;
 		if (*word && !is_option(word) && !(info && (info->traits & TAKES_VALUE)))
 			parser.last_plain_word = i;
 	}

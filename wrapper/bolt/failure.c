@@ -40,7 +40,8 @@ const char *kind_id(Kind kind)
 /* Words with digits or the marks of a symbol go, and so does the word after "function". */
 static char *mask(const char *line)
 {
-	static const char *const before_name[] = {"function", "symbol", "fragment", "for", "in", NULL};
+	static const char *const before_name[] = {"function", "symbol", "fragment",
+						  "for",      "in",	NULL};
 	/* Instruction selection goes on with operands and a source line, which flags change. */
 	g_autofree char *node = text_capture(line, "Cannot select: (?:.*?= )?([\\w:]+)");
 	if (node)
@@ -111,30 +112,34 @@ static Failure *classify_error(const Log *log, int status)
 
 static Failure *classify_exit(const ChildExit *exit, const Log *log, const Stack *stack)
 {
-	static const char *const no_memory[] = {"out of memory", "bad_alloc", "pthread_create failed",
-						"Cannot allocate memory", NULL};
+	static const char *const no_memory[] = {"out of memory", "bad_alloc",
+						"pthread_create failed", "Cannot allocate memory",
+						NULL};
 	static const char *const no_disk[] = {"No space left on device", "File too large",
 					      "Disk quota exceeded", NULL};
 	/* A shell or a launcher in between turns a signal into a status. */
 	int status = exit->ending == ENDED_SIGNAL ? SIGNAL_STATUS + exit->code : exit->code;
 	int number = status - SIGNAL_STATUS;
-	bool signalled = exit->ending == ENDED_SIGNAL || (number > 0 && number <= LAST_CLASSIC_SIGNAL);
+	bool signalled =
+		exit->ending == ENDED_SIGNAL || (number > 0 && number <= LAST_CLASSIC_SIGNAL);
 
 	if (number == SIGXFSZ || errors_have(log, no_disk)) {
-		Failure *failure = failure_new(KIND_ERROR, status,
-					       "the disk is full or the file size limit is reached");
+		Failure *failure = failure_new(
+			KIND_ERROR, status, "the disk is full or the file size limit is reached");
 		failure->blame = BLAME_DISK;
 		return failure;
 	}
 	if (number == SIGKILL)
-		return failure_new(KIND_MEMORY, status, "killed, as the kernel does when memory runs out");
+		return failure_new(KIND_MEMORY, status,
+				   "killed, as the kernel does when memory runs out");
 	if (errors_have(log, no_memory))
 		return failure_new(KIND_MEMORY, status, "out of memory");
 	if (!signalled && !log->crash_report)
 		return classify_error(log, status);
 	if (log->fatal)
 		return failure_with_line(KIND_CRASH, status, NULL, log->fatal);
-	g_autofree char *name = signalled ? signal_name(number) : g_strdup("LLVM's crash handler ran");
+	g_autofree char *name =
+		signalled ? signal_name(number) : g_strdup("LLVM's crash handler ran");
 	Failure *failure = failure_new(KIND_CRASH, status, name);
 	g_free(failure->fingerprint);
 	failure->fingerprint = stack_fingerprint(stack);
@@ -149,7 +154,8 @@ static Failure *classify(const ChildExit *exit, const Log *log, const Stack *sta
 	if (exit->ending == ENDED_TIMEOUT)
 		return failure_new(KIND_HANG, 1, "did not end within the time limit");
 	if (exit->ending == ENDED_MEMORY)
-		return failure_new(KIND_MEMORY, SIGNAL_STATUS + SIGKILL, "grew past the memory limit");
+		return failure_new(KIND_MEMORY, SIGNAL_STATUS + SIGKILL,
+				   "grew past the memory limit");
 	return classify_exit(exit, log, stack);
 }
 
@@ -200,8 +206,8 @@ bool failure_is_loose(const Failure *failure)
 static bool is_similar(const Failure *a, const Failure *b)
 {
 	/* Memory runs out in many ways, and each may be the one that comes first. */
-	return a->kind == b->kind && (a->kind == KIND_MEMORY || failure_is_loose(a) || failure_is_loose(b) ||
-				      g_str_equal(a->headline, b->headline));
+	return a->kind == b->kind && (a->kind == KIND_MEMORY || failure_is_loose(a) ||
+				      failure_is_loose(b) || g_str_equal(a->headline, b->headline));
 }
 
 void failure_loosen(Failure *failure)
@@ -226,8 +232,8 @@ bool failure_is_same(const Failure *a, const Failure *b)
 	if (*a->fingerprint && *b->fingerprint)
 		return stack_fingerprints_match(a->fingerprint, b->fingerprint);
 	const char *a_pass = a->position.pass, *b_pass = b->position.pass;
-	if (a->kind == KIND_CRASH && !failure_is_loose(a) && !failure_is_loose(b) && a_pass && b_pass &&
-	    !g_str_equal(a_pass, b_pass))
+	if (a->kind == KIND_CRASH && !failure_is_loose(a) && !failure_is_loose(b) && a_pass &&
+	    b_pass && !g_str_equal(a_pass, b_pass))
 		return false;
 	return is_similar(a, b);
 }
@@ -248,8 +254,8 @@ static char *bare_name(const char *word)
 char *failure_function(const Failure *failure)
 {
 	for (guint i = failure->errors->len; i-- > 0;) {
-		g_autofree char *word =
-			text_capture(failure->errors->pdata[i], "(?:in|for|of) (?:\\S+ )?function (\\S+)");
+		g_autofree char *word = text_capture(failure->errors->pdata[i],
+						     "(?:in|for|of) (?:\\S+ )?function (\\S+)");
 		if (word)
 			return bare_name(word);
 	}
@@ -277,7 +283,8 @@ GVariant *failure_to_variant(const Failure *failure)
 			     failure->status, failure->by_test, failure->message, failure->headline,
 			     failure->fingerprint, strings_to_variant(failure->errors),
 			     strings_to_variant(failure->stack), position->stage, position->verbose,
-			     position->pass ? position->pass : "", position->pass_run, position->emission);
+			     position->pass ? position->pass : "", position->pass_run,
+			     position->emission);
 }
 
 Failure *failure_from_variant(GVariant *variant)
@@ -289,8 +296,9 @@ Failure *failure_from_variant(GVariant *variant)
 	g_autoptr(GVariant) errors = NULL;
 	g_autoptr(GVariant) stack = NULL;
 	g_variant_get(variant, "(uuib^ay^ay^ay@aay@aayub^ayuu)", &kind, &blame, &failure->status,
-		      &by_test, &failure->message, &failure->headline, &failure->fingerprint, &errors,
-		      &stack, &stage, &verbose, &position->pass, &position->pass_run, &emission);
+		      &by_test, &failure->message, &failure->headline, &failure->fingerprint,
+		      &errors, &stack, &stage, &verbose, &position->pass, &position->pass_run,
+		      &emission);
 	failure->kind = MIN(kind, KIND_BAD_OUTPUT);
 	failure->blame = MIN(blame, BLAME_DISK);
 	failure->by_test = by_test;

@@ -7,7 +7,8 @@
 #define REGEX_SPECIALS "\\^$.|?*+()[]{}"
 
 /* From the C++ runtime, which has no C header. */
-char *cxa_demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
+char *cxa_demangle(const char *name, char *buffer, size_t *size,
+		   int *status) __asm__("__cxa_demangle");
 
 struct FunctionMatcher {
 	GHashTable *literals;
@@ -30,8 +31,8 @@ char *function_readable(const char *name)
 {
 	int status = 0;
 	g_autofree char *symbol = g_strndup(name, strcspn(name, "/"));
-	char *demangled = g_str_has_prefix(symbol, "_Z") ? cxa_demangle(symbol, NULL, NULL, &status)
-							 : NULL;
+	char *demangled =
+		g_str_has_prefix(symbol, "_Z") ? cxa_demangle(symbol, NULL, NULL, &status) : NULL;
 	char *readable = demangled ? g_strdup_printf("%s [%s]", name, demangled) : g_strdup(name);
 	free(demangled);
 	return readable;
@@ -55,7 +56,8 @@ Strings *function_entries(const Arguments *arguments, unsigned trait, bool exact
 		if (in_file && !(g_file_test(argument->value, G_FILE_TEST_IS_REGULAR) &&
 				 g_file_get_contents(argument->value, &lines, NULL, NULL)))
 			continue;
-		g_auto(GStrv) split = g_strsplit(in_file ? lines : argument->value, in_file ? "\n" : ",", -1);
+		g_auto(GStrv) split =
+			g_strsplit(in_file ? lines : argument->value, in_file ? "\n" : ",", -1);
 		for (char **entry = split; *entry; entry++)
 			if (**entry)
 				strings_add(entries, *entry);

@@ -103,7 +103,8 @@ static void read_info(Log *log, const char *info)
 		g_hash_table_insert(log->finished_passes, g_strdup(finished),
 				    GUINT_TO_POINTER(times_finished(log, finished) + 1));
 		g_clear_pointer(&position->pass, g_free);
-		if (g_str_equal(finished, "lower-annotations") || g_str_equal(finished, "clean-mc-state"))
+		if (g_str_equal(finished, "lower-annotations") ||
+		    g_str_equal(finished, "clean-mc-state"))
 			position->stage = STAGE_EMIT;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(markers); i++) {
@@ -123,7 +124,8 @@ static void read_dyno_stats(Log *log, const char *line)
 		rest = text_after(line, " : taken branches");
 	if (!rest)
 		return;
-	if (log->gain_lines == GAIN_LINES) /* -dyno-stats-all prints more; the last block is the sum. */
+	if (log->gain_lines ==
+	    GAIN_LINES) /* -dyno-stats-all prints more; the last block is the sum. */
 		log->gain = log->gain_lines = 0;
 	int64_t count = CLAMP(g_ascii_strtoll(line, NULL, 10), 0, INT64_MAX / GAIN_LINES);
 	log->gain += log->gain_lines++ < GAIN_LINES / 2 ? count : -count;
@@ -131,17 +133,13 @@ static void read_dyno_stats(Log *log, const char *line)
 
 static bool read_complaint(Log *log, const char *line)
 {
-	static const char *const fatal[] = {"LLVM ERROR",	    "Assertion `", "UNREACHABLE executed",
-					    "error in backend: ", "what():",	   NULL};
-	static const char *const errors[] = {"ERROR",
-					     "Error reading",
-					     "error:",
-					     "Unknown command line argument",
-					     " option: ",
-					     "positional",
-					     "expected -",
-					     "': ",
-					     NULL};
+	static const char *const fatal[] = {
+		"LLVM ERROR",	      "Assertion `", "UNREACHABLE executed",
+		"error in backend: ", "what():",     NULL};
+	static const char *const errors[] = {
+		"ERROR",     "Error reading", "error:",	    "Unknown command line argument",
+		" option: ", "positional",    "expected -", "': ",
+		NULL};
 	const char *discarded = text_after(line, "invalid profile data detected at line ");
 	if (discarded)
 		log->discarded_from = MAX(g_ascii_strtoull(discarded, NULL, 10), 1);

@@ -42,9 +42,9 @@ typedef struct {
 	char *fatal;	 /* An assertion, or the like, that came before an abort. */
 	bool crash_report;
 	Stack stack;
-	char *function;		  /* As a compiler's crash report names it. */
+	char *function;		 /* As a compiler's crash report names it. */
 	uint64_t discarded_from; /* The line from which BOLT ignored the profile, or 0. */
-	int launched_status;	  /* -1 without LAUNCHED_STATUS_MARKER. */
+	int launched_status;	 /* -1 without LAUNCHED_STATUS_MARKER. */
 
 	/* -dyno-stats: the counts before, less the counts after. */
 	int64_t gain;

@@ -81,7 +81,8 @@ Program *program_find(const char *name, GError **error)
 	if (strchr(name, '/') && is_boltguard(name))
 		fail(error, "%s is boltguard itself", name);
 	else
-		fail(error, "%s is not %s", name, strchr(name, '/') ? "an executable file" : "on PATH");
+		fail(error, "%s is not %s", name,
+		     strchr(name, '/') ? "an executable file" : "on PATH");
 	return NULL;
 }
 
@@ -99,7 +100,9 @@ GPtrArray *program_installed_bolts(void)
 		g_autoptr(GDir) listing = g_dir_open(*folder, 0, NULL);
 		for (const char *name; listing && (name = g_dir_read_name(listing));) {
 			g_autofree char *major = text_capture(name, "^llvm-bolt-(\\d{1,3})$");
-			Program *bolt = major && !strings_contain(seen, name) ? program_find(name, NULL) : NULL;
+			Program *bolt = major && !strings_contain(seen, name)
+						? program_find(name, NULL)
+						: NULL;
 			if (!bolt)
 				continue;
 			strings_add(seen, name);
@@ -144,7 +147,8 @@ Program *program_find_bolt(const char *chosen, const char *own_name, GError **er
 	g_autoptr(GPtrArray) installed = program_installed_bolts();
 	if (installed->len)
 		return g_ptr_array_steal_index(installed, installed->len - 1);
-	fail(error, "no llvm-bolt on PATH; install BOLT (Debian: bolt-19 and libbolt-19-dev), or %s",
+	fail(error,
+	     "no llvm-bolt on PATH; install BOLT (Debian: bolt-19 and libbolt-19-dev), or %s",
 	     advice);
 	return NULL;
 }

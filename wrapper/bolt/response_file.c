@@ -62,10 +62,11 @@ char *response_join(const Strings *words)
 static Strings *split_any_encoding(const GString *text)
 {
 	gsize size = 0;
-	bool utf16 = g_str_has_prefix(text->str, "\xff\xfe") || g_str_has_prefix(text->str, "\xfe\xff");
-	g_autofree char *utf8 =
-		utf16 ? g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16", NULL, &size, NULL)
-		      : NULL;
+	bool utf16 =
+		g_str_has_prefix(text->str, "\xff\xfe") || g_str_has_prefix(text->str, "\xfe\xff");
+	g_autofree char *utf8 = utf16 ? g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16",
+						  NULL, &size, NULL)
+				      : NULL;
 	return utf8 ? response_split(utf8, size) : response_split(text->str, text->len);
 }
 
@@ -92,15 +93,18 @@ static bool expand(Expansion *expansion, const Strings *words, GError **error)
 			continue;
 		}
 		if (expansion->open_files->len == RESPONSE_NESTING_LIMIT)
-			return fail(error, "%s is nested deeper than the limit of %d response files",
-				    word, RESPONSE_NESTING_LIMIT);
+			return fail(error,
+				    "%s is nested deeper than the limit of %d response files", word,
+				    RESPONSE_NESTING_LIMIT);
 		g_autoptr(GString) text = file_read(word + 1, RESPONSE_BYTES_LIMIT, error);
 		if (!text)
 			return false;
 		expansion->bytes += text->len + BYTES_PER_FILE;
 		if (expansion->bytes > RESPONSE_BYTES_LIMIT)
-			return fail(error, "with %s, response files add up to more than the limit of %d MiB",
-				    word, RESPONSE_BYTES_LIMIT >> 20);
+			return fail(
+				error,
+				"with %s, response files add up to more than the limit of %d MiB",
+				word, RESPONSE_BYTES_LIMIT >> 20);
 		g_autoptr(Strings) inner = split_any_encoding(text);
 		strings_add(expansion->open_files, word + 1);
 		if (!expand(expansion, inner, error))

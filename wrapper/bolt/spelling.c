@@ -12,7 +12,8 @@ static const Respelling respellings[] = {
 	{"icf=true", 0, 21, "-icf=all"},
 	{"icf=false", 0, 21, "-icf=0"},
 	{"skip-inline", 20, 0, "-no-inline"},
-	/* An older BOLT cannot be told to leave these alone, so dropping them would be less safe. */
+	/* An older BOLT cannot be told to leave these alone, so dropping them would be less safe.
+	 */
 	{"keep-nops", 17, 0, NULL},
 	{"shorten-instructions=0", 17, 0, NULL},
 	{"shorten-instructions=false", 17, 0, NULL},
@@ -76,7 +77,8 @@ bool spelling_is_named_in(const Argument *argument, const char *complaint)
 						   (const char *)argument->words->pdata[0]);
 	g_autofree char *option = g_strdup_printf("-%s option: ", argument->name);
 	g_autofree char *value = g_strdup_printf("'%s'", argument->value ? argument->value : "");
-	return strstr(complaint, unknown) || (strstr(complaint, option) && strstr(complaint, value));
+	return strstr(complaint, unknown) ||
+	       (strstr(complaint, option) && strstr(complaint, value));
 }
 
 const char *spelling_weaker(const Argument *argument, unsigned version)

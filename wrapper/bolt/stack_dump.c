@@ -27,7 +27,8 @@ static bool parse_frame(const char *line, Frame *frame)
 	if (!address)
 		return false;
 	*frame = (Frame){.address = g_ascii_strtoull(address, NULL, 16)};
-	g_autofree char *offset = text_capture(line, "(?:\\(|/[^\\s()/]{1,255})\\+0x([0-9a-f]+)\\)");
+	g_autofree char *offset =
+		text_capture(line, "(?:\\(|/[^\\s()/]{1,255})\\+0x([0-9a-f]+)\\)");
 	if (module)
 		set_module(frame, module);
 	if (module && offset)
@@ -47,9 +48,9 @@ bool stack_add_dumped(Stack *stack, const char *line)
 
 static bool is_runtime(const Frame *frame)
 {
-	static const char *const runtimes[] = {"libc.so",   "libc-2",	"libpthread", "libstdc++",
-					       "libc++",    "libgcc_s", "ld-musl",    "linux-vdso",
-					       NULL};
+	static const char *const runtimes[] = {"libc.so",   "libc-2",	  "libpthread",
+					       "libstdc++", "libc++",	  "libgcc_s",
+					       "ld-musl",   "linux-vdso", NULL};
 	return text_has_any(frame->module, runtimes);
 }
 
@@ -101,7 +102,8 @@ Strings *stack_describe(const Stack *stack)
 		if (frame->offset)
 			strings_addf(frames, "%s+0x%" PRIx64, module, frame->offset);
 		else
-			strings_addf(frames, "%s+0x...%03" PRIx64, module, frame->address & PAGE_MASK);
+			strings_addf(frames, "%s+0x...%03" PRIx64, module,
+				     frame->address & PAGE_MASK);
 	}
 	return frames;
 }

@@ -12,12 +12,14 @@
 
 static bool explain(Result *result, const Strings *words, GError **error)
 {
-	const char *path = words->len && !g_str_equal(words->pdata[0], "-") ? words->pdata[0] : NULL;
+	const char *path =
+		words->len && !g_str_equal(words->pdata[0], "-") ? words->pdata[0] : NULL;
 	if (words->len > 1)
 		return fail(error, "explain takes one log: boltguard explain [LOG]");
 	if (path && result->settings->report && file_is_same(path, result->settings->report))
 		return fail(error, "--guard-report would overwrite %s; choose another name", path);
-	g_autoptr(GString) text = outputs_check(result, error) ? file_read(path, EXPLAINED_LOG_LIMIT, error) : NULL;
+	g_autoptr(GString) text =
+		outputs_check(result, error) ? file_read(path, EXPLAINED_LOG_LIMIT, error) : NULL;
 	if (!text)
 		return false;
 	g_autoptr(Explanation) explanation = explanation_read(text->str, text->len);
@@ -30,7 +32,8 @@ static bool explain(Result *result, const Strings *words, GError **error)
 static bool inspect(Result *result, Program *bolt, GError **error)
 {
 	if (!result->command->input)
-		return fail(error, "inspect needs a binary: boltguard inspect BINARY [BOLT-ARGS...]");
+		return fail(error,
+			    "inspect needs a binary: boltguard inspect BINARY [BOLT-ARGS...]");
 	g_autoptr(Supervisor) supervisor = supervisor_new();
 	if (bolt->real_path)
 		program_ask_version(bolt, supervisor);
@@ -42,7 +45,8 @@ static bool inspect(Result *result, Program *bolt, GError **error)
 	result->bolt = bolt;
 	result->inspection = inspection;
 	for (guint i = 0; i < inspection->findings->len; i++)
-		result->status |= ((const Finding *)inspection->findings->pdata[i])->level == LEVEL_ERROR;
+		result->status |=
+			((const Finding *)inspection->findings->pdata[i])->level == LEVEL_ERROR;
 	return outputs_write(result, error);
 }
 
@@ -55,7 +59,8 @@ static void settle_status(Result *result)
 		isolated |= fault->minimal;
 	}
 	if (result->mode == MODE_CHECK)
-		result->status = !(all_accepted && (result->faults->len || result->outcome == OUTCOME_HEALTHY));
+		result->status = !(all_accepted &&
+				   (result->faults->len || result->outcome == OUTCOME_HEALTHY));
 	else if (result->mode == MODE_BISECT)
 		result->status = !isolated;
 }
@@ -74,7 +79,8 @@ static bool run_job(Result *result, Program *bolt, GError **error)
 	if (baseline)
 		baseline_apply(baseline, result);
 	settle_status(result);
-	return outputs_write_bundle(result, error) && job_publish(job, error) && outputs_write(result, error);
+	return outputs_write_bundle(result, error) && job_publish(job, error) &&
+	       outputs_write(result, error);
 }
 
 /* For --version and the like, and for a command that cannot be read: BOLT says what it has to. */
@@ -94,7 +100,9 @@ static bool run_on_bolt(Result *result, const Strings *words, const char *own_na
 	const char *chosen = result->settings->bolt;
 	bool needs_bolt = result->mode != MODE_INSPECT || chosen;
 	if (!words->len && result->mode != MODE_DROP_IN)
-		return fail(error, "%s needs BOLT's arguments, such as: app -o app.out -data=app.fdata", mode_id(result->mode));
+		return fail(error,
+			    "%s needs BOLT's arguments, such as: app -o app.out -data=app.fdata",
+			    mode_id(result->mode));
 	g_autoptr(Program) bolt = program_find_bolt(chosen, own_name, needs_bolt ? error : NULL);
 	if (!bolt && !needs_bolt)
 		bolt = g_new0(Program, 1);
@@ -108,10 +116,12 @@ static bool run_on_bolt(Result *result, const Strings *words, const char *own_na
 	if (command->circular)
 		return fail(error, "a response file includes itself");
 	if (informs)
-		return fail(error, "%s takes the arguments of a BOLT run; see `boltguard help`", mode_id(result->mode));
+		return fail(error, "%s takes the arguments of a BOLT run; see `boltguard help`",
+			    mode_id(result->mode));
 	if (!outputs_check(result, error))
 		return false;
-	return result->mode == MODE_INSPECT ? inspect(result, bolt, error) : run_job(result, bolt, error);
+	return result->mode == MODE_INSPECT ? inspect(result, bolt, error)
+					    : run_job(result, bolt, error);
 }
 
 /* `words` are "--", the tool and its arguments. */
@@ -122,7 +132,8 @@ static bool run_on_tool(Result *result, const Strings *words, GError **error)
 	g_autoptr(Program) tool = program_find(words->pdata[1], error);
 	g_autoptr(Strings) arguments = strings_from((const char *const *)words->pdata + 2);
 	g_autofree char *name = g_path_get_basename(words->pdata[1]);
-	g_autoptr(Command) command = tool ? command_parse(arguments, g_str_has_prefix(name, "llvm-bolt"), error) : NULL;
+	g_autoptr(Command) command =
+		tool ? command_parse(arguments, g_str_has_prefix(name, "llvm-bolt"), error) : NULL;
 	result->command = command;
 	return command && outputs_check(result, error) && run_job(result, tool, error);
 }

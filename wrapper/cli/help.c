@@ -38,7 +38,8 @@ static void add_wrapped(GString *text, const char *paragraph)
 
 static void option_as_text(GString *text, const Option *option)
 {
-	g_autofree char *paragraph = g_strdup_printf("%s Default: %s.", option->meaning, option->preset);
+	g_autofree char *paragraph =
+		g_strdup_printf("%s Default: %s.", option->meaning, option->preset);
 	g_string_append_printf(text, "  --guard-%s=%s", option->name, option->value);
 	add_wrapped(text, paragraph);
 }
@@ -46,15 +47,16 @@ static void option_as_text(GString *text, const Option *option)
 static void option_as_markdown(GString *text, const Option *option)
 {
 	g_autofree char *value = text_replace(option->value, "|", "\\|");
-	g_string_append_printf(text, "| `--guard-%s=%s` | %s | %s |\n", option->name, value, option->meaning,
-			       option->preset);
+	g_string_append_printf(text, "| `--guard-%s=%s` | %s | %s |\n", option->name, value,
+			       option->meaning, option->preset);
 }
 
 static void option_as_roff(GString *text, const Option *option)
 {
 	g_autofree char *variable = option_variable(option);
-	g_autofree char *entry = g_strdup_printf(".TP\n.BI --guard-%s= %s\n%s Default: %s. Variable:\n.BR %s .\n",
-						 option->name, option->value, option->meaning, option->preset, variable);
+	g_autofree char *entry = g_strdup_printf(
+		".TP\n.BI --guard-%s= %s\n%s Default: %s. Variable:\n.BR %s .\n", option->name,
+		option->value, option->meaning, option->preset, variable);
 	g_autofree char *escaped = text_replace(entry, "-", "\\-");
 	g_string_append(text, escaped);
 }
@@ -70,9 +72,10 @@ static void hazard_as_text(GString *text, const Hazard *hazard)
 static void hazard_as_markdown(GString *text, const Hazard *hazard)
 {
 	g_autofree char *url = hazard_url(hazard);
-	g_autofree char *link = url ? g_strdup_printf("[%s](%s)", hazard->upstream, url) : g_strdup("");
-	g_string_append_printf(text, "| `%s` | %s | %s | %s | %s |\n", hazard->id, level_id(hazard->level),
-			       hazard->cause, hazard->remedy, link);
+	g_autofree char *link =
+		url ? g_strdup_printf("[%s](%s)", hazard->upstream, url) : g_strdup("");
+	g_string_append_printf(text, "| `%s` | %s | %s | %s | %s |\n", hazard->id,
+			       level_id(hazard->level), hazard->cause, hazard->remedy, link);
 }
 
 static const struct {
@@ -84,7 +87,8 @@ static const struct {
 	{"hazards", "", NULL, hazard_as_text},
 	{"options.md", "| Option | Meaning | Default |\n|---|---|---|\n", option_as_markdown, NULL},
 	{"options.roff", "", option_as_roff, NULL},
-	{"hazards.md", "| Id | Level | Cause | Remedy | Report |\n|---|---|---|---|---|\n", NULL, hazard_as_markdown},
+	{"hazards.md", "| Id | Level | Cause | Remedy | Report |\n|---|---|---|---|---|\n", NULL,
+	 hazard_as_markdown},
 };
 
 char *help_text(const char *topic)

@@ -34,7 +34,8 @@ static int print_help(const char *topic, GError **error)
 	return printed ? 0 : STATUS_CANNOT_WORK;
 }
 
-static int run_own_command(Strings *words, const Settings *settings, const char *own_name, GError **error)
+static int run_own_command(Strings *words, const Settings *settings, const char *own_name,
+			   GError **error)
 {
 	const char *first = words->pdata[0], *second = first ? words->pdata[1] : NULL;
 	if (!first) {
@@ -44,7 +45,9 @@ static int run_own_command(Strings *words, const Settings *settings, const char 
 	if (g_str_equal(first, "help") || (!second && is_one_of(first, "--help", "-h")))
 		return print_help(second, error);
 	if (g_str_equal(first, "version"))
-		return file_write("-", "boltguard " BOLTGUARD_VERSION "\n", error) ? 0 : STATUS_CANNOT_WORK;
+		return file_write("-", "boltguard " BOLTGUARD_VERSION "\n", error)
+			       ? 0
+			       : STATUS_CANNOT_WORK;
 	for (Mode mode = MODE_INSPECT; mode <= MODE_EXPLAIN; mode++) {
 		if (!g_str_equal(first, mode_id(mode)))
 			continue;

@@ -162,10 +162,13 @@ static bool take_flag(const char *flag, const char **values, GError **error)
 		if (distance(name, option->name) < distance(name, nearest->name))
 			nearest = option;
 	if (!g_str_equal(name, nearest->name))
-		return fail(error, "unknown option --" PREFIX "%s; did you mean --" PREFIX "%s? "
-				   "`boltguard help` lists the options", name, nearest->name);
+		return fail(error,
+			    "unknown option --" PREFIX "%s; did you mean --" PREFIX "%s? "
+			    "`boltguard help` lists the options",
+			    name, nearest->name);
 	if (!equals)
-		return fail(error, "--" PREFIX "%s needs a value: write --" PREFIX "%s=%s", name, name, nearest->value);
+		return fail(error, "--" PREFIX "%s needs a value: write --" PREFIX "%s=%s", name,
+			    name, nearest->value);
 	values[nearest - options] = equals + 1;
 	return true;
 }
@@ -182,8 +185,9 @@ Strings *options_take(char **words, Settings *settings, GError **error)
 			return NULL;
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-		g_autofree char *source = flag_values[i] ? g_strconcat("--" PREFIX, options[i].name, NULL)
-							 : option_variable(&options[i]);
+		g_autofree char *source = flag_values[i]
+						  ? g_strconcat("--" PREFIX, options[i].name, NULL)
+						  : option_variable(&options[i]);
 		const char *text = flag_values[i] ? flag_values[i] : g_getenv(source);
 		/* An empty value is the default, so a flag can cancel a variable. */
 		if (text && *text && !set(&options[i], source, text, settings, error))

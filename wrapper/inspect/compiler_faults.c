@@ -11,7 +11,8 @@ static const CompilerFault faults[] = {
 	 "https://github.com/llvm/llvm-project/issues/57595"},
 	{"bpf-atomic-store", "BPF", "AtomicStore",
 	 "The BPF back end cannot select an atomic store.",
-	 "Compile with clang 22 and -mcpu=v4; no -mcpu helps on clang 14 or 19. -mcpu=v4 raises the "
+	 "Compile with clang 22 and -mcpu=v4; no -mcpu helps on clang 14 or 19. -mcpu=v4 raises "
+	 "the "
 	 "kernel version that the object needs.",
 	 "https://github.com/llvm/llvm-project/issues/126731"},
 };

@@ -20,7 +20,7 @@ typedef struct {
 	bool is_bolt, floods;
 	char *version;
 	unsigned machine;
-	int status; /* As the shell or make reported it; 0 if they did not. */
+	int status;  /* As the shell or make reported it; 0 if they did not. */
 	bool closed; /* It has failed, and another run has begun. */
 } Run;
 
@@ -177,9 +177,11 @@ static Failure *failure_of(const Run *run)
 	const Log *log = run->log;
 	if (!has_failed(run))
 		return NULL;
-	if (!log->crash_report && !log->errors->len && run->status <= SIGNAL_STATUS) {
-		g_autofree char *message = g_strdup_printf(
-			"BOLT discarded the profile from line %" G_GUINT64_FORMAT, log->discarded_from);
+	if (!log->crash_report && !log->fatal && !ended_with_error(run) &&
+	    run->status <= SIGNAL_STATUS) {
+		g_autofree char *message =
+			g_strdup_printf("BOLT discarded the profile from line %" G_GUINT64_FORMAT,
+					log->discarded_from);
 		return failure_of_output("profile", message);
 	}
 	ChildExit exit = {.ending = ENDED_EXIT, .code = run->status ? run->status : 1};
@@ -210,9 +212,12 @@ static void identify_tool(const Run *run, Explanation *explanation)
 {
 	const char *program = explanation->words ? explanation->words->pdata[0] : NULL;
 	const char *module = run->log->stack.depth ? run->log->stack.frames[0].module : "";
-	g_autofree char *name = g_path_get_basename(program ? program : *module ? module : "unknown");
+	g_autofree char *name = g_path_get_basename(program   ? program
+						    : *module ? module
+							      : "unknown");
 	bool is_bolt = run->is_bolt || strstr(name, "bolt") || ended_with_error(run);
-	explanation->tool = is_bolt ? g_strdup("llvm-bolt") : text_capture(name, "^(.+?)(?:-\\d+)?$");
+	explanation->tool =
+		is_bolt ? g_strdup("llvm-bolt") : text_capture(name, "^(.+?)(?:-\\d+)?$");
 	explanation->version = g_strdup(run->version);
 	g_autofree char *excerpt = log_excerpt(run->log);
 	if (!explanation->version && program)
@@ -221,12 +226,13 @@ static void identify_tool(const Run *run, Explanation *explanation)
 		explanation->version = text_capture(excerpt, "/llvm-?(\\d\\d)/bin/");
 	if (!explanation->words)
 		return;
-	g_autoptr(Strings) arguments = strings_from((const char *const *)explanation->words->pdata + 1);
+	g_autoptr(Strings) arguments =
+		strings_from((const char *const *)explanation->words->pdata + 1);
 	explanation->command = command_parse_text(arguments, is_bolt);
 	g_autofree char *line = shell_line(arguments);
 	g_autofree char *quoted = shell_word(program);
-	explanation->next_command =
-		g_strdup_printf("boltguard bisect %s%s %s", is_bolt ? "--guard-bolt=" : "-- ", quoted, line);
+	explanation->next_command = g_strdup_printf(
+		"boltguard bisect %s%s %s", is_bolt ? "--guard-bolt=" : "-- ", quoted, line);
 }
 
 static void explain_failure(const Run *run, Explanation *explanation)
@@ -242,7 +248,8 @@ static void explain_failure(const Run *run, Explanation *explanation)
 	explanation->compiler_fault = compiler_fault_for(log->position.pass, explanation->node);
 	if (g_strcmp0(explanation->tool, "llvm-bolt") != 0)
 		return;
-	unsigned major = explanation->version ? (unsigned)strtoul(explanation->version, NULL, 10) : 0;
+	unsigned major =
+		explanation->version ? (unsigned)strtoul(explanation->version, NULL, 10) : 0;
 	explanation->suspects =
 		hazards_suspect(explanation->failure, explanation->command, major, run->machine);
 	if (!explanation->next_command)

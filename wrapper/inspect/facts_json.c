@@ -12,8 +12,8 @@ static json_t *elf_json(const Subject *subject)
 	return json_pack("{ss ss sb sb sb si sb so so so}", "machine", elf->machine_name, "type",
 			 elf->type, "relocations", elf->relocations, "relr", elf->relr, "symbols",
 			 elf->symbols, "functions", (int)subject->ranked->len, "processed_by_bolt",
-			 elf->processed_by_bolt, "compilers", json_strings(elf->compilers), "compression",
-			 json_text(elf->compression), "compressed_sections",
+			 elf->processed_by_bolt, "compilers", json_strings(elf->compilers),
+			 "compression", json_text(elf->compression), "compressed_sections",
 			 json_strings(elf->compressed_sections));
 }
 
@@ -27,12 +27,13 @@ static json_t *dwarf_json(const Subject *subject)
 		if (dwarf->units_by_version[version])
 			json_object_set_new(versions, (char[]){(char)('0' + version), '\0'},
 					    json_integer(dwarf->units_by_version[version]));
-	return json_pack("{si so so si si si si si si so}", "units", dwarf->units, "units_by_version",
-			 versions, "dwarf5_sections", json_strings(subject->elf->dwarf5_sections),
-			 "dwarf64_units", dwarf->dwarf64_units, "split_units", dwarf->split_units,
-			 "type_units", dwarf->type_units, "file_tables", dwarf->file_tables,
-			 "file_entries", dwarf->file_entries, "duplicate_file_tables",
-			 dwarf->duplicate_file_tables, "problem", json_text(dwarf->problem));
+	return json_pack("{si so so si si si si si si so}", "units", dwarf->units,
+			 "units_by_version", versions, "dwarf5_sections",
+			 json_strings(subject->elf->dwarf5_sections), "dwarf64_units",
+			 dwarf->dwarf64_units, "split_units", dwarf->split_units, "type_units",
+			 dwarf->type_units, "file_tables", dwarf->file_tables, "file_entries",
+			 dwarf->file_entries, "duplicate_file_tables", dwarf->duplicate_file_tables,
+			 "problem", json_text(dwarf->problem));
 }
 
 static int compare_heat(gconstpointer left, gconstpointer right)
@@ -56,8 +57,8 @@ static json_t *hottest_json(const Profile *profile)
 	json_t *list = json_array();
 	for (const GSList *link = hottest; link; link = link->next) {
 		const ProfileFunction *hot = link->data;
-		json_array_append_new(list, json_pack("{so so}", "name", json_text(hot->name), "samples",
-						      json_count(hot->samples)));
+		json_array_append_new(list, json_pack("{so so}", "name", json_text(hot->name),
+						      "samples", json_count(hot->samples)));
 	}
 	return list;
 }
@@ -85,8 +86,9 @@ static json_t *profile_json(const Subject *subject)
 			 "from_bolted_binary", profile->from_bolted_binary, "records",
 			 json_count(profile->records), "functions",
 			 (int)g_hash_table_size(profile->functions), "torn_count",
-			 json_count(profile->torn.count), "torn_lines", blemishes_json(&profile->torn),
-			 "untidy_count", json_count(profile->untidy.count), "untidy_lines",
+			 json_count(profile->torn.count), "torn_lines",
+			 blemishes_json(&profile->torn), "untidy_count",
+			 json_count(profile->untidy.count), "untidy_lines",
 			 blemishes_json(&profile->untidy), "hottest", hottest_json(profile),
 			 "matching_share", json_measure(subject->matching_share));
 }

@@ -101,7 +101,8 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 	if (failure->kind == KIND_ERROR)
 		return 0; /* BOLT said what is wrong, and it is something else. */
 	for (guint i = 0; position->pass && i < finding->flags->len; i++)
-		if (g_strcmp0(((const Argument *)finding->flags->pdata[i])->pass, position->pass) == 0 &&
+		if (g_strcmp0(((const Argument *)finding->flags->pdata[i])->pass, position->pass) ==
+			    0 &&
 		    hazard->stage == STAGE_PASSES)
 			return FITS_PASS;
 	if (hazard->stage == STAGE_UNKNOWN || position->stage == STAGE_UNKNOWN)
@@ -114,7 +115,8 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 
 static int compare_fits(gconstpointer left, gconstpointer right, gpointer failure)
 {
-	return (int)fit(*(Finding *const *)right, failure) - (int)fit(*(Finding *const *)left, failure);
+	return (int)fit(*(Finding *const *)right, failure) -
+	       (int)fit(*(Finding *const *)left, failure);
 }
 
 GPtrArray *findings_fitting(const GPtrArray *findings, const Failure *failure)
@@ -136,7 +138,8 @@ GPtrArray *hazards_suspect(const Failure *failure, const Command *command, unsig
 	for (const Hazard *hazard = table; hazard < table + count; hazard++) {
 		g_autoptr(Finding) finding = meet_conditions(hazard, command, version, machine);
 		/* With no flag to go on, the kind of failure alone would fit too much. */
-		if (finding && fit(finding, failure) >= (finding->flags->len ? FITS_KIND : FITS_STAGE))
+		if (finding &&
+		    fit(finding, failure) >= (finding->flags->len ? FITS_KIND : FITS_STAGE))
 			g_ptr_array_add(suspects, g_steal_pointer(&finding));
 	}
 	g_ptr_array_sort_with_data(suspects, compare_fits, (gpointer)failure);
@@ -164,7 +167,8 @@ char *finding_message(const Finding *finding)
 		g_string_append_printf(message, "%s%s", i ? ", " : " Functions: ", name);
 	}
 	if (finding->functions->len > FUNCTIONS_SHOWN)
-		g_string_append_printf(message, " and %u more", finding->functions->len - FUNCTIONS_SHOWN);
+		g_string_append_printf(message, " and %u more",
+				       finding->functions->len - FUNCTIONS_SHOWN);
 	if (finding->functions->len)
 		g_string_append_c(message, '.');
 	return g_string_free(message, FALSE);

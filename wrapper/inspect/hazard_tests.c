@@ -55,7 +55,8 @@ bool input_is_stripped(const Subject *subject, Finding *finding G_GNUC_UNUSED)
 bool lacks_relocations(const Subject *subject, Finding *finding G_GNUC_UNUSED)
 {
 	const Argument *relocs = arguments_find(subject->command->arguments, "relocs");
-	return optimizes(subject) && (!subject->elf->relocations || (relocs && !argument_is_on(relocs)));
+	return optimizes(subject) &&
+	       (!subject->elf->relocations || (relocs && !argument_is_on(relocs)));
 }
 
 bool has_gnu_stack(const Subject *subject, Finding *finding G_GNUC_UNUSED)
@@ -100,7 +101,8 @@ static bool is_twin(const ElfFunction *function, const void *data G_GNUC_UNUSED)
 static bool keeps_frame_pointer(const ElfFunction *function, const void *data G_GNUC_UNUSED)
 {
 	/* GCC's start-up files put this one into every program. */
-	return function->frame_pointer && !strstr(elf_function_name(function), "__do_global_dtors_aux");
+	return function->frame_pointer &&
+	       !strstr(elf_function_name(function), "__do_global_dtors_aux");
 }
 
 static bool is_named_with(const ElfFunction *function, const void *part)
@@ -144,7 +146,8 @@ bool has_compressed_debug_info(const Subject *subject, Finding *finding)
 {
 	if (!optimizes(subject))
 		return false;
-	if (!strings_contain(subject->elf->compressed_sections, ".debug_info"))
+	if (!strings_contain(subject->elf->compressed_sections, ".debug_info") &&
+	    !strings_contain(subject->elf->compressed_sections, ".zdebug_info"))
 		finding->level = LEVEL_WARNING;
 	return found_list(finding, subject->elf->compressed_sections);
 }
@@ -168,8 +171,10 @@ bool calls_into_file_zero_units(const Subject *subject, Finding *finding)
 	g_hash_table_iter_init(&each, subject->profile->calls);
 	while (g_hash_table_iter_next(&each, &key, NULL)) {
 		const ProfileCall *call = key;
-		ElfFunction *caller = g_hash_table_lookup(subject->functions->by_name, call->caller->name);
-		ElfFunction *callee = g_hash_table_lookup(subject->functions->by_name, call->callee->name);
+		ElfFunction *caller =
+			g_hash_table_lookup(subject->functions->by_name, call->caller->name);
+		ElfFunction *callee =
+			g_hash_table_lookup(subject->functions->by_name, call->callee->name);
 		unsigned unit = callee ? dwarf_file_zero_unit_at(dwarf, callee->address) : 0;
 		if (caller && unit && unit != dwarf_file_zero_unit_at(dwarf, caller->address)) {
 			g_hash_table_add(involved, caller);
@@ -183,7 +188,8 @@ bool has_duplicate_file_tables(const Subject *subject, Finding *finding)
 {
 	const DwarfFacts *dwarf = subject->dwarf;
 	return dwarf && dwarf->duplicate_file_tables &&
-	       found(finding, "%u of %u line tables", dwarf->duplicate_file_tables, dwarf->file_tables);
+	       found(finding, "%u of %u line tables", dwarf->duplicate_file_tables,
+		     dwarf->file_tables);
 }
 
 bool has_dwarf5(const Subject *subject, Finding *finding G_GNUC_UNUSED)
@@ -209,7 +215,8 @@ bool profile_cannot_be_read(const Subject *subject, Finding *finding)
 	const Profile *profile = subject->profile;
 	if (subject->profile_error) {
 		if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR))
-			finding->level = LEVEL_WARNING; /* BOLT can read a pipe, or a longer line. */
+			finding->level =
+				LEVEL_WARNING; /* BOLT can read a pipe, or a longer line. */
 		return found(finding, "%s: %s", path, subject->profile_error->message);
 	}
 	if (!profile || !profile_is_unreadable(profile))
@@ -291,14 +298,16 @@ static bool matches_a_function(const Subject *subject, const char *pattern)
 	g_autoptr(FunctionMatcher) matcher = function_matcher_new(patterns, NULL);
 	for (guint i = 0; i < subject->functions->all->len; i++)
 		if (function_matcher_matches(
-			    matcher, ((const ElfFunction *)subject->functions->all->pdata[i])->names))
+			    matcher,
+			    ((const ElfFunction *)subject->functions->all->pdata[i])->names))
 			return true;
 	return false;
 }
 
 bool skips_local_without_number(const Subject *subject, Finding *finding)
 {
-	g_autoptr(Strings) skips = function_entries(subject->command->arguments, SKIPS_FUNCTIONS, false);
+	g_autoptr(Strings) skips =
+		function_entries(subject->command->arguments, SKIPS_FUNCTIONS, false);
 	g_autoptr(Strings) advice = strings_new();
 	for (guint i = 0; subject->functions && i < skips->len; i++) {
 		const char *entry = skips->pdata[i];

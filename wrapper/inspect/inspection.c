@@ -28,11 +28,12 @@ static GVariant *pack_findings(const Subject *subject)
 		GVariantBuilder flags;
 		g_variant_builder_init(&flags, G_VARIANT_TYPE("au"));
 		for (guint place = 0; place < subject->command->arguments->len; place++)
-			if (arguments_contain(finding->flags, subject->command->arguments->pdata[place]))
+			if (arguments_contain(finding->flags,
+					      subject->command->arguments->pdata[place]))
 				g_variant_builder_add(&flags, "u", place);
 		g_variant_builder_add(&list, "(uu^ayau@aay)", (guint32)(finding->hazard - table),
-				      finding->level, finding->detail ? finding->detail : "", &flags,
-				      strings_to_variant(finding->functions));
+				      finding->level, finding->detail ? finding->detail : "",
+				      &flags, strings_to_variant(finding->functions));
 	}
 	return g_variant_builder_end(&list);
 }
@@ -44,7 +45,8 @@ static GVariant *pack_functions(const Subject *subject)
 	for (guint i = 0; i < subject->ranked->len; i++) {
 		const RankedFunction *function = &g_array_index(subject->ranked, RankedFunction, i);
 		if (function->selected)
-			g_variant_builder_add(&list, "(@aaytb)", strings_to_variant(function->elf->names),
+			g_variant_builder_add(&list, "(@aaytb)",
+					      strings_to_variant(function->elf->names),
 					      function->samples, function->processed);
 	}
 	return g_variant_builder_end(&list);
@@ -91,7 +93,8 @@ static void describe_profile(const Subject *subject, Strings *flaws, Strings *me
 static void answer(void *data)
 {
 	const Question *question = data;
-	g_autoptr(Subject) subject = subject_gather(question->command, question->bolt, question->scope);
+	g_autoptr(Subject) subject =
+		subject_gather(question->command, question->bolt, question->scope);
 	g_autoptr(json_t) facts = facts_json(subject);
 	g_autofree char *facts_text = json_dumps(facts, JSON_COMPACT);
 	g_autoptr(Strings) flaws = strings_new();
@@ -102,11 +105,11 @@ static void answer(void *data)
 	g_autofree char *refusal = refused ? g_strdup_printf("%s: %s", question->command->profile,
 							     subject->profile_error->message)
 					   : g_strdup("");
-	g_autoptr(GVariant) packed = g_variant_new(
-		"(s@*@*u@*@*b^ay)", facts_text, pack_findings(subject), pack_functions(subject),
-		subject->elf ? subject->elf->machine : 0, strings_to_variant(flaws),
-		strings_to_variant(mends), subject->profile && profile_is_unreadable(subject->profile),
-		refusal);
+	g_autoptr(GVariant) packed =
+		g_variant_new("(s@*@*u@*@*b^ay)", facts_text, pack_findings(subject),
+			      pack_functions(subject), subject->elf ? subject->elf->machine : 0,
+			      strings_to_variant(flaws), strings_to_variant(mends),
+			      subject->profile && profile_is_unreadable(subject->profile), refusal);
 	write_all(STDOUT_FILENO, g_variant_get_data(packed), g_variant_get_size(packed));
 }
 
@@ -124,7 +127,8 @@ static void unpack_findings(GVariantIter *list, const Command *command, Inspecti
 	GVariantIter *flags = NULL;
 	GVariant *functions = NULL;
 	/* Not g_variant_iter_loop(), which in GLib 2.74 frees the borrowed string. */
-	while (g_variant_iter_next(list, "(uu^&ayau@aay)", &row, &level, &detail, &flags, &functions)) {
+	while (g_variant_iter_next(list, "(uu^&ayau@aay)", &row, &level, &detail, &flags,
+				   &functions)) {
 		Finding *finding = finding_new(&table[row]);
 		finding->level = level;
 		finding->detail = unless_empty(detail);
@@ -155,16 +159,16 @@ static void unpack_functions(GVariantIter *list, Inspection *inspection)
 
 static void unpack(const GString *bytes, const Command *command, Inspection *inspection)
 {
-	g_autoptr(GVariant) packed = g_variant_new_from_data(G_VARIANT_TYPE(ANSWER_TYPE), bytes->str,
-							     bytes->len, TRUE, NULL, NULL);
+	g_autoptr(GVariant) packed = g_variant_new_from_data(
+		G_VARIANT_TYPE(ANSWER_TYPE), bytes->str, bytes->len, TRUE, NULL, NULL);
 	g_autoptr(GVariantIter) findings = NULL;
 	g_autoptr(GVariantIter) functions = NULL;
 	g_auto(GStrv) flaws = NULL;
 	g_auto(GStrv) mends = NULL;
 	const char *facts = NULL, *refusal = NULL;
 	gboolean unreadable = FALSE;
-	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)u^aay^aayb^&ay)", &facts, &findings, &functions,
-		      &inspection->machine, &flaws, &mends, &unreadable, &refusal);
+	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)u^aay^aayb^&ay)", &facts, &findings,
+		      &functions, &inspection->machine, &flaws, &mends, &unreadable, &refusal);
 	inspection->facts = json_loads(facts, 0, NULL);
 	unpack_findings(findings, command, inspection);
 	unpack_functions(functions, inspection);
@@ -206,9 +210,11 @@ Inspection *inspection_run(Supervisor *supervisor, const Command *command, const
 		ChildSpec spec = {.function = answer,
 				  .function_data = &question,
 				  .separate_stderr = true,
-				  .timeout = 60 + megabytes(command->input) + megabytes(command->profile),
+				  .timeout = 60 + megabytes(command->input) +
+					     megabytes(command->profile),
 				  .memory_limit = resources_free_memory(false) / 2};
-		g_autoptr(GString) bytes = supervisor_run(supervisor, &spec, G_MAXINT32, &exit, error);
+		g_autoptr(GString) bytes =
+			supervisor_run(supervisor, &spec, G_MAXINT32, &exit, error);
 		if (!bytes)
 			return NULL;
 		if (child_succeeded(&exit)) {

@@ -19,8 +19,9 @@ typedef struct {
 	GPtrArray *functions; /* Those that the user's selection lets through, hottest first. */
 	GHashTable *indices;
 	unsigned machine;
-	char *flaws[MEND_COUNT];   /* What is wrong with the input; NULL when there is nothing to mend. */
-	char *mends[MEND_COUNT];   /* What the mend does. */
+	char *flaws[MEND_COUNT]; /* What is wrong with the input; NULL when there is nothing to
+				    mend. */
+	char *mends[MEND_COUNT]; /* What the mend does. */
 	bool profile_is_unreadable;
 	char *refusal; /* The limit that an input is past, or NULL. */
 	char *gap;     /* Which parser died, or NULL. */

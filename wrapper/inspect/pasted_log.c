@@ -4,25 +4,28 @@
 
 enum { LINE_LIMIT = 1 << 16 }; /* Longer lines are read in pieces. */
 
-/* Any run of: a timestamp, a counter or tag in brackets, Docker's step, a quote mark, a job name. */
+/* Any run of: a timestamp, a counter or tag in brackets, Docker's step, a quote mark, a job name.
+ */
 #define PREFIXES                                                                                   \
 	"^((?:\\s{0,8}(?:"                                                                         \
 	"(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d[.,\\d]*(?:Z|[+-]\\d\\d:?\\d\\d)?"       \
 	"(?: \\d\\d[OE]\\+?)?"                                                                     \
-	"|\\[[^\\]]{1,60}\\]|#\\d+ \\d+\\.\\d+|[>+|]+|[\\w.-]{1,40} *[>|]|DEBUG: ?|##\\[\\w+\\]"    \
+	"|\\[[^\\]]{1,60}\\]|#\\d+ \\d+\\.\\d+|[>+|]+|[\\w.-]{1,40} *[>|]|DEBUG: ?|##\\[\\w+\\]"   \
 	")(?: |$)){1,6})"
 
 static const struct {
 	const char *name, *text;
-} entities[] = {{"&lt;", "<"},	  {"&gt;", ">"},   {"&quot;", "\""},	{"&apos;", "'"},
-		{"&amp;", "&"},	  {"&nbsp;", " "}, {"\xc2\xa0", " "},	{"\xef\xbb\xbf", ""},
-		{"\xe2\x80\x98", "'"}, {"\xe2\x80\x99", "'"}, {"<pre>", ""}, {"</pre>", ""},
-		{"<code>", ""}, {"</code>", ""}, {"<br>", ""}, {"<br/>", ""}};
+} entities[] = {
+	{"&lt;", "<"},	       {"&gt;", ">"},	      {"&quot;", "\""},	 {"&apos;", "'"},
+	{"&amp;", "&"},	       {"&nbsp;", " "},	      {"\xc2\xa0", " "}, {"\xef\xbb\xbf", ""},
+	{"\xe2\x80\x98", "'"}, {"\xe2\x80\x99", "'"}, {"<pre>", ""},	 {"</pre>", ""},
+	{"<code>", ""},	       {"</code>", ""},	      {"<br>", ""},	 {"<br/>", ""}};
 
 /* The length of a terminal escape sequence, raw or as a viewer shows it, or 0. */
 static size_t escape_length(const char *at)
 {
-	static const char *const introducers[] = {"\x1b[", "^[[", "\\033[", "\\x1b[", "\\e[", "\xe2\x90\x9b["};
+	static const char *const introducers[] = {"\x1b[",  "^[[",  "\\033[",
+						  "\\x1b[", "\\e[", "\xe2\x90\x9b["};
 	for (size_t i = 0; i < G_N_ELEMENTS(introducers); i++) {
 		if (!g_str_has_prefix(at, introducers[i]))
 			continue;
@@ -77,10 +80,11 @@ void pasted_log_read(const char *text, size_t size, void (*visit)(const char *li
 		     void *context)
 {
 	gsize converted_size = 0;
-	bool utf16 = size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
-	g_autofree char *converted =
-		utf16 ? g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL, &converted_size, NULL)
-		      : NULL;
+	bool utf16 =
+		size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
+	g_autofree char *converted = utf16 ? g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL,
+						       &converted_size, NULL)
+					   : NULL;
 	const char *at = converted ? converted : text;
 	const char *end = at + (converted ? converted_size : size);
 	g_autoptr(GString) line = g_string_new(NULL);

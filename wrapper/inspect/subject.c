@@ -66,8 +66,9 @@ static void rank_functions(Subject *subject)
 	for (guint i = 0; i < subject->functions->all->len; i++) {
 		RankedFunction function = {.elf = subject->functions->all->pdata[i]};
 		function.samples = samples_of(subject, function.elf);
-		function.selected = !function_matcher_matches(skipped, function.elf->names) &&
-				    (!restricted || function_matcher_matches(picked, function.elf->names));
+		function.selected =
+			!function_matcher_matches(skipped, function.elf->names) &&
+			(!restricted || function_matcher_matches(picked, function.elf->names));
 		function.processed = function.selected && (!lite || function.samples);
 		g_array_append_val(subject->ranked, function);
 	}
@@ -132,7 +133,8 @@ char *blemishes_describe(const ProfileBlemishes *blemishes)
 		const ProfileBlemish *blemish = &g_array_index(blemishes->first, ProfileBlemish, i);
 		strings_add_unique(reasons, blemish->reason);
 		if (i < LINES_SHOWN)
-			g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i ? "," : "", blemish->line);
+			g_string_append_printf(text, "%s %" G_GUINT64_FORMAT, i ? "," : "",
+					       blemish->line);
 	}
 	if (blemishes->count > LINES_SHOWN)
 		g_string_append_printf(text, " and %" G_GUINT64_FORMAT " more",

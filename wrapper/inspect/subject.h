@@ -28,7 +28,7 @@ typedef struct {
 	Profile *profile;
 	GError *elf_error, *profile_error;
 
-	GArray *ranked;		/* RankedFunction, hottest first, then by address. */
+	GArray *ranked;	       /* RankedFunction, hottest first, then by address. */
 	double matching_share; /* Of the samples, those that fit the binary; NAN if unknown. */
 } Subject;
 

@@ -61,7 +61,8 @@ unsigned jobserver_hold(Jobserver *jobserver, unsigned wanted)
 	char token;
 	while (jobserver->fd >= 0 && tokens->len < wanted && read(jobserver->fd, &token, 1) == 1)
 		g_string_append_c(tokens, token);
-	if (tokens->len > wanted && write_all(jobserver->fd, tokens->str + wanted, tokens->len - wanted))
+	if (tokens->len > wanted &&
+	    write_all(jobserver->fd, tokens->str + wanted, tokens->len - wanted))
 		g_string_truncate(tokens, wanted);
 	return (unsigned)tokens->len;
 }

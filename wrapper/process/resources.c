@@ -18,14 +18,15 @@ static uint64_t read_number(const char *folder, const char *name, const char *la
 /* Only one of the two cgroup versions has its files in a folder, so sums pick that one. */
 static void tighten(const char *folder, CgroupLimits *limits)
 {
-	uint64_t quota = read_number(folder, "cpu.max", "") + read_number(folder, "cpu.cfs_quota_us", "");
+	uint64_t quota =
+		read_number(folder, "cpu.max", "") + read_number(folder, "cpu.cfs_quota_us", "");
 	uint64_t period =
 		read_number(folder, "cpu.max", " ") + read_number(folder, "cpu.cfs_period_us", "");
 	if (quota && period)
 		limits->cores = MIN(limits->cores, (double)quota / (double)period);
 
-	uint64_t most =
-		read_number(folder, "memory.max", "") + read_number(folder, "memory.limit_in_bytes", "");
+	uint64_t most = read_number(folder, "memory.max", "") +
+			read_number(folder, "memory.limit_in_bytes", "");
 	/* Not the whole usage: the page cache in it is given back on demand. */
 	uint64_t used = read_number(folder, "memory.stat", "total_rss ");
 	if (!used)
@@ -42,9 +43,11 @@ CgroupLimits resources_cgroup_limits(const char *membership, const char *mount)
 		g_auto(GStrv) fields = g_strsplit(*line, ":", 3); /* ID:CONTROLLERS:PATH */
 		if (g_strv_length(fields) != 3)
 			continue;
-		for (char *end = fields[2] + strlen(fields[2]); end; end = strrchr(fields[2], '/')) {
+		for (char *end = fields[2] + strlen(fields[2]); end;
+		     end = strrchr(fields[2], '/')) {
 			*end = '\0';
-			g_autofree char *folder = g_build_filename(mount, fields[1], fields[2], NULL);
+			g_autofree char *folder =
+				g_build_filename(mount, fields[1], fields[2], NULL);
 			tighten(folder, &limits);
 		}
 	}
@@ -60,8 +63,9 @@ static CgroupLimits our_limits(void)
 unsigned resources_cores(void)
 {
 	cpu_set_t allowed;
-	double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
-									   : (int)g_get_num_processors();
+	double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+			       ? CPU_COUNT(&allowed)
+			       : (int)g_get_num_processors();
 	return (unsigned)fmax(fmin(cores, ceil(our_limits().cores)), 1);
 }
 

@@ -23,8 +23,8 @@ void signals_install(void)
 {
 	sigprocmask(SIG_SETMASK, NULL, &original_mask);
 	for (size_t i = 0; i < G_N_ELEMENTS(handled); i++) {
-		struct sigaction action = {.sa_handler =
-						   handled[i].ends_us ? note_interruption : SIG_IGN};
+		struct sigaction action = {.sa_handler = handled[i].ends_us ? note_interruption
+									    : SIG_IGN};
 		sigaction(handled[i].number, NULL, &original[i]);
 		if (original[i].sa_handler != SIG_IGN) /* As under nohup. */
 			sigaction(handled[i].number, &action, NULL);

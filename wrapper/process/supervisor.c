@@ -79,7 +79,8 @@ static pid_t fork_keeper(const ChildSpec *spec, const int *writing)
 	pid_t keeper = fork();
 	if (keeper == 0) {
 		int err = writing[spec->separate_stderr ? STREAM_ERR : STREAM_OUT];
-		keeper_run(spec, (KeeperPipes){writing[STREAM_OUT], err, writing[RESULT_PIPE]}, parent);
+		keeper_run(spec, (KeeperPipes){writing[STREAM_OUT], err, writing[RESULT_PIPE]},
+			   parent);
 	}
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return keeper;
@@ -118,7 +119,8 @@ void supervisor_halt(const Child *child)
 static bool read_stream(Child *child, Stream stream)
 {
 	char bytes[READ_SIZE];
-	ssize_t size = child->pipes[stream] < 0 ? -1 : read(child->pipes[stream], bytes, sizeof bytes);
+	ssize_t size =
+		child->pipes[stream] < 0 ? -1 : read(child->pipes[stream], bytes, sizeof bytes);
 	if (size > 0)
 		child->listener.on_output(child->listener.context, stream, bytes, (size_t)size);
 	if (size == 0) {
@@ -194,13 +196,13 @@ static void collect_exit(void *context, const ChildExit *exit)
 	collector->ended = true;
 }
 
-GString *supervisor_run(Supervisor *supervisor, const ChildSpec *spec, size_t limit, ChildExit *exit,
-			GError **error)
+GString *supervisor_run(Supervisor *supervisor, const ChildSpec *spec, size_t limit,
+			ChildExit *exit, GError **error)
 {
 	g_autoptr(GString) output = g_string_new(NULL);
 	Collector collector = {output, limit, exit, false};
-	Child *child = supervisor_start(supervisor, spec,
-					(Listener){collect_output, collect_exit, &collector}, error);
+	Child *child = supervisor_start(
+		supervisor, spec, (Listener){collect_output, collect_exit, &collector}, error);
 	if (!child)
 		return NULL;
 	while (!collector.ended) {

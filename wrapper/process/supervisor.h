@@ -37,5 +37,5 @@ bool supervisor_poll(Supervisor *supervisor, GError **error);
  * Runs one child to its end while the others go on, and returns the first `limit` bytes of its
  * standard output, which includes standard error unless the spec separates them.
  */
-GString *supervisor_run(Supervisor *supervisor, const ChildSpec *spec, size_t limit, ChildExit *exit,
-			GError **error);
+GString *supervisor_run(Supervisor *supervisor, const ChildSpec *spec, size_t limit,
+			ChildExit *exit, GError **error);

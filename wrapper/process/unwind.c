@@ -108,7 +108,8 @@ static void walk(unw_cursor_t *cursor, Stack *stack)
 		const Module *module = module_at(address);
 		*frame = (Frame){.address = address};
 		if (module) {
-			g_strlcpy(frame->module, strrchr(module->path, '/') + 1, sizeof frame->module);
+			g_strlcpy(frame->module, strrchr(module->path, '/') + 1,
+				  sizeof frame->module);
 			frame->offset = address - module->bias;
 		}
 	} while (stack->depth < STACK_DEPTH && unw_step(cursor) > 0);

@@ -4,7 +4,8 @@ enum { CHEAP_REPEATS = 3, FIRST_PLAIN_REPEAT };
 
 Request confirm_request(const Inquiry *inquiry, const Fault *fault)
 {
-	return (Request){.purpose = PURPOSE_EVIDENCE, .config = fault->config, .plain = inquiry->plain};
+	return (Request){
+		.purpose = PURPOSE_EVIDENCE, .config = fault->config, .plain = inquiry->plain};
 }
 
 static bool disagrees(const Trial *trial, const Failure *failure)
@@ -60,7 +61,8 @@ bool confirm_cause(const Inquiry *inquiry, Fault *fault)
 	request.config = config;
 	for (request.repeat = 1; request.repeat <= CHEAP_REPEATS; request.repeat++) {
 		const Trial *trial = lab_run(inquiry->lab, request);
-		if (disagrees(trial, fault->failure) && crashes(trial) && fault->failure->kind == KIND_CRASH)
+		if (disagrees(trial, fault->failure) && crashes(trial) &&
+		    fault->failure->kind == KIND_CRASH)
 			failure_loosen(fault->failure);
 		if (disagrees(trial, fault->failure))
 			return false;

@@ -82,7 +82,8 @@ static bool have_one_cause(const Fault *a, const Fault *b)
 	g_autoptr(Strings) b_flags = fault_flag_texts(b);
 	return a->flaky == b->flaky && a->input_flaw == b->input_flaw &&
 	       failure_is_same(a->failure, b->failure) &&
-	       strings_equal(a->default_passes, b->default_passes) && strings_equal(a_flags, b_flags);
+	       strings_equal(a->default_passes, b->default_passes) &&
+	       strings_equal(a_flags, b_flags);
 }
 
 void faults_merge(GPtrArray *faults, Fault *fault)

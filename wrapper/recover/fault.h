@@ -15,12 +15,12 @@ struct Fault {
 	Failure *failure;
 	bool has_exact_stack; /* From a trial, with whole offsets. */
 	double seconds;	      /* That the failing run took. */
-	Config *config; /* With which it was met. */
+	Config *config;	      /* With which it was met. */
 
 	Arguments *flags;
 	bool minimal; /* No flag can be left out of `flags`. */
 	bool flaky;   /* It did not repeat, so nothing is blamed. */
-	bool induced; /* Only a trial's removal of flags brought it about. */
+	bool induced; /* Only a repair that was tried brought it about. */
 	Strings *default_passes;
 	const char *input_flaw; /* What a mend cures, or NULL. */
 	const Finding *finding; /* The known fault that it agrees with, or NULL. */

@@ -25,8 +25,9 @@ static void list_suspects(const Inquiry *inquiry, Fault *fault)
 {
 	g_ptr_array_unref(fault->suspects);
 	fault->suspects = config_searchable(fault->config);
-	g_ptr_array_sort_with_data(fault->suspects, compare_suspects,
-				   inquiry->lab->rig.settings->blind ? NULL : fault->failure->position.pass);
+	g_ptr_array_sort_with_data(
+		fault->suspects, compare_suspects,
+		inquiry->lab->rig.settings->blind ? NULL : fault->failure->position.pass);
 }
 
 static Arguments *flags_of(const Fault *fault, const Items *items)
@@ -77,7 +78,8 @@ static Items *narrow_by_hints(Prober *prober, bool *hinted)
 /* The candidate without the last of these flags, or NULL if that one may not go. */
 static Trial *removal_of_last(const Inquiry *inquiry, const Fault *fault, const Items *items)
 {
-	const Argument *last = items->len ? fault->suspects->pdata[items_at(items, items->len - 1)] : NULL;
+	const Argument *last =
+		items->len ? fault->suspects->pdata[items_at(items, items->len - 1)] : NULL;
 	if (!last || (last->traits & KEEPS_DEBUG_INFO))
 		return NULL;
 	g_autoptr(Config) config = config_replacing(fault->config, last, NULL);
@@ -95,7 +97,8 @@ static Items *search(Prober *prober)
 		fault->minimal = !prober->oracle.stopped;
 		return cause;
 	}
-	Trial *removal = hinted && failing->len > 1 ? removal_of_last(inquiry, fault, failing) : NULL;
+	Trial *removal =
+		hinted && failing->len > 1 ? removal_of_last(inquiry, fault, failing) : NULL;
 	if (removal && trial_passed(lab_await(inquiry->lab, removal, NULL)))
 		return g_steal_pointer(&failing);
 	Items *prefix = search_prefix(&prober->oracle, failing);
@@ -120,7 +123,8 @@ static Items *flags_of_last_build(const Inquiry *inquiry, const Fault *fault)
 {
 	Items *items = items_new();
 	for (guint i = 0; i < fault->suspects->len; i++)
-		if (strings_contain(inquiry->last_flags, argument_as_given(fault->suspects->pdata[i])->text))
+		if (strings_contain(inquiry->last_flags,
+				    argument_as_given(fault->suspects->pdata[i])->text))
 			items_add(items, i);
 	return items;
 }
@@ -153,7 +157,8 @@ static bool find_cause(const Inquiry *inquiry, Fault *fault)
  */
 static bool is_worth_running_again(const Inquiry *inquiry, const Fault *fault)
 {
-	return fault->failure->position.stage < STAGE_EMIT || (isnan(inquiry->full_gain) && !inquiry->quick);
+	return fault->failure->position.stage < STAGE_EMIT ||
+	       (isnan(inquiry->full_gain) && !inquiry->quick);
 }
 
 void flag_cause_find(Inquiry *inquiry, Fault *fault)
@@ -168,7 +173,8 @@ void flag_cause_find(Inquiry *inquiry, Fault *fault)
 		bool was_loose = failure_is_loose(fault->failure);
 		fault->flaky = !confirm_cause(inquiry, fault);
 		if (!fault->flaky && failure_is_loose(fault->failure) && !was_loose)
-			find_cause(inquiry, fault); /* Some trials were crashes of this fault after all. */
+			find_cause(inquiry,
+				   fault); /* Some trials were crashes of this fault after all. */
 	}
 	if (fault->flaky) {
 		g_ptr_array_set_size(fault->flags, 0);
@@ -178,15 +184,17 @@ void flag_cause_find(Inquiry *inquiry, Fault *fault)
 }
 
 /* NULL if this BOLT has no such switch, or the pass is set already. */
-static const Argument *switch_for(const Inquiry *inquiry, const Fault *fault, const DefaultPass *pass)
+static const Argument *switch_for(const Inquiry *inquiry, const Fault *fault,
+				  const DefaultPass *pass)
 {
 	const Rig *rig = &inquiry->lab->rig;
 	if (!rig->command->is_bolt || rig->bolt->major < pass->since)
 		return NULL;
 	const Argument *off = command_make(rig->command, pass->off, NULL);
 	const Argument *given = arguments_find(fault->config->arguments, off->name);
-	return given && (!pass->broad || given == off || g_strcmp0(given->value, off->value) == 0) ? NULL
-												   : off;
+	return given && (!pass->broad || given == off || g_strcmp0(given->value, off->value) == 0)
+		       ? NULL
+		       : off;
 }
 
 /* The items are the passes that stay on. */
@@ -199,7 +207,8 @@ static Trial *trial_for_passes(const Prober *prober, const Items *items)
 		if (before)
 			config = config_adding(before, switches->pdata[i]);
 	}
-	Trial *trial = lab_trial(prober->inquiry->lab, inquiry_probe(prober->inquiry, prober->fault, config));
+	Trial *trial = lab_trial(prober->inquiry->lab,
+				 inquiry_probe(prober->inquiry, prober->fault, config));
 	config_unref(config);
 	return trial;
 }
@@ -211,7 +220,8 @@ Arguments *default_pass_cause_find(const Inquiry *inquiry, Fault *fault)
 	g_autoptr(Arguments) switches = g_ptr_array_new();
 	g_autoptr(Strings) names = strings_new();
 	for (size_t i = 0; i < count; i++) {
-		const Argument *off = passes[i].broad ? NULL : switch_for(inquiry, fault, &passes[i]);
+		const Argument *off =
+			passes[i].broad ? NULL : switch_for(inquiry, fault, &passes[i]);
 		if (off) {
 			g_ptr_array_add(switches, (gpointer)off);
 			strings_add(names, passes[i].name);
@@ -246,7 +256,8 @@ const DefaultPass *broad_switch_find(const Inquiry *inquiry, Fault *fault, size_
 		const DefaultPass *pass = &passes[(*next)++];
 		const Argument *off = pass->broad ? switch_for(inquiry, fault, pass) : NULL;
 		g_autoptr(Config) config = off ? config_adding(cause, off) : NULL;
-		if (config && inquiry_ask(inquiry, inquiry_probe(inquiry, fault, config)) == VERDICT_PASS)
+		if (config &&
+		    inquiry_ask(inquiry, inquiry_probe(inquiry, fault, config)) == VERDICT_PASS)
 			return pass;
 	}
 	return NULL;

@@ -66,7 +66,8 @@ static Tier *assign_tiers(const Inquiry *inquiry, const Fault *fault)
 	const Inspection *inspection = inspection_of(inquiry);
 	Tier *tiers = g_new(Tier, inspection->functions->len);
 	for (guint i = 0; i < inspection->functions->len; i++)
-		tiers[i] = inspection_function(inspection, i)->processed ? TIER_PROCESSED : TIER_REST;
+		tiers[i] =
+			inspection_function(inspection, i)->processed ? TIER_PROCESSED : TIER_REST;
 
 	g_autoptr(GPtrArray) findings = inquiry_suspects(inquiry, fault);
 	for (guint i = 0, used = 0; i < findings->len && used < HINTS_USED; i++) {
@@ -98,7 +99,8 @@ static bool is_hopeless(const Inquiry *inquiry, const Fault *fault, Rival rival)
 		return count >= MOST_UNMEASURED;
 	g_autoptr(Config) config = config_skipping(fault->config, fault->functions);
 	const Trial *trial = lab_run(inquiry->lab, inquiry_candidate(inquiry, config));
-	return trial->failure && (isnan(trial->gain) ? count >= MOST_UNMEASURED : trial->gain < to_beat);
+	return trial->failure &&
+	       (isnan(trial->gain) ? count >= MOST_UNMEASURED : trial->gain < to_beat);
 }
 
 static bool has_recurred(const Fault *fault)
@@ -126,7 +128,8 @@ void function_cause_find(const Inquiry *inquiry, Fault *fault, Rival rival)
 	g_auto(Sieve) sieve;
 	sieve_init(&sieve);
 	prober_init(&prober, inquiry, fault, trial_for_functions);
-	g_autoptr(Items) guess = inquiry->last ? items_of(inquiry, inquiry->last->skipped) : items_new();
+	g_autoptr(Items) guess =
+		inquiry->last ? items_of(inquiry, inquiry->last->skipped) : items_new();
 	prober.oracle.guess = guess;
 	if (search_fails(&prober.oracle, sieve.kept))
 		return; /* It needs no function at all. */
@@ -160,7 +163,8 @@ static Items *with_companions(const Inquiry *inquiry, const Fault *fault, guint 
 
 void function_sets_find(const Inquiry *inquiry, Fault *fault, guint count)
 {
-	g_autoptr(Items) culprits = fault->functions->len ? items_of(inquiry, fault->functions) : items_new();
+	g_autoptr(Items) culprits =
+		fault->functions->len ? items_of(inquiry, fault->functions) : items_new();
 	for (guint i = fault->function_sets->len; i < MIN(count, culprits->len); i++) {
 		Prober prober;
 		prober_init(&prober, inquiry, fault, trial_for_functions);

@@ -11,12 +11,13 @@ typedef struct {
 	bool plain;	    /* A failure changed when we added flags of our own, so we add none. */
 	const Config *last; /* The repair of an earlier build, or NULL. */
 	Strings *last_flags;
+	const Trial *replayed; /* The repair that the journal ended in, run again; or NULL. */
 
-	GPtrArray *faults;	 /* Owns every Fault. */
-	Fault *dead_end;	 /* The first one that nothing repaired. */
+	GPtrArray *faults;	/* Owns every Fault. */
+	Fault *dead_end;	/* The first one that nothing repaired. */
 	const Failure *refusal; /* BOLT still refuses the command after it was respelled. */
-	double full_gain;	 /* Of the user's own flags and functions; NAN when unknown. */
-	GHashTable *solved;	 /* Trial -> Solution. */
+	double full_gain;	/* Of the user's own flags and functions; NAN when unknown. */
+	GHashTable *solved;	/* Trial -> Solution. */
 } Inquiry;
 
 void inquiry_init(Inquiry *inquiry, Lab *lab);

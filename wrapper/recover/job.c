@@ -55,7 +55,8 @@ static bool is_plain_mistake(const Job *job, const Result *result, const Trial *
 		if (!respelled)
 			return true;
 	}
-	return failed->failure->blame == BLAME_USER || !command->input || !elf_is_elf(command->input) ||
+	return failed->failure->blame == BLAME_USER || !command->input ||
+	       !elf_is_elf(command->input) ||
 	       (command->profile && !g_file_test(command->profile, G_FILE_TEST_EXISTS)) ||
 	       (publishes(result) && rig->destination.kind == DESTINATION_UNUSABLE);
 }
@@ -66,15 +67,17 @@ static char *hopeless_profile(const Job *job, const Failure *failure)
 	const Inspection *inspection = job->lab->rig.inspection;
 	const char *profile = job->lab->rig.command->profile;
 	if (profile && !g_file_test(profile, G_FILE_TEST_IS_REGULAR))
-		return g_strdup_printf("the profile %s can be read only once, so BOLT cannot be run "
-				       "again; pass a regular file", profile);
-	bool about_profile = failure->position.stage == STAGE_READ_PROFILE || strstr(failure->message, "profile");
+		return g_strdup_printf("the profile %s is not a regular file, which BOLT needs",
+				       profile);
+	bool about_profile = failure->position.stage == STAGE_READ_PROFILE ||
+			     strstr(failure->message, "profile");
 	if (inspection->refusal && about_profile)
 		return g_strdup(inspection->refusal);
 	for (guint i = 0; inspection->profile_is_unreadable && i < inspection->findings->len; i++) {
 		const Finding *finding = inspection->findings->pdata[i];
 		if (g_str_equal(finding->hazard->id, "unreadable-profile"))
-			return g_strdup_printf("the profile is not worth mending: %s", finding->detail);
+			return g_strdup_printf("the profile is not worth mending: %s",
+					       finding->detail);
 	}
 	return NULL;
 }
@@ -112,13 +115,15 @@ static void finish_passing(Job *job, Result *result, const Trial *passed)
 static bool candidate_is_final(const Job *job, const Trial *candidate)
 {
 	const Arguments *arguments = candidate->config->arguments;
-	return !candidate->has_side_files && !instruments(job) && !arguments_enable(arguments, "keep-tmp") &&
+	return !candidate->has_side_files && !instruments(job) &&
+	       !arguments_enable(arguments, "keep-tmp") &&
 	       !arguments_have_trait(arguments, WRITES_FILE | LITTERS);
 }
 
 static bool produce_file(Job *job, const Trial *candidate)
 {
-	const Trial *trial = candidate->output && candidate_is_final(job, candidate) ? candidate : NULL;
+	const Trial *trial =
+		candidate->output && candidate_is_final(job, candidate) ? candidate : NULL;
 	Request final = {.purpose = PURPOSE_FINAL, .config = candidate->config};
 	for (; final.repeat < FINAL_ATTEMPTS && !(trial && trial_passed(trial)); final.repeat++)
 		trial = lab_run(job->lab, final);
@@ -147,7 +152,8 @@ static void list_faults(const Job *job, Result *result, Solution solution)
 		if (!((const Fault *)inquiry->faults->pdata[i])->induced)
 			faults_merge(result->faults, inquiry->faults->pdata[i]);
 	if (!inquiry->exhaustive)
-		faults_merge_path(result->faults, solution.trial ? solution.last_fault : inquiry->dead_end);
+		faults_merge_path(result->faults,
+				  solution.trial ? solution.last_fault : inquiry->dead_end);
 }
 
 static void describe_repair(const Job *job, Result *result, const Trial *verified)
@@ -162,7 +168,8 @@ static void conclude_drop_in(Job *job, Result *result, Solution solution)
 {
 	const Rig *rig = &job->lab->rig;
 	unsigned allow = result->settings->allow;
-	bool loses_debug_info = solution.trial && loss_of(rig, solution.trial->config, NAN).debug_info;
+	bool loses_debug_info =
+		solution.trial && loss_of(rig, solution.trial->config, NAN).debug_info;
 	bool permitted = solution.trial && (!loses_debug_info || (allow & ALLOW_DEBUG_INFO));
 	if (permitted && produce_file(job, solution.trial)) {
 		result->outcome = OUTCOME_REPAIRED;
@@ -239,7 +246,8 @@ static void attempt(Job *job, Result *result)
 	/* A healthy drop-in runs BOLT once, so there the version is only what its path says. */
 	if (first->failure || !publishes(result))
 		program_ask_version(rig->bolt, rig->supervisor);
-	bool wants_facts = first->failure || result->mode == MODE_CHECK || settings->report || settings->junit;
+	bool wants_facts =
+		first->failure || result->mode == MODE_CHECK || settings->report || settings->junit;
 	if (wants_facts && rig->command->is_bolt && !rig_inspect(rig))
 		return;
 	if (!first->failure) {
@@ -290,7 +298,9 @@ Job *job_run(Result *result, Program *bolt, Observer observer, GError **error)
 
 	begin(job, result);
 	attempt(job, result);
-	bool fell_short = result->outcome == OUTCOME_FAILED || result->outcome == OUTCOME_UNOPTIMIZED;
+	const Trial *replayed = job->inquiry.replayed;
+	bool fell_short = result->outcome == OUTCOME_FAILED ||
+			  result->outcome == OUTCOME_UNOPTIMIZED || (replayed && replayed->failure);
 	if (publishes(result) && fell_short && lab->replayed && !lab_has_stopped(lab))
 		attempt_without_journal(job, result);
 	if (!lab->rig.error && signals_interrupted())

@@ -9,7 +9,7 @@ typedef struct {
 	Cache *cache;
 	Inquiry inquiry;
 	Config *own; /* The user's command as it is. */
-	char *file;  /* The verified output, in the workspace; NULL when there is none to publish. */
+	char *file; /* The verified output, in the workspace; NULL when there is none to publish. */
 } Job;
 
 /* The result refers to the job, so it is rendered before the job is freed. */

@@ -6,7 +6,8 @@ bool flag_is_worthless(const Rig *rig, const Argument *flag)
 {
 	unsigned machine = rig->inspection ? rig->inspection->machine : 0;
 	unsigned x86_only = X86_ONLY | (rig->bolt->major < 20 ? X86_ONLY_BEFORE_20 : 0);
-	return (flag->traits & INERT) || ((flag->traits & x86_only) && machine && machine != EM_X86_64);
+	return (flag->traits & INERT) ||
+	       ((flag->traits & x86_only) && machine && machine != EM_X86_64);
 }
 
 static void weigh_flags(const Rig *rig, const Config *config, Loss *loss)
@@ -28,7 +29,8 @@ static void weigh_flags(const Rig *rig, const Config *config, Loss *loss)
 			continue;
 		loss->flag_changes++;
 		if (given->traits & UNMEASURED)
-			loss->unmeasured = flag->origin ? loss->unmeasured - 1 : loss->unmeasured + 2;
+			loss->unmeasured =
+				flag->origin ? loss->unmeasured - 1 : loss->unmeasured + 2;
 	}
 }
 
@@ -47,8 +49,8 @@ static void weigh_functions(const Inspection *inspection, const Config *config, 
 		skipped_profiled += inspection_function(inspection, index)->samples > 0;
 	}
 	loss->skipped_share = total > 0 ? skipped / total : NAN;
-	loss->skips_everything =
-		profiled ? skipped_profiled == profiled : loss->skipped >= inspection->functions->len;
+	loss->skips_everything = profiled ? skipped_profiled == profiled
+					  : loss->skipped >= inspection->functions->len;
 }
 
 Loss loss_of(const Rig *rig, const Config *config, double gain)

@@ -7,7 +7,8 @@
 typedef struct {
 	double gain; /* The fall in executed instructions and taken branches; NAN when unknown. */
 	unsigned flag_changes;
-	unsigned unmeasured; /* 2 for each flag gone, and 1 for each weakened, that the gain misses. */
+	unsigned unmeasured; /* 2 for each flag gone, and 1 for each weakened, that the gain misses.
+			      */
 	unsigned skipped;
 	double skipped_share; /* Of the profile's samples; NAN without a profile. */
 	bool skips_everything;

@@ -10,7 +10,8 @@
 static char *conclusion_key(const Inquiry *inquiry)
 {
 	const Settings *settings = inquiry->lab->rig.settings;
-	return g_strdup_printf("conclusion-%d-%d-%u", settings->quick, settings->blind, settings->allow);
+	return g_strdup_printf("conclusion-%d-%d-%u", settings->quick, settings->blind,
+			       settings->allow);
 }
 
 static bool can_run(Rig *rig, const Config *config)
@@ -19,7 +20,8 @@ static bool can_run(Rig *rig, const Config *config)
 		if ((config->mends & 1U << mend) && !rig_mend(rig, mend))
 			return false;
 	/* A shorter -funcs list is spelled from the inspection. */
-	return config && (!arguments_have_trait(config->arguments, PICKS_FUNCTIONS) || rig_inspect(rig));
+	return config &&
+	       (!arguments_have_trait(config->arguments, PICKS_FUNCTIONS) || rig_inspect(rig));
 }
 
 void memory_resume(Inquiry *inquiry, Cache *cache)
@@ -38,7 +40,9 @@ void memory_resume(Inquiry *inquiry, Cache *cache)
 	g_autoptr(Config) config = config_from_variant(packed, lab->rig.command);
 	lab->no_guesses = true;
 	if (is_final && can_run(&lab->rig, config))
-		lab_start_afresh(lab, (Request){.purpose = PURPOSE_CANDIDATE, .config = config, .plain = plain});
+		inquiry->replayed = lab_start_afresh(
+			lab,
+			(Request){.purpose = PURPOSE_CANDIDATE, .config = config, .plain = plain});
 }
 
 void memory_begin_search(Inquiry *inquiry, Cache *cache, const Trial *failed)
@@ -79,10 +83,12 @@ void memory_keep(const Inquiry *inquiry, Cache *cache, const Trial *repair, cons
 	}
 	if (lab->cut_short)
 		return; /* The next run goes on from the journal. */
-	g_autoptr(GVariant) config = g_variant_ref_sink(config_to_variant(repair->config, lab->rig.command));
+	g_autoptr(GVariant) config =
+		g_variant_ref_sink(config_to_variant(repair->config, lab->rig.command));
 	g_autofree char *key = conclusion_key(inquiry);
 	records_put(lab->journal, key, g_variant_new("(@*bb)", config, repair->plain, is_final));
-	records_put(cache_history(cache), LAST_KEY, g_variant_new("(@*@*)", config, strings_to_variant(flags)));
+	records_put(cache_history(cache), LAST_KEY,
+		    g_variant_new("(@*@*)", config, strings_to_variant(flags)));
 }
 
 void memory_drop(const Inquiry *inquiry)

@@ -19,7 +19,8 @@ static bool is_profile(const Argument *argument)
 static Config *drop_if_spared(const Inquiry *inquiry, const Fault *fault, const Config *longer,
 			      bool (*is_dropped)(const Argument *))
 {
-	if (fault->flaky || !inquiry->lab->rig.command->is_bolt || fault->failure->blame != BLAME_BOLT)
+	if (fault->flaky || !inquiry->lab->rig.command->is_bolt ||
+	    fault->failure->blame != BLAME_BOLT)
 		return config_ref(longer);
 	g_autoptr(Arguments) kept = g_ptr_array_new();
 	for (guint i = 0; i < longer->arguments->len; i++)
@@ -29,14 +30,17 @@ static Config *drop_if_spared(const Inquiry *inquiry, const Fault *fault, const 
 	shorter->mends = longer->mends;
 	if (is_dropped != selects_functions)
 		strings_add_all(shorter->skipped, longer->skipped);
-	bool differs = kept->len < longer->arguments->len || shorter->skipped->len < longer->skipped->len;
-	bool spared = differs && inquiry_ask(inquiry, inquiry_probe(inquiry, fault, shorter)) == VERDICT_SAME;
+	bool differs =
+		kept->len < longer->arguments->len || shorter->skipped->len < longer->skipped->len;
+	bool spared = differs &&
+		      inquiry_ask(inquiry, inquiry_probe(inquiry, fault, shorter)) == VERDICT_SAME;
 	return config_ref(spared ? shorter : longer);
 }
 
 static Config *cause_on_all_functions(const Inquiry *inquiry, const Fault *fault)
 {
-	g_autoptr(Config) cause = fault->flaky ? config_ref(fault->config) : fault_cause_config(fault);
+	g_autoptr(Config) cause =
+		fault->flaky ? config_ref(fault->config) : fault_cause_config(fault);
 	return drop_if_spared(inquiry, fault, cause, selects_functions);
 }
 
@@ -95,7 +99,8 @@ static Config *spelled_for(Command *command, const Config *own, unsigned version
 	for (guint i = 0; i < own->arguments->len; i++) {
 		const Argument *flag = own->arguments->pdata[i];
 		const Respelling *respelling = spelling_for(flag);
-		if (!respelling || !respelling->replacement || !spelling_is_refused_by(respelling, version))
+		if (!respelling || !respelling->replacement ||
+		    !spelling_is_refused_by(respelling, version))
 			continue;
 		g_autoptr(Config) before = config;
 		config = config_respelling(before, command, flag, respelling->replacement);
@@ -111,7 +116,10 @@ void reproducer_try_other_bolts(const Inquiry *inquiry, const Config *own, Resul
 	for (guint i = 0; i < bolts->len; i++) {
 		const Program *bolt = bolts->pdata[i];
 		g_autoptr(Config) config = spelled_for(lab->rig.command, own, bolt->major);
-		Request request = {.purpose = PURPOSE_CANDIDATE, .config = config, .plain = true, .bolt = bolt};
+		Request request = {.purpose = PURPOSE_CANDIDATE,
+				   .config = config,
+				   .plain = true,
+				   .bolt = bolt};
 		if (!g_str_equal(bolt->real_path, lab->rig.bolt->real_path))
 			g_ptr_array_add(trials, lab_trial(lab, request));
 	}
@@ -121,7 +129,8 @@ void reproducer_try_other_bolts(const Inquiry *inquiry, const Config *own, Resul
 			break;
 		const Failure *failure = trial->failure;
 		OtherBolt other = {g_strdup(trial->bolt->name), trial->bolt->major,
-				   failure ? g_strdup_printf("%s: %s", kind_id(failure->kind), failure->message)
+				   failure ? g_strdup_printf("%s: %s", kind_id(failure->kind),
+							     failure->message)
 					   : NULL};
 		g_array_append_val(result->other_bolts, other);
 	}

@@ -62,7 +62,8 @@ static void name_known_fault(const Inquiry *inquiry, Fault *fault)
 		const Finding *finding = findings->pdata[i];
 		bool agrees = !fault->flags->len == !finding->flags->len;
 		for (guint f = 0; f < fault->flags->len; f++)
-			agrees &= arguments_contain(finding->flags, argument_as_given(fault->flags->pdata[f]));
+			agrees &= arguments_contain(finding->flags,
+						    argument_as_given(fault->flags->pdata[f]));
 		if (agrees && (finding->level > LEVEL_NOTE || fault->failure->kind == KIND_ERROR))
 			fault->finding = finding;
 	}
@@ -83,7 +84,8 @@ static Solution respell(Inquiry *inquiry, const Trial *failed, Fault *previous)
 		g_ptr_array_add(previous->flags, flag);
 		for (guint e = 0; e < failed->failure->errors->len; e++)
 			if (spelling_is_named_in(flag, failed->failure->errors->pdata[e]))
-				text_set(&previous->failure->message, failed->failure->errors->pdata[e]);
+				text_set(&previous->failure->message,
+					 failed->failure->errors->pdata[e]);
 		name_known_fault(inquiry, previous);
 	}
 	const Trial *trial = try_config(inquiry, config);
@@ -100,8 +102,8 @@ static Solution run_again(Inquiry *inquiry, Fault *fault)
 	for (request.repeat = 1; request.repeat <= FLAKY_ATTEMPTS; request.repeat++) {
 		const Trial *trial = lab_run(inquiry->lab, request);
 		Verdict verdict = trial_verdict(trial, fault->failure);
-		if (verdict == VERDICT_OTHER || (verdict == VERDICT_PASS &&
-						 (!by_test || request.repeat == STEADY_TEST_PASSES)))
+		if (verdict == VERDICT_OTHER ||
+		    (verdict == VERDICT_PASS && (!by_test || request.repeat == STEADY_TEST_PASSES)))
 			return follow(inquiry, trial, fault);
 		if (verdict == VERDICT_UNJUDGED || (by_test && verdict == VERDICT_SAME))
 			break;
@@ -116,8 +118,8 @@ static const Trial *try_mends(Inquiry *inquiry, Fault *fault)
 	for (Mend mend = 0; rig->inspection && mend < MEND_COUNT; mend++) {
 		bool matters = mend != MEND_DECOMPRESS ||
 			       arguments_enable(fault->config->arguments, "update-debug-sections");
-		if (!matters || !rig->inspection->flaws[mend] || (fault->config->mends & 1U << mend) ||
-		    !rig_mend(rig, mend))
+		if (!matters || !rig->inspection->flaws[mend] ||
+		    (fault->config->mends & 1U << mend) || !rig_mend(rig, mend))
 			continue;
 		g_autoptr(Config) config = config_mending(fault->config, mend);
 		const Trial *trial = try_config(inquiry, config);
@@ -155,7 +157,8 @@ static const Trial *await_best(const Choice *choice, bool verified_only)
 	const Trial *best = NULL;
 	Loss least = {0};
 	for (guint i = 0; i < choice->candidates->len; i++) {
-		const Trial *trial = lab_await(choice->inquiry->lab, choice->candidates->pdata[i], choice->candidates);
+		const Trial *trial = lab_await(choice->inquiry->lab, choice->candidates->pdata[i],
+					       choice->candidates);
 		Loss loss = loss_of_trial(choice->inquiry, trial);
 		if (trial->state != TRIAL_DONE || (verified_only && trial->failure))
 			continue;
@@ -174,7 +177,8 @@ static bool propose_removals(Choice *choice)
 	const Fault *fault = choice->fault;
 	bool costs_nothing = false;
 	/* Of flags that are not known to be minimal, only the last is known to be needed. */
-	for (guint i = fault->flags->len; i-- > 0 && (fault->minimal || !choice->candidates->len);) {
+	for (guint i = fault->flags->len;
+	     i-- > 0 && (fault->minimal || !choice->candidates->len);) {
 		const Argument *flag = fault->flags->pdata[i];
 		if (flag->traits & KEEPS_DEBUG_INFO)
 			continue;
@@ -201,14 +205,17 @@ static double gain_of_rival(void *context)
 	const Choice *choice = context;
 	const Trial *best = await_best(choice, false);
 	Loss before = loss_of(&choice->inquiry->lab->rig, choice->fault->config, NAN);
-	return best && loss_of_trial(choice->inquiry, best).unmeasured == before.unmeasured ? best->gain : NAN;
+	return best && loss_of_trial(choice->inquiry, best).unmeasured == before.unmeasured
+		       ? best->gain
+		       : NAN;
 }
 
 /* The candidate that skips the fault's functions, or NULL. */
 static Trial *propose_skip(Choice *choice)
 {
 	Fault *fault = choice->fault;
-	function_cause_find(choice->inquiry, fault, (Rival){choice->candidates->len ? gain_of_rival : NULL, choice});
+	function_cause_find(choice->inquiry, fault,
+			    (Rival){choice->candidates->len ? gain_of_rival : NULL, choice});
 	if (!fault->functions->len || fault->more_functions)
 		return NULL;
 	return propose(choice, config_skipping(fault->config, fault->functions));
@@ -218,7 +225,8 @@ static Trial *propose_skip(Choice *choice)
 static void propose_if_it_helps(Choice *choice, Config *taken)
 {
 	Trial *trial = propose(choice, taken);
-	if (trial && trial_verdict(lab_await(choice->inquiry->lab, trial, NULL), choice->fault->failure) == VERDICT_SAME)
+	if (trial && trial_verdict(lab_await(choice->inquiry->lab, trial, NULL),
+				   choice->fault->failure) == VERDICT_SAME)
 		g_ptr_array_remove(choice->candidates, trial);
 }
 
@@ -232,7 +240,8 @@ static void propose_partners(Choice *choice)
 	for (guint i = 0; set && i < set->len; i++) {
 		if (strings_contain(fault->functions, set->pdata[i]))
 			continue;
-		g_autoptr(Strings) partner = strings_from((const char *const[]){set->pdata[i], NULL});
+		g_autoptr(Strings) partner =
+			strings_from((const char *const[]){set->pdata[i], NULL});
 		propose_if_it_helps(choice, config_skipping(fault->config, partner));
 	}
 }
@@ -249,7 +258,8 @@ static void propose_weakenings(Choice *choice)
 		const char *weaker = spelling_weaker(flag, rig->bolt->major);
 		bool unmeasured = flag->traits & UNMEASURED;
 		if (weaker && !(unmeasured ? best_skips : keeps_nearly_all(inquiry, best)))
-			propose_if_it_helps(choice, config_respelling(fault->config, rig->command, flag, weaker));
+			propose_if_it_helps(choice, config_respelling(fault->config, rig->command,
+								      flag, weaker));
 	}
 }
 
@@ -262,16 +272,29 @@ static void propose_quickly(Choice *choice)
 		propose_skip(choice);
 }
 
+/*
+ * On AArch64, before BOLT 22, a skipped function can keep the old address of one that moved, which
+ * breaks a comparison of the two. Only a test would see that, so without one a flag goes instead.
+ */
+static bool skipping_is_risky(const Rig *rig)
+{
+	return !rig->settings->test && rig->bolt->major < 22 && rig->inspection &&
+	       rig->inspection->machine == EM_AARCH64;
+}
+
 static void propose_thoroughly(Choice *choice)
 {
 	const Inquiry *inquiry = choice->inquiry;
-	if (propose_removals(choice) && !inquiry->exhaustive)
+	bool costs_nothing = propose_removals(choice);
+	bool is_safest = choice->candidates->len && skipping_is_risky(&inquiry->lab->rig);
+	if ((costs_nothing || is_safest) && !inquiry->exhaustive)
 		return;
 	bool switches_first = inquiry->exhaustive || !choice->candidates->len;
 	if (switches_first)
 		propose_switches(choice);
 	Trial *skip = propose_skip(choice);
-	if (skip && !inquiry->exhaustive && trial_passed(lab_await(inquiry->lab, skip, NULL)) && keeps_nearly_all(inquiry, skip)) {
+	if (skip && !inquiry->exhaustive && trial_passed(lab_await(inquiry->lab, skip, NULL)) &&
+	    keeps_nearly_all(inquiry, skip)) {
 		/* Nothing can do better, so the other candidates are not worth a run. */
 		g_ptr_array_set_size(choice->candidates, 0);
 		g_ptr_array_add(choice->candidates, skip);
@@ -337,16 +360,25 @@ static const Argument *debug_flag_in(const Fault *fault)
 	return NULL;
 }
 
-/* A fault that goes away when the removed flags come back is not one that the user has. */
+static bool passes(const Inquiry *inquiry, const Fault *fault, const Config *config)
+{
+	return inquiry_ask(inquiry, inquiry_probe(inquiry, fault, config)) == VERDICT_PASS;
+}
+
+/* A fault that goes away with our own skips, or when removed flags come back, is not the user's. */
 static bool is_induced(const Inquiry *inquiry, const Fault *fault)
 {
 	g_autoptr(Arguments) removed = config_removed(fault->config, inquiry->lab->rig.command);
 	g_autoptr(Config) config = fault_cause_config(fault);
+	g_autoptr(Config) unskipped = config_new(config->arguments);
+	unskipped->mends = config->mends;
+	if (config->skipped->len && passes(inquiry, fault, unskipped))
+		return true;
 	for (guint i = 0; i < removed->len; i++) {
 		g_autoptr(Config) before = g_steal_pointer(&config);
 		config = config_adding(before, removed->pdata[i]);
 	}
-	return removed->len && inquiry_ask(inquiry, inquiry_probe(inquiry, fault, config)) == VERDICT_PASS;
+	return removed->len && passes(inquiry, fault, config);
 }
 
 /* What only a full bisection wants to know. */
@@ -402,7 +434,8 @@ static Solution solve(Inquiry *inquiry, const Trial *failed, Fault *previous)
 	Solution solution = repair(inquiry, fault);
 	if (!solution.trial && !inquiry->dead_end)
 		inquiry->dead_end = fault;
-	g_hash_table_insert(inquiry->solved, (gpointer)failed, g_memdup2(&solution, sizeof solution));
+	g_hash_table_insert(inquiry->solved, (gpointer)failed,
+			    g_memdup2(&solution, sizeof solution));
 	return solution;
 }
 

@@ -73,7 +73,8 @@ bool result_has_shown(const Result *result, const Finding *finding)
 		if (((const Fault *)result->faults->pdata[i])->finding == finding)
 			return true;
 	for (guint i = 0; i < result->warnings->len; i++)
-		if (g_str_equal(g_array_index(result->warnings, Warning, i).id, finding->hazard->id))
+		if (g_str_equal(g_array_index(result->warnings, Warning, i).id,
+				finding->hazard->id))
 			return true;
 	return false;
 }
@@ -108,7 +109,9 @@ Strings *result_command_words(const Result *result, const Config *config)
 	g_autoptr(Arguments) spelled = config_spell(config, result->command, result->inspection);
 	Strings *words = arguments_words(spelled);
 	/* Bare BOLT finds its runtime library only by its real path. */
-	bool needs_runtime = arguments_enable(spelled, "instrument") || arguments_enable(spelled, "hugify");
-	g_ptr_array_insert(words, 0, g_strdup(needs_runtime ? result->bolt->real_path : result->bolt->name));
+	bool needs_runtime =
+		arguments_enable(spelled, "instrument") || arguments_enable(spelled, "hugify");
+	g_ptr_array_insert(words, 0,
+			   g_strdup(needs_runtime ? result->bolt->real_path : result->bolt->name));
 	return words;
 }

@@ -43,7 +43,8 @@ static char *normal_flag(const char *flag)
 }
 
 /* An absent list is empty. */
-static bool read_list(const json_t *fault, const char *key, char *(*normalize)(const char *), Strings *list)
+static bool read_list(const json_t *fault, const char *key, char *(*normalize)(const char *),
+		      Strings *list)
 {
 	const json_t *array = json_object_get(fault, key);
 	for (size_t i = 0; i < json_array_size(array); i++) {
@@ -65,7 +66,8 @@ static Cause *read_cause(const json_t *fault)
 			 .has_input_flaw = json_is_string(json_object_get(fault, "input")),
 			 .flaky = json_is_true(json_object_get(fault, "flaky")),
 			 .minimal = !json_is_false(json_object_get(fault, "minimal")),
-			 .signature = g_strdup(json_string_value(json_object_get(fault, "signature")))};
+			 .signature =
+				 g_strdup(json_string_value(json_object_get(fault, "signature")))};
 	bool valid = cause->kind && read_list(fault, "flags", normal_flag, cause->flags) &&
 		     read_list(fault, "functions", function_stem, cause->functions) &&
 		     read_list(fault, "default_passes", g_strdup, cause->default_passes);
@@ -75,10 +77,12 @@ static Cause *read_cause(const json_t *fault)
 Baseline *baseline_parse(const char *text, size_t size, GError **error)
 {
 	static const char mark[] = "\xef\xbb\xbf";
-	size_t skipped = size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+	size_t skipped =
+		size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 	json_error_t problem;
 	g_autoptr(json_t) report = json_loadb(text + skipped, size - skipped, 0, &problem);
-	const json_t *schema = json_object_get(report, "schema"), *faults = json_object_get(report, "faults");
+	const json_t *schema = json_object_get(report, "schema"),
+		     *faults = json_object_get(report, "faults");
 	g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
 	baseline->causes = g_ptr_array_new_with_free_func((GDestroyNotify)cause_free);
 
@@ -86,7 +90,8 @@ Baseline *baseline_parse(const char *text, size_t size, GError **error)
 	if (valid && (!json_is_integer(schema) || !json_is_array(faults)))
 		valid = fail(error, "it has no \"schema\" and \"faults\"");
 	if (valid && json_integer_value(schema) > REPORT_SCHEMA)
-		valid = fail(error, "its schema is newer than %d; upgrade boltguard", REPORT_SCHEMA);
+		valid = fail(error, "its schema is newer than %d; upgrade boltguard",
+			     REPORT_SCHEMA);
 	for (size_t i = 0; valid && i < json_array_size(faults); i++) {
 		Cause *cause = read_cause(json_array_get(faults, i));
 		if (cause)
@@ -102,7 +107,8 @@ Baseline *baseline_read(const char *path, GError **error)
 	g_autoptr(GString) text = file_read(path, SIZE_LIMIT, error);
 	Baseline *baseline = text ? baseline_parse(text->str, text->len, error) : NULL;
 	if (text && !baseline)
-		g_prefix_error(error, "the baseline %s is not a report from --guard-report: ", path);
+		g_prefix_error(error,
+			       "the baseline %s is not a report from --guard-report: ", path);
 	return baseline;
 }
 
@@ -137,7 +143,8 @@ static bool accepts(const Cause *old, const Cause *now)
 	if (now->functions->len || old->functions->len)
 		return now->functions->len && is_subset(now->functions, old->functions);
 	/* With no cause to go by, the message must do. A crash's signature is of one BOLT build. */
-	return now->has_input_flaw || !old->signature || g_str_equal(now->kind, kind_id(KIND_CRASH)) ||
+	return now->has_input_flaw || !old->signature ||
+	       g_str_equal(now->kind, kind_id(KIND_CRASH)) ||
 	       g_strcmp0(old->signature, now->signature) == 0;
 }
 
@@ -146,8 +153,9 @@ static void warn_of_gone(const Cause *cause, Result *result)
 	g_autofree char *flags = strings_join(cause->flags, " -");
 	g_autofree char *functions = strings_join(cause->functions, ", ");
 	result_warn(result, "accepted-fault-gone",
-		    "an accepted fault has gone, so the baseline can be renewed: %s%s%s%s%s", cause->kind,
-		    *flags ? " with -" : "", flags, *functions ? " in " : "", functions);
+		    "an accepted fault has gone, so the baseline can be renewed: %s%s%s%s%s",
+		    cause->kind, *flags ? " with -" : "", flags, *functions ? " in " : "",
+		    functions);
 }
 
 void baseline_apply(const Baseline *baseline, Result *result)

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "report/tarball.h"
 #include "report/ci_report.h"
+#include "report/tarball.h"
 #include "report/wording.h"
 
 #define OUTPUT_NAME "output"
@@ -32,23 +32,30 @@ static const char *add_input(Bundle *bundle, const char *path, const char *conte
 static void add_inputs(Bundle *bundle)
 {
 	const Result *result = bundle->result;
-	g_autoptr(Arguments) spelled = config_spell(result->bundled, result->command, result->inspection);
+	g_autoptr(Arguments) spelled =
+		config_spell(result->bundled, result->command, result->inspection);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
-		bool is_input = (argument->traits & READS_FILE) || argument == result->command->input_argument;
+		bool is_input = (argument->traits & READS_FILE) ||
+				argument == result->command->input_argument;
 		bool is_cut = result->cut_profile && g_str_equal(argument->name, "data");
 		g_autofree char *side_file = g_strconcat(OUTPUT_NAME ".", argument->name, NULL);
 		if (argument->overridden_by)
 			continue;
-		if (is_input && argument->value && g_file_test(argument->value, G_FILE_TEST_IS_REGULAR))
+		if (is_input && argument->value &&
+		    g_file_test(argument->value, G_FILE_TEST_IS_REGULAR))
 			argument_add_with_value(
-				argument, add_input(bundle, argument->value, is_cut ? result->cut_profile : argument->value),
+				argument,
+				add_input(bundle, argument->value,
+					  is_cut ? result->cut_profile : argument->value),
 				bundle->words);
 		else if (g_str_equal(argument->name, "o"))
 			argument_add_with_value(argument, OUTPUT_NAME, bundle->words);
 		else if (argument->traits & WRITES_FILE)
-			argument_add_with_value(argument, g_str_has_suffix(argument->name, "-path") ? "." : side_file,
-						bundle->words);
+			argument_add_with_value(
+				argument,
+				g_str_has_suffix(argument->name, "-path") ? "." : side_file,
+				bundle->words);
 		else
 			strings_add_all(bundle->words, argument->words);
 	}
@@ -72,25 +79,29 @@ static char *script_text(const Bundle *bundle)
 	g_autofree char *program = shell_word(name);
 	g_autofree char *arguments = shell_line(bundle->words);
 	GString *script = g_string_new("#!/bin/sh\n");
-	g_string_append_printf(script,
-			       "# Reproduces the failure that report.md describes. Set %s to run another build.\n"
-			       "cd \"$(dirname \"$0\")\" || exit\n"
-			       "tool=${%s:-$(command -v %s%s)}\n",
-			       is_bolt ? "LLVM_BOLT" : "TOOL", is_bolt ? "LLVM_BOLT" : "TOOL", program,
-			       is_bolt ? " || echo llvm-bolt" : "");
+	g_string_append_printf(
+		script,
+		"# Reproduces the failure that report.md describes. Set %s to run another build.\n"
+		"cd \"$(dirname \"$0\")\" || exit\n"
+		"tool=${%s:-$(command -v %s%s)}\n",
+		is_bolt ? "LLVM_BOLT" : "TOOL", is_bolt ? "LLVM_BOLT" : "TOOL", program,
+		is_bolt ? " || echo llvm-bolt" : "");
 	if (is_bolt)
 		g_string_append(script, "tool=$(readlink -f \"$(command -v \"$tool\")\")\n");
 	if (failure->kind == KIND_HANG) {
-		g_string_append_printf(script,
-				       "# It does not end, so its time and its output are bounded here.\n"
-				       "{ timeout -s KILL \"${SECONDS_ALLOWED:-60}\" \"$tool\" %s 2>&1; echo $? >status; } |\n"
-				       "\thead -c 200000\n"
-				       "exit \"$(cat status)\"\n",
-				       arguments);
+		g_string_append_printf(
+			script,
+			"# It does not end, so its time and its output are bounded here.\n"
+			"{ timeout -s KILL \"${SECONDS_ALLOWED:-60}\" \"$tool\" %s 2>&1; echo $? "
+			">status; } |\n"
+			"\thead -c 200000\n"
+			"exit \"$(cat status)\"\n",
+			arguments);
 	} else if (failure->kind == KIND_BAD_OUTPUT) {
 		g_string_append_printf(script,
 				       "\"$tool\" %s || exit\n"
-				       "echo 'BOLT exited 0, and ./" OUTPUT_NAME " is bad: see report.md.'\n",
+				       "echo 'BOLT exited 0, and ./" OUTPUT_NAME
+				       " is bad: see report.md.'\n",
 				       arguments);
 	} else {
 		g_string_append_printf(script, "exec \"$tool\" %s\n", arguments);
@@ -103,8 +114,10 @@ static char *scrubbed_log(const Bundle *bundle)
 {
 	const char *log = bundle->fault->failure->log;
 	g_autofree char *here = g_get_current_dir();
-	g_autoptr(GRegex) scratch = g_regex_new("[^\\s=]*/\\.boltguard-scratch-\\w+/\\d+/+(?:out/+)?", G_REGEX_RAW, 0, NULL);
-	g_autofree char *text = g_regex_replace_literal(scratch, log ? log : "", -1, 0, "", 0, NULL);
+	g_autoptr(GRegex) scratch = g_regex_new(
+		"[^\\s=]*/\\.boltguard-scratch-\\w+/\\d+/+(?:out/+)?", G_REGEX_RAW, 0, NULL);
+	g_autofree char *text =
+		g_regex_replace_literal(scratch, log ? log : "", -1, 0, "", 0, NULL);
 	g_autofree char *relative = text_replace(text, strlen(here) > 1 ? here : "", ".");
 	return text_replace(relative, strlen(g_get_home_dir()) > 1 ? g_get_home_dir() : "", "~");
 }
@@ -116,15 +129,19 @@ static char *versions_text(const Result *result)
 	g_string_append_printf(text, "%s: fails\n", tool);
 	for (guint i = 0; i < result->other_bolts->len; i++) {
 		const OtherBolt *other = &g_array_index(result->other_bolts, OtherBolt, i);
-		g_string_append_printf(text, "llvm-bolt %u: %s\n", other->major, other->failure ? other->failure : "passes");
+		g_string_append_printf(text, "llvm-bolt %u: %s\n", other->major,
+				       other->failure ? other->failure : "passes");
 	}
 	const json_t *facts = result->inspection ? result->inspection->facts : NULL;
-	const json_t *elf = json_object_get(facts, "elf"), *compilers = json_object_get(elf, "compilers");
+	const json_t *elf = json_object_get(facts, "elf"),
+		     *compilers = json_object_get(elf, "compilers");
 	if (json_is_object(elf))
-		g_string_append_printf(text, "input: %s %s\n", json_string_value(json_object_get(elf, "machine")),
+		g_string_append_printf(text, "input: %s %s\n",
+				       json_string_value(json_object_get(elf, "machine")),
 				       json_string_value(json_object_get(elf, "type")));
 	for (size_t i = 0; i < json_array_size(compilers); i++)
-		g_string_append_printf(text, "built by: %s\n", json_string_value(json_array_get(compilers, i)));
+		g_string_append_printf(text, "built by: %s\n",
+				       json_string_value(json_array_get(compilers, i)));
 	g_string_append(text, "boltguard " BOLTGUARD_VERSION "\n");
 	return g_string_free(text, FALSE);
 }
@@ -136,7 +153,8 @@ static void add_section(GString *markdown, const char *title, const char *text)
 		g_string_append_printf(markdown, "\n## %s\n\n%s", title, block);
 }
 
-static char *issue_text(const Bundle *bundle, const char *log, const char *stack, const char *versions)
+static char *issue_text(const Bundle *bundle, const char *log, const char *stack,
+			const char *versions)
 {
 	enum { LOG_SHOWN = 3000 };
 	const Result *result = bundle->result;
@@ -153,11 +171,15 @@ static char *issue_text(const Bundle *bundle, const char *log, const char *stack
 	const char *log_end = strlen(log) > LOG_SHOWN ? log + strlen(log) - LOG_SHOWN : log;
 
 	GString *markdown = g_string_new(NULL);
-	g_string_append_printf(markdown, "# %s%s%s%s\n\nThe attached archive has the inputs; `./reproduce.sh` runs the command.\n",
-			       result->command->is_bolt ? "[BOLT] " : "", kind_id(fault->failure->kind),
-			       flags->len ? " with " : "", title_flags);
+	g_string_append_printf(markdown,
+			       "# %s%s%s%s\n\nThe attached archive has the inputs; "
+			       "`./reproduce.sh` runs the command.\n",
+			       result->command->is_bolt ? "[BOLT] " : "",
+			       kind_id(fault->failure->kind), flags->len ? " with " : "",
+			       title_flags);
 	if (fault->failure->by_test)
-		g_string_append(markdown, "BOLT exits 0, and `./" OUTPUT_NAME "` then behaves differently from the input.\n");
+		g_string_append(markdown, "BOLT exits 0, and `./" OUTPUT_NAME
+					  "` then behaves differently from the input.\n");
 	add_section(markdown, "Failure", failure);
 	add_section(markdown, "Cause, by bisection", cause);
 	add_section(markdown, "Command", command);

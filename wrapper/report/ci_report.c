@@ -40,7 +40,8 @@ static void add_case(Suite *suite, const char *name, const char *state, const ch
 	suite->tests++;
 	suite->failures += g_strcmp0(state, "failure") == 0;
 	suite->skipped += g_strcmp0(state, "skipped") == 0;
-	add_xml(suite->xml, "    <testcase classname=\"%s\" name=\"%s\">\n", (const char *[]){suite->input, name});
+	add_xml(suite->xml, "    <testcase classname=\"%s\" name=\"%s\">\n",
+		(const char *[]){suite->input, name});
 	if (state)
 		add_xml(suite->xml, "      <%s message=\"%s\">%s</%s>\n",
 			(const char *[]){state, message, details, state});
@@ -57,15 +58,18 @@ static void add_cases(Suite *suite, const Result *result)
 	for (guint i = 0; i < result->faults->len; i++) {
 		const Fault *fault = result->faults->pdata[i];
 		g_autofree char *cause = wording_cause(fault);
-		g_autofree char *name = g_strdup_printf("%s: %s", kind_id(fault->failure->kind), cause);
+		g_autofree char *name =
+			g_strdup_printf("%s: %s", kind_id(fault->failure->kind), cause);
 		g_autofree char *failure = wording_failure(fault->failure);
 		add_case(suite, name, is_tolerated(result, fault) ? "skipped" : "failure", failure,
 			 fault->failure->log ? fault->failure->log : "");
 	}
-	for (guint i = 0; result->mode == MODE_INSPECT && i < result->inspection->findings->len; i++) {
+	for (guint i = 0; result->mode == MODE_INSPECT && i < result->inspection->findings->len;
+	     i++) {
 		const Finding *finding = result->inspection->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
-		add_case(suite, finding->hazard->id, finding->level == LEVEL_ERROR ? "failure" : NULL, message,
+		add_case(suite, finding->hazard->id,
+			 finding->level == LEVEL_ERROR ? "failure" : NULL, message,
 			 finding->hazard->remedy);
 	}
 	const Failure *explained = result->explanation ? result->explanation->failure : NULL;
@@ -86,12 +90,14 @@ char *junit_report(const Result *result)
 	add_cases(&suite, result);
 	g_autofree char *text = text_report(result);
 	GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-	g_string_append_printf(xml,
-			       "  <testsuite name=\"boltguard %s\" tests=\"%u\" failures=\"%u\" errors=\"0\" "
-			       "skipped=\"%u\" time=\"%.3f\">\n%s",
-			       mode_id(result->mode), suite.tests, suite.failures, suite.skipped,
-			       result->seconds, cases->str);
-	add_xml(xml, "    <system-out>%s</system-out>\n  </testsuite>\n</testsuites>\n", (const char *[]){text});
+	g_string_append_printf(
+		xml,
+		"  <testsuite name=\"boltguard %s\" tests=\"%u\" failures=\"%u\" errors=\"0\" "
+		"skipped=\"%u\" time=\"%.3f\">\n%s",
+		mode_id(result->mode), suite.tests, suite.failures, suite.skipped, result->seconds,
+		cases->str);
+	add_xml(xml, "    <system-out>%s</system-out>\n  </testsuite>\n</testsuites>\n",
+		(const char *[]){text});
 	return g_string_free(xml, FALSE);
 }
 
@@ -113,11 +119,15 @@ char *github_annotations(const Result *result)
 		g_autofree char *failure = wording_failure(fault->failure);
 		g_autofree char *cause = wording_cause(fault);
 		g_autofree char *message = g_strdup_printf("%s. Cause: %s", failure, cause);
-		annotate(out, fault->accepted ? "notice" : is_tolerated(result, fault) ? "warning" : "error",
+		annotate(out,
+			 fault->accepted	       ? "notice"
+			 : is_tolerated(result, fault) ? "warning"
+						       : "error",
 			 input_of(result), message);
 	}
 	for (guint i = 0; i < result->warnings->len; i++)
-		annotate(out, "warning", input_of(result), g_array_index(result->warnings, Warning, i).message);
+		annotate(out, "warning", input_of(result),
+			 g_array_index(result->warnings, Warning, i).message);
 	return g_string_free(out, FALSE);
 }
 

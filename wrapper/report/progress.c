@@ -13,7 +13,8 @@ static void update_line(Progress *progress, const char *text)
 	glong width = window.ws_col ? window.ws_col - 1 : 79; /* A wrapped line cannot be erased. */
 	g_autofree char *line = g_strconcat("boltguard: ", text, NULL);
 	g_autofree char *printable = text_printable(line);
-	g_autofree char *cut = g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), width));
+	g_autofree char *cut =
+		g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), width));
 	fprintf(stderr, ERASE_LINE "%s", cut);
 	progress->line_is_open = true;
 }
@@ -25,9 +26,9 @@ static void show_trial(void *context, const Trial *trial, const Command *command
 	if (trial->purpose == PURPOSE_OWN || (number <= 2 && !trial->failure && trial->plain))
 		return;
 	g_autofree char *label = trial_label(trial, command);
-	g_autofree char *text = g_strdup_printf("trial %u: %s (%.1f s): %s", number,
-						trial->failure ? kind_id(trial->failure->kind) : "passes",
-						trial->seconds, label);
+	g_autofree char *text = g_strdup_printf(
+		"trial %u: %s (%.1f s): %s", number,
+		trial->failure ? kind_id(trial->failure->kind) : "passes", trial->seconds, label);
 	if (progress->on_terminal)
 		update_line(progress, text);
 	else
@@ -36,7 +37,8 @@ static void show_trial(void *context, const Trial *trial, const Command *command
 
 Observer progress_observer(Progress *progress)
 {
-	*progress = (Progress){.on_terminal = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0};
+	*progress = (Progress){.on_terminal = isatty(STDERR_FILENO) &&
+					      g_strcmp0(g_getenv("TERM"), "dumb") != 0};
 	return (Observer){show_trial, progress};
 }
 

@@ -37,9 +37,10 @@ Tarball *tarball_begin(const char *path)
 	if (tarball->destination.kind == DESTINATION_UNUSABLE)
 		fail(&tarball->error, "cannot write %s: not a path for a file", path);
 	else
-		tarball->workspace =
-			workspace_new(is_file ? tarball->destination.folder : g_get_tmp_dir(), &tarball->error);
-	g_autofree char *folder = tarball->workspace ? workspace_folder(tarball->workspace, &tarball->error) : NULL;
+		tarball->workspace = workspace_new(
+			is_file ? tarball->destination.folder : g_get_tmp_dir(), &tarball->error);
+	g_autofree char *folder =
+		tarball->workspace ? workspace_folder(tarball->workspace, &tarball->error) : NULL;
 	if (!folder)
 		return tarball;
 	tarball->draft = g_build_filename(folder, tarball->destination.name, NULL);
@@ -68,7 +69,8 @@ static void add(Tarball *tarball, const char *name, const char *bytes, size_t si
 	for (size_t done = 0; done < size && !tarball->error; done += STEP) {
 		if (signals_interrupted())
 			fail(&tarball->error, "interrupted");
-		else if (archive_write_data(tarball->writer, bytes + done, MIN(size - done, STEP)) < 0)
+		else if (archive_write_data(tarball->writer, bytes + done, MIN(size - done, STEP)) <
+			 0)
 			note_failure(tarball);
 	}
 }
@@ -80,7 +82,8 @@ void tarball_add_text(Tarball *tarball, const char *name, const char *text, bool
 
 void tarball_add_file(Tarball *tarball, const char *name, const char *path)
 {
-	g_autoptr(GMappedFile) file = tarball->error ? NULL : g_mapped_file_new(path, FALSE, &tarball->error);
+	g_autoptr(GMappedFile) file =
+		tarball->error ? NULL : g_mapped_file_new(path, FALSE, &tarball->error);
 	if (file)
 		add(tarball, name, g_mapped_file_get_contents(file), g_mapped_file_get_length(file),
 		    access(path, X_OK) == 0);
@@ -91,8 +94,8 @@ bool tarball_finish(Tarball *tarball, GError **error)
 	if (!tarball->error && archive_write_close(tarball->writer))
 		note_failure(tarball);
 	archive_write_free(tarball->writer);
-	bool written =
-		!tarball->error && destination_publish(&tarball->destination, tarball->draft, &tarball->error);
+	bool written = !tarball->error &&
+		       destination_publish(&tarball->destination, tarball->draft, &tarball->error);
 	if (!written)
 		g_propagate_error(error, tarball->error);
 	g_clear_pointer(&tarball->workspace, workspace_free);

@@ -38,7 +38,8 @@ static void taken_field(Page *page, const char *label, char *text)
 
 static void write_fault(Page *page, const Fault *fault)
 {
-	taken_field(page, fault->accepted ? "accepted" : "failure", wording_failure(fault->failure));
+	taken_field(page, fault->accepted ? "accepted" : "failure",
+		    wording_failure(fault->failure));
 	taken_field(page, "cause", wording_cause(fault));
 	if (!fault->finding || fault->failure->blame == BLAME_OPTIONS)
 		return;
@@ -53,11 +54,13 @@ static void write_repair(Page *page, const Result *result)
 	const Repair *repair = result->repair;
 	taken_field(page, "repair", wording_repair(repair));
 	taken_field(page, "cost", wording_cost(result));
-	field(page, "checked", repair->tested ? "the output is well formed and passes --guard-test"
-					      : "the output is well formed, but not tested: no --guard-test ran it");
+	field(page, "checked",
+	      repair->tested ? "the output is well formed and passes --guard-test"
+			     : "the output is well formed, but not tested: no --guard-test ran it");
 	g_autofree char *flags = shell_line(repair->flags);
 	if (strlen(flags) > FLAGS_LINE_LIMIT)
-		field(page, "flags", "too long to show; --guard-report=FILE has them, as repair.arguments");
+		field(page, "flags",
+		      "too long to show; --guard-report=FILE has them, as repair.arguments");
 	else if (repair->removed->len || repair->added->len || repair->skipped->len)
 		field(page, "flags", *flags ? flags : "(none)");
 }
@@ -69,13 +72,15 @@ static void write_warnings(Page *page, const Result *result)
 	if (result->inspection && result->inspection->gap)
 		field(page, "note", result->inspection->gap);
 	if (result->cut_short)
-		field(page, "note", "the search was cut short by --guard-budget or its limit on trials, "
-				    "so another run may find a better repair");
+		field(page, "note",
+		      "the search was cut short by --guard-budget or its limit on trials, "
+		      "so another run may find a better repair");
 }
 
 static char *effort(const Result *result)
 {
-	return g_strdup_printf("%u run%s, %.1f s%s", result->trials, plural(result->trials), result->seconds,
+	return g_strdup_printf("%u run%s, %.1f s%s", result->trials, plural(result->trials),
+			       result->seconds,
 			       result->from_cache ? ", the rest from the cache" : "");
 }
 
@@ -83,7 +88,8 @@ static void write_drop_in(Page *page, const Result *result)
 {
 	static const char *const endings[] = {
 		[OUTCOME_REPAIRED] = "was rescued",
-		[OUTCOME_UNOPTIMIZED] = "is an UNOPTIMIZED copy of the input, as --guard-allow permits",
+		[OUTCOME_UNOPTIMIZED] =
+			"is an UNOPTIMIZED copy of the input, as --guard-allow permits",
 		[OUTCOME_FAILED] = "was not written",
 	};
 	if (result->outcome == OUTCOME_HEALTHY || result->mistake)
@@ -91,8 +97,8 @@ static void write_drop_in(Page *page, const Result *result)
 	g_autofree char *tool = wording_tool(result);
 	g_autofree char *spent = effort(result);
 	page->prefix = "boltguard: ";
-	line(page, "%s failed on %s; %s %s (%s)", tool, result->command->input, result->command->output,
-	     endings[result->outcome], spent);
+	line(page, "%s failed on %s; %s %s (%s)", tool, result->command->input,
+	     result->command->output, endings[result->outcome], spent);
 	for (guint i = 0; i < result->faults->len; i++)
 		write_fault(page, result->faults->pdata[i]);
 	if (result->repair)
@@ -100,11 +106,13 @@ static void write_drop_in(Page *page, const Result *result)
 	if (result->outcome == OUTCOME_UNOPTIMIZED)
 		field(page, "cost", "all of BOLT's work");
 	if (g_strcmp0(result->needs_allow, "debug-info") == 0)
-		field(page, "next", "BOLT passes without -update-debug-sections. To accept an output without "
-				    "debug info, add --guard-allow=debug-info or set BOLTGUARD_ALLOW=debug-info");
+		field(page, "next",
+		      "BOLT passes without -update-debug-sections. To accept an output without "
+		      "debug info, add --guard-allow=debug-info or set BOLTGUARD_ALLOW=debug-info");
 	else if (result->needs_allow)
-		field(page, "next", "no repair passed. To go on with a copy of the input, add "
-				    "--guard-allow=unoptimized or set BOLTGUARD_ALLOW=unoptimized");
+		field(page, "next",
+		      "no repair passed. To go on with a copy of the input, add "
+		      "--guard-allow=unoptimized or set BOLTGUARD_ALLOW=unoptimized");
 	write_warnings(page, result);
 }
 
@@ -143,11 +151,12 @@ static void write_check(Page *page, const Result *result)
 		accepted += ((const Fault *)result->faults->pdata[i])->accepted;
 	g_autofree char *tool = wording_tool(result);
 	g_autofree char *spent = effort(result);
-	g_autofree char *state = count ? g_strdup_printf("%u new fault%s, %u accepted", count - accepted,
-							 plural(count - accepted), accepted)
-				       : g_strdup("healthy");
-	line(page, "%s: %s on %s: %s (%s)", result->status ? "FAIL" : "ok", tool, result->command->input,
-	     state, spent);
+	g_autofree char *state =
+		count ? g_strdup_printf("%u new fault%s, %u accepted", count - accepted,
+					plural(count - accepted), accepted)
+		      : g_strdup("healthy");
+	line(page, "%s: %s on %s: %s (%s)", result->status ? "FAIL" : "ok", tool,
+	     result->command->input, state, spent);
 	for (guint i = 0; i < count; i++)
 		write_fault(page, result->faults->pdata[i]);
 	if (result->repair)
@@ -157,14 +166,16 @@ static void write_check(Page *page, const Result *result)
 		const Finding *finding = result->inspection->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
 		if (!result_has_shown(result, finding))
-			taken_field(page, "hazard", g_strconcat(finding->hazard->id, ": ", message, NULL));
+			taken_field(page, "hazard",
+				    g_strconcat(finding->hazard->id, ": ", message, NULL));
 	}
 }
 
 /* One row for each flag and one column for each trial, since flags are long and trials are not. */
 static void write_grid(Page *page, const Fault *fault)
 {
-	static const char marks[] = {[VERDICT_PASS] = 'p', [VERDICT_SAME] = 'F', [VERDICT_OTHER] = 'o'};
+	static const char marks[] = {
+		[VERDICT_PASS] = 'p', [VERDICT_SAME] = 'F', [VERDICT_OTHER] = 'o'};
 	guint columns = fault->experiments->len, hidden = 0;
 	g_autoptr(GString) cells = g_string_new(NULL);
 	if (!columns || !fault->suspects->len)
@@ -175,18 +186,21 @@ static void write_grid(Page *page, const Fault *fault)
 		bool guilty = arguments_contain(fault->flags, flag);
 		g_string_assign(cells, "x "); /* The whole command. */
 		for (guint column = 0; column < columns; column++) {
-			const Experiment *trial = &g_array_index(fault->experiments, Experiment, column);
+			const Experiment *trial =
+				&g_array_index(fault->experiments, Experiment, column);
 			g_string_append(cells, items_contain(trial->present, row) ? "x " : ". ");
 		}
 		if (guilty || row < GRID_ROWS)
-			line(page, "    %s %s%s", cells->str, flag->text, guilty ? "  <- needed" : "");
+			line(page, "    %s %s%s", cells->str, flag->text,
+			     guilty ? "  <- needed" : "");
 		else
 			hidden++;
 	}
 	g_string_assign(cells, "F");
 	for (guint column = 0; column < columns; column++)
-		g_string_append_printf(cells, " %c",
-				       marks[g_array_index(fault->experiments, Experiment, column).verdict]);
+		g_string_append_printf(
+			cells, " %c",
+			marks[g_array_index(fault->experiments, Experiment, column).verdict]);
 	if (hidden)
 		line(page, "    (and %u more flag%s)", hidden, plural(hidden));
 	line(page, "    %s", cells->str);
@@ -206,12 +220,14 @@ static void write_cause(Page *page, const Result *result, guint index)
 	write_fault(page, fault);
 	for (guint i = 0; i < fault->function_sets->len; i++) {
 		g_autofree char *set = strings_join(fault->function_sets->pdata[i], " with ");
-		taken_field(page, i ? "" : "needs", g_strconcat(set, ", and no other function", NULL));
+		taken_field(page, i ? "" : "needs",
+			    g_strconcat(set, ", and no other function", NULL));
 	}
 	if (fault->failure->stack->len)
 		taken_field(page, "stack", strings_summary(fault->failure->stack, STACK_SHOWN));
 	if (index && !fault->flaky)
-		taken_field(page, fault->shortest->mends ? "if mended" : "command", shortest_command(result, fault));
+		taken_field(page, fault->shortest->mends ? "if mended" : "command",
+			    shortest_command(result, fault));
 	write_grid(page, fault);
 }
 
@@ -261,11 +277,14 @@ static void write_explain(Page *page, const Explanation *explanation)
 		line(page, "No failure of BOLT or another LLVM tool was recognised in this log.");
 		return;
 	}
-	line(page, "%s %s failed", explanation->tool, explanation->version ? explanation->version : "(version unknown)");
+	line(page, "%s %s failed", explanation->tool,
+	     explanation->version ? explanation->version : "(version unknown)");
 	taken_field(page, "command", explanation->words ? shell_line(explanation->words) : NULL);
-	taken_field(page, "failure", g_strdup_printf("%s (%.300s)", kind_id(failure->kind), failure->message));
+	taken_field(page, "failure",
+		    g_strdup_printf("%s (%.300s)", kind_id(failure->kind), failure->message));
 	field(page, "stage", explanation->place);
-	taken_field(page, "function", explanation->function ? function_readable(explanation->function) : NULL);
+	taken_field(page, "function",
+		    explanation->function ? function_readable(explanation->function) : NULL);
 	field(page, "node", explanation->node);
 
 	const CompilerFault *known = explanation->compiler_fault;
@@ -299,7 +318,8 @@ char *text_report(const Result *result)
 	if (result->mode == MODE_DROP_IN)
 		write_drop_in(&page, result);
 	else if (result->mistake)
-		line(&page, "boltguard: this is a mistake in the command, not a fault to search for");
+		line(&page,
+		     "boltguard: this is a mistake in the command, not a fault to search for");
 	else if (result->mode == MODE_INSPECT)
 		write_inspect(&page, result);
 	else if (result->mode == MODE_CHECK)

@@ -10,8 +10,9 @@ char *wording_failure(const Failure *failure)
 {
 	const Position *position = &failure->position;
 	bool has_place = failure->kind != KIND_ERROR || position->pass;
-	g_autofree char *place = position->pass ? g_strdup_printf("in the pass '%s'", position->pass)
-						: g_strdup(stage_phrase(position->stage));
+	g_autofree char *place = position->pass
+					 ? g_strdup_printf("in the pass '%s'", position->pass)
+					 : g_strdup(stage_phrase(position->stage));
 	return g_strdup_printf("%s (%s)%s%s", kind_id(failure->kind), failure->message,
 			       has_place && place ? " " : "", has_place && place ? place : "");
 }
@@ -20,7 +21,8 @@ static char *readable_functions(const Strings *names)
 {
 	g_autoptr(Strings) readable = strings_new();
 	for (guint i = 0; i < names->len; i++)
-		g_ptr_array_add(readable, i < FUNCTIONS_SHOWN ? function_readable(names->pdata[i]) : g_strdup(""));
+		g_ptr_array_add(readable, i < FUNCTIONS_SHOWN ? function_readable(names->pdata[i])
+							      : g_strdup(""));
 	return strings_summary(readable, FUNCTIONS_SHOWN);
 }
 
@@ -49,13 +51,15 @@ char *wording_cause(const Fault *fault)
 	if (fault->failure->blame == BLAME_OPTIONS)
 		g_string_append(cause, ", which this version of BOLT does not know");
 	for (guint i = 0; i < fault->default_passes->len; i++)
-		g_string_append_printf(cause, "; the default pass %s", (char *)fault->default_passes->pdata[i]);
+		g_string_append_printf(cause, "; the default pass %s",
+				       (char *)fault->default_passes->pdata[i]);
 	if (fault->input_flaw)
 		g_string_append_printf(cause, "; %s", fault->input_flaw);
 	g_autofree char *functions = readable_functions(fault->functions);
 	if (fault->functions->len)
-		g_string_append_printf(cause, "; in function%s %s%s", plural(fault->functions->len),
-				       functions, fault->more_functions ? ", and others not searched for" : "");
+		g_string_append_printf(
+			cause, "; in function%s %s%s", plural(fault->functions->len), functions,
+			fault->more_functions ? ", and others not searched for" : "");
 	return g_string_free(cause, FALSE);
 }
 
@@ -92,7 +96,8 @@ char *wording_cost(const Result *result)
 	else
 		strings_add(parts, "unmeasured: the full command showed no gain to compare with");
 	if (isfinite(loss->skipped_share))
-		strings_addf(parts, "the skipped code has %.2g%% of the samples", 100 * loss->skipped_share);
+		strings_addf(parts, "the skipped code has %.2g%% of the samples",
+			     100 * loss->skipped_share);
 	return strings_join(parts, "; ");
 }
 

@@ -46,7 +46,8 @@ static GPtrArray *batch_new(void)
 
 static bool first_fails(Oracle *oracle, const GPtrArray *batch)
 {
-	Verdict verdict = oracle->stopped ? VERDICT_UNJUDGED : oracle->judge(oracle->context, batch);
+	Verdict verdict =
+		oracle->stopped ? VERDICT_UNJUDGED : oracle->judge(oracle->context, batch);
 	oracle->stopped = verdict == VERDICT_UNJUDGED;
 	return verdict == VERDICT_SAME;
 }
@@ -112,7 +113,8 @@ static guint bisect(Oracle *oracle, const Items *base, const Items *items, Inter
 
 Items *search_prefix(Oracle *oracle, const Items *failing)
 {
-	return with_prefix(NULL, failing, bisect(oracle, NULL, failing, (Interval){-1, failing->len}));
+	return with_prefix(NULL, failing,
+			   bisect(oracle, NULL, failing, (Interval){-1, failing->len}));
 }
 
 /* Bisection assumes that adding an item never cures; this pass does not. */
@@ -121,8 +123,8 @@ static void drop_unneeded(Oracle *oracle, Items *cause)
 	for (guint next = 0; next < cause->len && !oracle->stopped;) {
 		g_autoptr(GPtrArray) batch = batch_new();
 		for (guint i = next; i < cause->len && batch->len < MAX(oracle->width, 1); i++)
-			g_ptr_array_add(batch,
-					g_array_remove_index(with_prefix(NULL, cause, cause->len), i));
+			g_ptr_array_add(batch, g_array_remove_index(
+						       with_prefix(NULL, cause, cause->len), i));
 		if (first_fails(oracle, batch)) {
 			g_array_remove_index(cause, next);
 			next = 0;

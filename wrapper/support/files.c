@@ -83,11 +83,12 @@ bool file_write(const char *path, const char *text, GError **error)
 
 	g_autofree char *target = file_follow_links(path);
 	g_autoptr(GError) failure = NULL;
-	if (g_file_set_contents_full(target, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, &failure))
+	if (g_file_set_contents_full(target, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666,
+				     &failure))
 		return true;
-	return fail(error, "cannot write %s: %s", path, strrchr(failure->message, ':')
-								? strrchr(failure->message, ':') + 2
-								: failure->message);
+	return fail(error, "cannot write %s: %s", path,
+		    strrchr(failure->message, ':') ? strrchr(failure->message, ':') + 2
+						   : failure->message);
 }
 
 static bool copy_bytes(int from, int to)

@@ -101,8 +101,10 @@ char *text_printable(const char *text)
 	GString *printable = g_string_new(NULL);
 	while (*text) {
 		gunichar character = g_utf8_get_char_validated(text, -1);
-		bool noncharacter = (character & 0xfffe) == 0xfffe; /* XML has no place for these. */
-		if (!g_unichar_validate(character) || g_unichar_iscntrl(character) || noncharacter) {
+		bool noncharacter =
+			(character & 0xfffe) == 0xfffe; /* XML has no place for these. */
+		if (!g_unichar_validate(character) || g_unichar_iscntrl(character) ||
+		    noncharacter) {
 			g_string_append_printf(printable, "\\x%02x", (unsigned char)*text++);
 			continue;
 		}
@@ -136,7 +138,8 @@ bool text_has_any(const char *text, const char *const *markers)
 
 char *text_capture(const char *text, const char *pattern)
 {
-	static GHashTable *compiled; /* Patterns are literals, and some run on every line of a log. */
+	static GHashTable
+		*compiled; /* Patterns are literals, and some run on every line of a log. */
 	if (!compiled)
 		compiled = g_hash_table_new(g_str_hash, g_str_equal);
 	GRegex *regex = g_hash_table_lookup(compiled, pattern);

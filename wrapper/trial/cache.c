@@ -24,7 +24,8 @@ static char *finish_digest(XXH3_state_t *state)
 {
 	XXH128_hash_t hash = XXH3_128bits_digest(state);
 	XXH3_freeState(state);
-	return g_strdup_printf("%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64, (uint64_t)hash.low64);
+	return g_strdup_printf("%016" PRIx64 "%016" PRIx64, (uint64_t)hash.high64,
+			       (uint64_t)hash.low64);
 }
 
 char *cache_digest(const Strings *parts)
@@ -57,12 +58,14 @@ static char *command_key(const Settings *settings, const char *mode, const Comma
 	g_autoptr(Strings) parts = strings_new();
 	stat(bolt->real_path, &status);
 	strings_addf(parts, "%s %s %s %jd %jd.%ld", BOLTGUARD_VERSION, mode, bolt->real_path,
-		     (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+		     (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+		     status.st_mtim.tv_nsec);
 	strings_addf(parts, "%g %g %" PRIu64 " %s", settings->timeout, settings->test_timeout,
 		     settings->memory, settings->test ? settings->test : "");
 	for (guint i = 0; i < command->arguments->len; i++) {
 		const Argument *argument = command->arguments->pdata[i];
-		bool is_path = argument_is_main_file(command, argument) || (argument->traits & WRITES_FILE);
+		bool is_path = argument_is_main_file(command, argument) ||
+			       (argument->traits & WRITES_FILE);
 		strings_add(parts, is_path ? argument->name : argument->text);
 	}
 	return cache_digest(parts);

@@ -75,7 +75,8 @@ Config *config_replacing(const Config *config, const Argument *flag, const Argum
 	return result;
 }
 
-Config *config_respelling(const Config *config, Command *command, const Argument *flag, const char *word)
+Config *config_respelling(const Config *config, Command *command, const Argument *flag,
+			  const char *word)
 {
 	return config_replacing(config, flag, *word ? command_make(command, word, flag) : NULL);
 }
@@ -178,11 +179,13 @@ GVariant *config_to_variant(const Config *config, const Command *command)
 	for (guint i = 0; i < config->arguments->len; i++) {
 		const Argument *argument = config->arguments->pdata[i];
 		guint place = 0;
-		bool given = g_ptr_array_find(command->arguments, argument_as_given(argument), &place);
+		bool given =
+			g_ptr_array_find(command->arguments, argument_as_given(argument), &place);
 		g_variant_builder_add(&list, "(i^ay)", given ? (gint32)place : -1,
 				      given && !argument->origin ? "" : argument->text);
 	}
-	return g_variant_new("(a(iay)@aayu)", &list, strings_to_variant(config->skipped), config->mends);
+	return g_variant_new("(a(iay)@aayu)", &list, strings_to_variant(config->skipped),
+			     config->mends);
 }
 
 Config *config_from_variant(GVariant *variant, Command *command)
@@ -195,11 +198,13 @@ Config *config_from_variant(GVariant *variant, Command *command)
 	const char *word = NULL;
 	g_variant_get(variant, "(a(iay)@aayu)", &list, &skipped, &mends);
 	while (g_variant_iter_next(list, "(i^&ay)", &place, &word)) {
-		const Argument *given =
-			(guint32)place < command->arguments->len ? command->arguments->pdata[place] : NULL;
+		const Argument *given = (guint32)place < command->arguments->len
+						? command->arguments->pdata[place]
+						: NULL;
 		if (*word ? word[0] != '-' : !given)
 			return NULL;
-		g_ptr_array_add(arguments, (gpointer)(*word ? command_make(command, word, given) : given));
+		g_ptr_array_add(arguments,
+				(gpointer)(*word ? command_make(command, word, given) : given));
 	}
 	Config *config = config_new(arguments);
 	g_autoptr(Strings) functions = strings_from_variant(skipped);

@@ -19,7 +19,8 @@ Config *config_keeping(const Config *config, const Arguments *flags);
 /* A NULL `replacement` removes the flag. */
 Config *config_replacing(const Config *config, const Argument *flag, const Argument *replacement);
 /* The same with a word for the replacement; "" removes the flag. */
-Config *config_respelling(const Config *config, Command *command, const Argument *flag, const char *word);
+Config *config_respelling(const Config *config, Command *command, const Argument *flag,
+			  const char *word);
 Config *config_adding(const Config *config, const Argument *flag);
 Config *config_skipping(const Config *config, const Strings *functions);
 Config *config_mending(const Config *config, Mend mend);

@@ -21,8 +21,9 @@ static DestinationKind classify(const char *output, const Destination *destinati
 	     g_str_has_prefix(output, "/dev/fd/") || g_str_has_prefix(output, "/proc/self/fd/")))
 		return DESTINATION_STREAM;
 	bool link_loop = g_file_test(destination->path, G_FILE_TEST_IS_SYMLINK);
-	return g_file_test(destination->folder, G_FILE_TEST_IS_DIR) && !link_loop ? DESTINATION_FILE
-										  : DESTINATION_UNUSABLE;
+	return g_file_test(destination->folder, G_FILE_TEST_IS_DIR) && !link_loop
+		       ? DESTINATION_FILE
+		       : DESTINATION_UNUSABLE;
 }
 
 Destination destination_of(const char *output)

@@ -8,7 +8,8 @@ typedef enum {
 	DESTINATION_FILE,    /* Replaced by a rename. */
 	DESTINATION_STREAM,  /* A device or pipe, which is written to. */
 	DESTINATION_NULL,    /* /dev/null, which BOLT treats specially. */
-	DESTINATION_UNUSABLE /* None, "-", or a path that BOLT will refuse. BOLT gets it as it is. */
+	DESTINATION_UNUSABLE /* None, "-", or a path that BOLT will refuse. BOLT gets it as it is.
+			      */
 } DestinationKind;
 
 typedef struct {

@@ -22,7 +22,8 @@ bool echo_needs_two_pipes(const Echo *echo)
 /* LLVM's crash report writes the path a byte at a time, so its start may be all that is here. */
 static size_t unfinished_path(const Echo *echo, const char *at, const char *end)
 {
-	size_t length = echo->private_path ? MIN(strlen(echo->private_path), (size_t)(end - at)) : 0;
+	size_t length =
+		echo->private_path ? MIN(strlen(echo->private_path), (size_t)(end - at)) : 0;
 	while (length && memcmp(end - length, echo->private_path, length) != 0)
 		length--;
 	return length;
@@ -57,7 +58,8 @@ void echo_write(Echo *echo, const Log *log, Stream stream, const char *bytes, si
 static void cut_flood(GString *held, const char *repeated)
 {
 	enum { FLOOD_SHOWN = 200 };
-	const char *start = repeated ? memmem(held->str, held->len, repeated, strlen(repeated)) : NULL;
+	const char *start =
+		repeated ? memmem(held->str, held->len, repeated, strlen(repeated)) : NULL;
 	size_t kept = start ? (size_t)(start - held->str) + strlen(repeated) : FLOOD_SHOWN;
 	g_string_truncate(held, MIN(held->len, kept));
 	g_string_append(held, "\n");

@@ -123,7 +123,8 @@ static Strings *spill_to_file(const Invocation *invocation, const Strings *words
 	return spilled;
 }
 
-static Strings *choose_arguments(Rig *rig, const Trial *trial, Invocation *invocation, GError **error)
+static Strings *choose_arguments(Rig *rig, const Trial *trial, Invocation *invocation,
+				 GError **error)
 {
 	g_autoptr(Arguments) spelled = config_spell(trial->config, rig->command, rig->inspection);
 	g_autoptr(Strings) repaired = arguments_words(spelled);
@@ -157,7 +158,8 @@ static char **build_environment(const Rig *rig, const Trial *trial, const char *
 		       : g_environ_setenv(environment, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
 }
 
-static void write_function_list(const Invocation *invocation, const Strings *functions, GError **error)
+static void write_function_list(const Invocation *invocation, const Strings *functions,
+				GError **error)
 {
 	g_autofree char *path = g_build_filename(invocation->folder, "functions", NULL);
 	g_autofree char *names = strings_join(functions, "\n");
@@ -185,7 +187,8 @@ Invocation *invocation_new(Rig *rig, const Trial *trial, GError **error)
 		write_function_list(invocation, trial->only, &failure);
 
 	/* Before version 20, BOLT looks for its runtime library beside an unresolved argv[0]. */
-	bool needs_runtime = arguments_enable(given, "instrument") || arguments_enable(given, "hugify");
+	bool needs_runtime =
+		arguments_enable(given, "instrument") || arguments_enable(given, "hugify");
 	invocation->program = bolt->real_path;
 	invocation->recorded[0] = g_strdup(needs_runtime ? bolt->real_path : bolt->name);
 	invocation->wanted[0] = g_strdup(bolt->name);
@@ -221,13 +224,13 @@ bool invocation_launch(Invocation *invocation, const Strings *launcher, double t
 	g_autofree char *line = shell_line(invocation->argv);
 	g_autofree char *path = g_build_filename(invocation->folder, "run.sh", NULL);
 	/* A limit of 0 is none; --foreground keeps BOLT where the launcher can end it. */
-	g_autofree char *script =
-		g_strdup_printf("cd %s || exit\n"
-				"export TMPDIR=%s/tmp LLVM_DISABLE_SYMBOLIZATION=1 " NESTED_VARIABLE "=1\n"
-				"ulimit -c 0\n"
-				"timeout --foreground -k 1 %.3f %s 2>&1\n"
-				"printf '\\n" LAUNCHED_STATUS_MARKER "%%s\\n' $?\n",
-				quoted_here, quoted_folder, timeout, line);
+	g_autofree char *script = g_strdup_printf(
+		"cd %s || exit\n"
+		"export TMPDIR=%s/tmp LLVM_DISABLE_SYMBOLIZATION=1 " NESTED_VARIABLE "=1\n"
+		"ulimit -c 0\n"
+		"timeout --foreground -k 1 %.3f %s 2>&1\n"
+		"printf '\\n" LAUNCHED_STATUS_MARKER "%%s\\n' $?\n",
+		quoted_here, quoted_folder, timeout, line);
 	g_ptr_array_set_size(invocation->argv, 0);
 	strings_add_all(invocation->argv, launcher);
 	strings_add(invocation->argv, "/bin/sh");

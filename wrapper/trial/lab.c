@@ -9,13 +9,15 @@ Lab *lab_new(const Settings *settings, Command *command, Program *bolt, bool pub
 	     GError **error)
 {
 	g_autoptr(Lab) lab = g_new0(Lab, 1);
-	lab->trials = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)trial_free);
+	lab->trials =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)trial_free);
 	lab->active = g_ptr_array_new();
 	lab->prefetched = g_ptr_array_new();
 	if (!settings->jobs)
 		lab->jobserver = jobserver_connect(g_getenv("MAKEFLAGS"));
-	return rig_init(&lab->rig, settings, command, bolt, publishes, error) ? g_steal_pointer(&lab)
-									      : NULL;
+	return rig_init(&lab->rig, settings, command, bolt, publishes, error)
+		       ? g_steal_pointer(&lab)
+		       : NULL;
 }
 
 void lab_end_guesses(Lab *lab)
@@ -119,14 +121,13 @@ static void start(Lab *lab, Trial *trial)
 	runner_start(&lab->rig, trial);
 }
 
-void lab_start_afresh(Lab *lab, Request request)
+const Trial *lab_start_afresh(Lab *lab, Request request)
 {
 	Trial *trial = find_or_add(lab, &request, false);
-	if (trial->state != TRIAL_IDLE)
-		return;
 	trial->verified_before = true;
 	g_ptr_array_add(lab->prefetched, trial);
 	start(lab, trial);
+	return trial;
 }
 
 static void collect_finished(Lab *lab)

@@ -9,7 +9,8 @@
 #include "trial/runner.h"
 
 typedef struct {
-	void (*on_trial)(void *context, const Trial *trial, const Command *command, unsigned number);
+	void (*on_trial)(void *context, const Trial *trial, const Command *command,
+			 unsigned number);
 	void *context;
 } Observer;
 
@@ -22,7 +23,7 @@ typedef struct {
 
 	GHashTable *trials; /* By key. */
 	GPtrArray *active, *prefetched;
-	unsigned runs;	   /* Of BOLT, cancelled ones included. */
+	unsigned runs; /* Of BOLT, cancelled ones included. */
 	unsigned finished;
 	unsigned asked;	   /* Distinct trials waited for: the same on every run. */
 	unsigned replayed; /* Of those, answered by the journal. */
@@ -56,8 +57,8 @@ void lab_withdraw(Lab *lab, Trial *trial);
 /* Ends every trial that is under way or queued. */
 void lab_end_guesses(Lab *lab);
 
-/* Starts a trial at once and ignores the journal, for the sake of its output. */
-void lab_start_afresh(Lab *lab, Request request);
+/* Starts a new trial at once and ignores the journal, for the sake of its output. */
+const Trial *lab_start_afresh(Lab *lab, Request request);
 
 /* How many trials can run at once. */
 unsigned lab_width(const Lab *lab);

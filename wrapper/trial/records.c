@@ -38,8 +38,9 @@ Records *records_open(const char *path)
 	Records *records = g_new0(Records, 1);
 	records->path = g_strdup(path);
 	records->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-	g_autoptr(GString) text =
-		g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, FILE_LIMIT, NULL) : NULL;
+	g_autoptr(GString) text = g_file_test(path, G_FILE_TEST_IS_REGULAR)
+					  ? file_read(path, FILE_LIMIT, NULL)
+					  : NULL;
 	if (!text)
 		return records;
 	utimensat(AT_FDCWD, path, NULL, 0); /* What is in use is evicted last. */

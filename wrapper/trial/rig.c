@@ -102,8 +102,9 @@ static void run_copy_job(void *data)
 {
 	const CopyJob *job = data;
 	g_autoptr(GError) error = NULL;
-	if (job->mend == MEND_DECOMPRESS ? write_decompressed(job, &error)
-					 : profile_write_copy(job->source, job->copy, job->functions, &error))
+	if (job->mend == MEND_DECOMPRESS
+		    ? write_decompressed(job, &error)
+		    : profile_write_copy(job->source, job->copy, job->functions, &error))
 		return;
 	if (error && error->domain == G_FILE_ERROR)
 		write_all(STDOUT_FILENO, error->message, strlen(error->message));
@@ -151,10 +152,12 @@ char *rig_cut_profile(Rig *rig, const Strings *functions)
 
 const char *rig_input(const Rig *rig, const Config *config)
 {
-	return config->mends & 1U << MEND_DECOMPRESS ? rig->mended[MEND_DECOMPRESS] : rig->command->input;
+	return config->mends & 1U << MEND_DECOMPRESS ? rig->mended[MEND_DECOMPRESS]
+						     : rig->command->input;
 }
 
 const char *rig_profile(const Rig *rig, const Config *config)
 {
-	return config->mends & 1U << MEND_PROFILE ? rig->mended[MEND_PROFILE] : rig->command->profile;
+	return config->mends & 1U << MEND_PROFILE ? rig->mended[MEND_PROFILE]
+						  : rig->command->profile;
 }

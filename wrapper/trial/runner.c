@@ -77,10 +77,11 @@ static void conclude(Runner *runner, Failure *failure)
 	if (failure && (failure->blame == BLAME_DISK || disk_is_full(runner))) {
 		g_autofree char *folder = g_path_get_dirname(runner->rig->workspace->root);
 		failure_free(failure);
-		give_up(runner, g_error_new(GUARD_ERROR, 0,
-					    "cannot write in %s: the disk is full, or the file size "
-					    "limit (ulimit -f) is too low",
-					    folder));
+		give_up(runner,
+			g_error_new(GUARD_ERROR, 0,
+				    "cannot write in %s: the disk is full, or the file size "
+				    "limit (ulimit -f) is too low",
+				    folder));
 		return;
 	}
 	if (failure && !failure->log)
@@ -177,6 +178,7 @@ static void start_verification(Runner *runner)
 		.invocation = runner->invocation,
 		.input = rig->command->input,
 		.profile = trial->profile ? trial->profile : rig_profile(rig, trial->config),
+		.bolt_major = (trial->bolt ? trial->bolt : rig->bolt)->major,
 		.is_binary = rig->writes_binary,
 		.debug_info = arguments_enable(trial->config->arguments, "update-debug-sections"),
 		.sample_debug_info = trial->purpose == PURPOSE_OWN || trial->verified_before,
@@ -213,7 +215,12 @@ static void on_bolt_output(void *context, Stream stream, const char *bytes, size
 /* Turns the launcher's exit into BOLT's. False when BOLT's fate is not known. */
 static bool unwrap_launched(const Log *log, ChildExit *exit)
 {
-	enum { CANNOT_RUN = 125, NOT_FOUND = 127, KILLED = 128 + SIGKILL, TERMINATED = 128 + SIGTERM };
+	enum {
+		CANNOT_RUN = 125,
+		NOT_FOUND = 127,
+		KILLED = 128 + SIGKILL,
+		TERMINATED = 128 + SIGTERM
+	};
 	int status = log->launched_status;
 	if (flood_reason(&log->flood))
 		return true;
@@ -276,8 +283,8 @@ static void on_bolt_exit(void *context, const ChildExit *reported)
 		conclude(runner, NULL);
 		return;
 	}
-	if (runner->launched ? !unwrap_launched(runner->log, &exit) : exit.ending <= ENDED_NOT_STARTED ||
-									      exit.ending == ENDED_CANCELLED) {
+	if (runner->launched ? !unwrap_launched(runner->log, &exit)
+			     : exit.ending <= ENDED_NOT_STARTED || exit.ending == ENDED_CANCELLED) {
 		try_again(runner, &exit);
 		return;
 	}
@@ -316,8 +323,9 @@ static void start_bolt(Runner *runner)
 		runner->log->position.emission = EMISSION_PENDING;
 	runner->launched = rig->launcher && trial->purpose > PURPOSE_FINAL;
 	runner->invocation = invocation_new(rig, trial, &error);
-	if (!runner->invocation || (runner->launched && !invocation_launch(runner->invocation, rig->launcher,
-									   timeout, &error))) {
+	if (!runner->invocation ||
+	    (runner->launched &&
+	     !invocation_launch(runner->invocation, rig->launcher, timeout, &error))) {
 		give_up(runner, error);
 		return;
 	}

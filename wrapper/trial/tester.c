@@ -68,8 +68,9 @@ TestRun *test_run_new(const Tester *tester, Rig *rig, const char *binary, GError
 					: g_strdup(rig->destination.name);
 	g_autofree char *own_folder = g_build_filename(run->folder, "candidate", NULL);
 	g_mkdir_with_parents(own_folder, 0700);
-	run->copy = tester->placement == PLACE_BESIDE_OUTPUT ? workspace_sibling(rig->workspace)
-							     : g_build_filename(own_folder, name, NULL);
+	run->copy = tester->placement == PLACE_BESIDE_OUTPUT
+			    ? workspace_sibling(rig->workspace)
+			    : g_build_filename(own_folder, name, NULL);
 	aim(run, rig->settings->test, run->copy);
 	return file_copy(binary, run->copy, error) ? g_steal_pointer(&run) : NULL;
 }
@@ -115,8 +116,9 @@ static GString *try_on_input(Tester *tester, Rig *rig, ChildExit *exit, GError *
 	for (Placement place = 0;; place++) {
 		bool in_place = place == PLACE_COUNT;
 		tester->placement = in_place ? PLACE_BESIDE_OUTPUT : place;
-		g_autoptr(TestRun) run = in_place ? prepare(rig, tester->limit_seconds, error)
-						  : test_run_new(tester, rig, rig->command->input, error);
+		g_autoptr(TestRun) run =
+			in_place ? prepare(rig, tester->limit_seconds, error)
+				 : test_run_new(tester, rig, rig->command->input, error);
 		if (!run)
 			return NULL;
 		if (in_place) {
@@ -144,18 +146,22 @@ bool tester_calibrate(Tester *tester, Rig *rig, GError **error)
 	if (!output)
 		return false;
 	if (exit.ending == ENDED_TIMEOUT)
-		return fail(error, "--guard-test does not end within %g s on the input %s itself; mend "
-				   "the test, or raise --guard-test-timeout",
+		return fail(error,
+			    "--guard-test does not end within %g s on the input %s itself; mend "
+			    "the test, or raise --guard-test-timeout",
 			    tester->limit_seconds, rig->command->input);
 	if (!child_succeeded(&exit)) {
 		g_autofree char *ending = describe_ending(&exit);
 		g_strdelimit(g_strstrip(output->str), "\n", ' ');
-		return fail(error, "--guard-test %s on the input %s itself, so it cannot judge BOLT's "
-				   "output; mend the test%s%s",
-			    ending, rig->command->input, *output->str ? ". It printed: " : "", output->str);
+		return fail(error,
+			    "--guard-test %s on the input %s itself, so it cannot judge BOLT's "
+			    "output; mend the test%s%s",
+			    ending, rig->command->input, *output->str ? ". It printed: " : "",
+			    output->str);
 	}
 	if (!given)
-		tester->limit_seconds = MAX(SHORTEST_LIMIT_SECONDS, SLOWDOWN_ALLOWED * exit.seconds);
+		tester->limit_seconds =
+			MAX(SHORTEST_LIMIT_SECONDS, SLOWDOWN_ALLOWED * exit.seconds);
 	tester->calibrated = true;
 	return true;
 }

@@ -43,7 +43,8 @@ Trial *trial_new(const Request *request, const Command *command, bool tests)
 	trial->checks = checks_for(request, command, tests);
 	if (request->purpose == PURPOSE_PROBE && command->is_bolt)
 		trial->stop_after = &request->sought->position;
-	trial->verbose = request->purpose == PURPOSE_EVIDENCE || (trial->stop_after && trial->stop_after->pass);
+	trial->verbose = request->purpose == PURPOSE_EVIDENCE ||
+			 (trial->stop_after && trial->stop_after->pass);
 	trial->gain = NAN;
 	trial->warnings = strings_new();
 	trial->key = key_for(trial, command, request);
@@ -107,9 +108,10 @@ char *trial_label(const Trial *trial, const Command *command)
 GVariant *trial_result_to_variant(const Trial *trial)
 {
 	GVariant *failure = trial->failure ? failure_to_variant(trial->failure) : NULL;
-	return g_variant_new("(ddbb@aay@*)", trial->gain, trial->seconds, trial->tested,
-			     trial->has_side_files, strings_to_variant(trial->warnings),
-			     g_variant_new_array(G_VARIANT_TYPE(FAILURE_VARIANT), &failure, failure != NULL));
+	return g_variant_new(
+		"(ddbb@aay@*)", trial->gain, trial->seconds, trial->tested, trial->has_side_files,
+		strings_to_variant(trial->warnings),
+		g_variant_new_array(G_VARIANT_TYPE(FAILURE_VARIANT), &failure, failure != NULL));
 }
 
 void trial_take_result(Trial *trial, GVariant *variant)
@@ -117,8 +119,8 @@ void trial_take_result(Trial *trial, GVariant *variant)
 	gboolean tested = FALSE, has_side_files = FALSE;
 	g_autoptr(GVariant) warnings = NULL;
 	g_autoptr(GVariant) failures = NULL;
-	g_variant_get(variant, "(ddbb@aay@*)", &trial->gain, &trial->seconds, &tested, &has_side_files,
-		      &warnings, &failures);
+	g_variant_get(variant, "(ddbb@aay@*)", &trial->gain, &trial->seconds, &tested,
+		      &has_side_files, &warnings, &failures);
 	trial->tested = tested;
 	trial->has_side_files = has_side_files;
 	g_ptr_array_unref(trial->warnings);

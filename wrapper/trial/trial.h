@@ -7,7 +7,8 @@
 typedef enum {
 	PURPOSE_OWN,	   /* The user's command, with its messages and its side files. */
 	PURPOSE_FINAL,	   /* A repair, with its side files. */
-	PURPOSE_CANDIDATE, /* Like every purpose below: side files are private. Its gain is measured. */
+	PURPOSE_CANDIDATE, /* Like every purpose below: side files are private. Its gain is
+			      measured. */
 	PURPOSE_EVIDENCE,  /* A failure again, with -v=1 to place it. */
 	PURPOSE_PROBE,	   /* Only asks whether one failure is there, as cheaply as possible. */
 } Purpose;

@@ -31,15 +31,18 @@ static void G_GNUC_PRINTF(2, 3) tell(const char *tag, const char *format, ...)
 }
 
 /* By replacement, since a script in BOLT's place may have changed the name or added arguments. */
-static bool restore_note(const Invocation *invocation)
+static bool restore_note(const VerifyJob *job)
 {
+	const Invocation *invocation = job->invocation;
 	g_autofree char *text = elf_note_text(invocation->output, BOLT_NOTE);
 	if (!text)
 		return true;
-	g_autofree char *recorded = g_strconcat("command line: ", invocation->recorded[0], " ", NULL);
+	g_autofree char *recorded =
+		g_strconcat("command line: ", invocation->recorded[0], " ", NULL);
 	g_autofree char *wanted = g_strconcat("command line: ", invocation->wanted[0], " ", NULL);
 	g_autofree char *named = text_replace(text, recorded, wanted);
-	g_autofree char *restored = text_replace(named, invocation->recorded[1], invocation->wanted[1]);
+	g_autofree char *restored =
+		text_replace(named, invocation->recorded[1], invocation->wanted[1]);
 	if (strstr(restored, invocation->folder) && strstr(restored, "command line: ")) {
 		*strstr(restored, "command line: ") = '\0';
 		char *whole = g_strconcat(restored, wanted, invocation->wanted[1], NULL);
@@ -47,7 +50,9 @@ static bool restore_note(const Invocation *invocation)
 		restored = whole;
 	}
 	g_autoptr(GError) error = NULL;
-	if (elf_note_replace(invocation->output, BOLT_NOTE, restored, &error))
+	if (elf_note_replace(invocation->output, BOLT_NOTE, restored, &error) &&
+	    (job->bolt_major != 15 ||
+	     elf_note_order_by_size(invocation->output, BOLT_NOTE, &error)))
 		return true;
 	tell(TROUBLE, "cannot write the output: %s", error->message);
 	return false;
@@ -60,7 +65,8 @@ static bool check_profile(const VerifyJob *job)
 	tell("profile", "BOLT discarded the profile from line %" G_GUINT64_FORMAT " on",
 	     job->discarded_from);
 	g_autoptr(Profile) profile = job->profile ? profile_read(job->profile, NULL) : NULL;
-	return profile && profile->bolt_reads_all && profile->untidy.count; /* Only noise was lost. */
+	return profile && profile->bolt_reads_all &&
+	       profile->untidy.count; /* Only noise was lost. */
 }
 
 static bool check_elf(const VerifyJob *job)
@@ -71,15 +77,21 @@ static bool check_elf(const VerifyJob *job)
 
 	tell("elf", "the output is broken: libelf dies on it");
 	g_autoptr(ElfFile) output = elf_file_open(job->invocation->output, &error);
-	g_autofree char *defect = output ? elf_check_rewrite(input, output) : g_strdup(error->message);
+	g_autofree char *defect =
+		output ? elf_check_rewrite(input, output) : g_strdup(error->message);
 	if (defect) {
 		tell("elf", "the output is broken: %s", defect);
+		return false;
+	}
+	if (job->debug_info && elf_section_named(output, ".zdebug_info")) {
+		tell("debug-info",
+		     "the output's debug info is stale: BOLT copied .zdebug_info unread");
 		return false;
 	}
 	if (input && elf_segment_of_type(input, PT_GNU_STACK) &&
 	    !elf_segment_of_type(output, PT_GNU_STACK))
 		tell(WARNING, "gnu-stack-consumed");
-	return restore_note(job->invocation);
+	return restore_note(job);
 }
 
 static DwarfSurvey *survey_input(const VerifyJob *job, SurveyDepth depth)
@@ -112,7 +124,8 @@ static bool check_debug_info(const VerifyJob *job)
 		before = survey_input(job, SURVEY_ALL);
 	}
 	if (has_lost(before, after)) {
-		tell("debug-info", "the output's debug info is unreadable: %u of %u units are left (%s)",
+		tell("debug-info",
+		     "the output's debug info is unreadable: %u of %u units are left (%s)",
 		     after->readable_units, before->readable_units,
 		     after->problem ? after->problem : "sections are missing");
 		return false;
@@ -155,5 +168,6 @@ Failure *verify_read(const char *printed, Strings *warnings, GError **error)
 	}
 	if (g_str_equal(tag, TROUBLE))
 		fail(error, "%s", text);
-	return g_str_equal(tag, GOOD) || g_str_equal(tag, TROUBLE) ? NULL : failure_of_output(tag, text);
+	return g_str_equal(tag, GOOD) || g_str_equal(tag, TROUBLE) ? NULL
+								   : failure_of_output(tag, text);
 }

@@ -6,6 +6,7 @@
 typedef struct {
 	const Invocation *invocation;
 	const char *input, *profile;
+	unsigned bolt_major;
 	bool is_binary;
 	bool debug_info;
 	bool sample_debug_info; /* For a run that must cost no more than bare BOLT's. */

@@ -74,7 +74,8 @@ Workspace *workspace_new(const char *parent, GError **error)
 			break;
 		int lock = claim(root);
 		if (lock >= 0)
-			return g_memdup2(&(Workspace){g_steal_pointer(&root), lock, 0}, sizeof(Workspace));
+			return g_memdup2(&(Workspace){g_steal_pointer(&root), lock, 0},
+					 sizeof(Workspace));
 		int reason = errno;
 		rmdir(root);
 		errno = reason;
@@ -87,7 +88,8 @@ void workspace_free(Workspace *workspace)
 {
 	remove_workspace(workspace->root);
 	close(workspace->lock);
-	rmdir(workspace->root); /* NFS keeps a deleted file, and so its folder, until it is closed. */
+	rmdir(workspace->root); /* NFS keeps a deleted file, and so its folder, until it is closed.
+				 */
 	g_free(workspace->root);
 	g_free(workspace);
 }

@@ -1,0 +1,164 @@
+"""What the end-to-end tests share: a folder with a corpus case, and ways to run things in it."""
+
+import json
+import os
+import resource
+import subprocess
+import time
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+BOLTGUARD = str((ROOT / os.environ.get("TESTED_BOLTGUARD", "build/boltguard")).resolve())
+VERSIONS = (15, 16, 19, 22)
+INLINING_PAIR = ["-update-debug-sections", "-inline-all"]
+TEST = "--guard-test=./check {}"
+
+
+def real_bolt(version=19):
+    return f"/usr/lib/llvm-{version}/bin/llvm-bolt"
+
+
+def closed(schema):
+    """The schema allows later fields; the tests allow none that it does not describe."""
+    if not isinstance(schema, dict):
+        return schema
+    strict = {key: closed(value) for key, value in schema.items()}
+    if "properties" in schema:
+        strict["additionalProperties"] = False
+    return strict
+
+
+SCHEMA = closed(json.loads((ROOT / "docs/report.schema.json").read_text()))
+
+
+def run(argv, cwd, env=None, limits=None, **options):
+    def set_limits():
+        for name, value in (limits or {}).items():
+            resource.setrlimit(name, (value, value))
+
+    if "stdout" not in options:
+        options["capture_output"] = True
+    return subprocess.run(
+        [str(word) for word in argv], cwd=cwd, env={**os.environ, **(env or {})},
+        preexec_fn=set_limits, timeout=900, text=True, errors="surrogateescape", **options)
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
+
+
+def processes_in(folder):
+    """Every live process whose working folder is this one."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            if os.readlink(entry / "cwd") == str(folder):
+                found.append(int(entry.name))
+        except OSError:
+            pass
+    return found
+
+
+class Case:
+    """A private copy of a prepared corpus case."""
+
+    def __init__(self, folder, version):
+        self.folder = folder
+        self.version = version
+        self.flags = (folder / "args").read_text().splitlines()
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    @property
+    def args(self):
+        return ["app", "-o", "app.out", "-data=app.fdata", *self.flags]
+
+    def run(self, *argv, **options):
+        return run(argv, self.folder, **options)
+
+    def sh(self, script):
+        result = self.run("sh", "-ec", script)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    def bare(self, *args):
+        return self.run("timeout", "-s", "KILL", "300", "./bolt", *args)
+
+    def command(self, *args):
+        """The first --guard-bolt is a default, which a later one overrides."""
+        return [BOLTGUARD, "--guard-bolt=./bolt", *args]
+
+    def guard(self, *args, prefix=(), **options):
+        """Runs boltguard; the result's `report` has been checked against the schema."""
+        path = self.folder.parent / "report.json"
+        path.unlink(missing_ok=True)
+        result = self.run(*prefix, *self.command(f"--guard-report={path}", *args), **options)
+        result.report = json.loads(path.read_text()) if path.exists() else None
+        if result.report:
+            jsonschema.validate(result.report, SCHEMA)
+        return result
+
+    def rescue(self, *args, **options):
+        result = self.guard(*self.args, *args, **options)
+        assert (result.returncode, result.report["outcome"]) == (0, "repaired"), result.stderr
+        assert self.passes_check()
+        return result
+
+    def start(self, *args, **options):
+        return subprocess.Popen(self.command(*args), cwd=self.folder, stdout=subprocess.DEVNULL,
+                                stderr=subprocess.PIPE, text=True, **options)
+
+    def passes_check(self, name="app.out"):
+        return self.run("./check", name).returncode == 0
+
+    def script(self, name, body):
+        path = self / name
+        path.write_text(f"#!/bin/bash\n{body}\n")
+        path.chmod(0o755)
+        return f"./{name}"
+
+    def wrapped_bolt(self, before="", after=""):
+        """The real BOLT with shell code around it, for what it cannot be made to do on demand.
+
+        The code has `has FLAG`, the output as $out and the number of the run as $number.
+        """
+        self.script("wrapped", f"""
+            [ "$1" = --version ] && exec {real_bolt(self.version)} --version
+            words=" $* "
+            has() {{ [[ $words == *" $1 "* ]]; }}
+            for word; do [ "$previous" = -o ] && out=$word; previous=$word; done
+            number=$(flock ../runs sh -c 'printf "%s\\n" "$0" >>../runs; wc -l <../runs' "$*")
+            {before}
+            {real_bolt(self.version)} "$@" || exit
+            {after}
+            exit 0""")
+        return "--guard-bolt=./wrapped"
+
+    def runs(self):
+        """The command lines that the wrapped BOLT has had since the last call."""
+        path = self.folder.parent / "runs"
+        lines = path.read_text().splitlines() if path.exists() else []
+        path.unlink(missing_ok=True)
+        return lines
+
+    def listing(self):
+        return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
+
+
+def blamed(report):
+    return [(fault["kind"], fault["flags"]) for fault in report["faults"]]
+
+
+def hazards(report):
+    return {hazard["id"]: hazard for hazard in report["hazards"]}
+
+
+def changes(report):
+    repair = report["repair"]
+    return repair["removed"], repair["added"], repair["skipped_functions"], len(repair["input_changes"])

@@ -1,0 +1,181 @@
+"""Every case of tests/corpus, on every BOLT version."""
+
+import pytest
+from support import INLINING_PAIR, TEST, blamed, changes, hazards
+
+ICP, FRAME, DEBUG = "-indirect-call-promotion=all", "-frame-opt=hot", "-update-debug-sections"
+MEND = ([], [], [], 1)
+OLD_FLAGS = ["--reorder-functions cdsort", "--split-strategy cdsplit", "--icf=all"]
+
+
+def skip(*functions):
+    return [], [], list(functions), 0
+
+
+def remove(*flags):
+    return list(flags), [], [], 0
+
+
+# Case, versions, faults, repair, hazard.
+TABLE = [
+    ("inline-across-units", (19, 16, 15), [("crash", INLINING_PAIR)], skip("scale", "offset"),
+     "dwarf5-cross-unit-inlining"),
+    ("shared-library", (19, 16, 15), [("crash", INLINING_PAIR)], skip("mix/1"),
+     "dwarf5-cross-unit-inlining"),
+    ("computed-gotos", (19,), [("error", [])], skip("interpret"), "computed-gotos"),
+    ("two-faults", (19,), [("crash", INLINING_PAIR), ("error", [])],
+     skip("scale", "offset", "interpret"), "computed-gotos"),
+    ("aarch64-flags", (19, 16, 15), [("crash", [ICP]), ("crash", ["-inline-all"]), ("crash", [FRAME])],
+     remove("-inline-all", ICP, FRAME), "x86-only-pass"),
+    ("aarch64-flags", (22,), [("crash", [ICP]), ("error", [FRAME])], remove(ICP, FRAME), "x86-only-pass"),
+    ("compressed-dwarf5", (19, 22, 16), [("hang", [DEBUG])], MEND, "compressed-debug-sections"),
+    ("compressed-dwarf4", (19, 22), [("bad-output", [DEBUG])], MEND, "compressed-debug-sections"),
+    ("compressed-dwarf4", (16, 15), [("crash", [DEBUG])], MEND, "compressed-debug-sections"),
+    ("folded-addresses", (19, 22, 16, 15), [("bad-output", ["-icf=1"])], skip("tuple_length"),
+     "icf-address-taken"),
+    ("red-zone", (22, 19, 16, 15), [("bad-output", [FRAME])], skip("checksum/1"),
+     "frame-opt-frame-pointer"),
+    ("torn-profile", (19, 22, 16, 15), [("error", [])], MEND, "torn-profile"),
+    ("blank-line-profile", (19, 22, 16, 15), [("bad-output", [])], MEND, "untidy-profile"),
+    ("old-bolt", (16, 15), [("error", [flag]) for flag in OLD_FLAGS],
+     (OLD_FLAGS, ["-reorder-functions=hfsort+", "-icf=1"], [], 0), "flag-of-other-version"),
+    ("no-relocations", (19, 22), [("error", ["-reorder-functions=cdsort"])],
+     remove("-reorder-functions=cdsort"), "no-relocations"),
+    ("no-relocations", (16, 15), [("error", ["-reorder-functions=hfsort+"])],
+     remove("-reorder-functions=hfsort+"), "no-relocations"),
+]
+
+
+def rows(first_only):
+    seen = set()
+    for name, versions, faults, repair, hazard in TABLE:
+        for version in versions:
+            if name not in seen or not first_only:
+                yield pytest.param(name, version, faults, repair, hazard, id=f"{name}-{version}",
+                                   marks=[pytest.mark.slow] if name in seen else [])
+            seen.add(name)
+
+
+FIELDS = "name, version, faults, repair, hazard"
+every_version = pytest.mark.parametrize(FIELDS, rows(first_only=False))
+first_version = pytest.mark.parametrize(FIELDS, list(rows(first_only=True)))
+
+
+@every_version
+def test_repairs(prepare, name, version, faults, repair, hazard):
+    case = prepare(name, version)
+    before = case.listing()
+    inputs = [(case / name).read_bytes() for name in ("app", "app.fdata")]
+    report = case.rescue(TEST).report
+    assert blamed(report) == faults
+    assert changes(report) == repair
+    assert hazard in hazards(report)
+    assert case.listing() == sorted([*before, "app.out"])
+    assert inputs == [(case / name).read_bytes() for name in ("app", "app.fdata")]
+
+    published = (case / "app.out").read_bytes()
+    assert b"boltguard-scratch" not in published
+    if not report["repair"]["input_changes"]:
+        assert case.bare(*report["repair"]["arguments"]).returncode == 0
+        assert (case / "app.out").read_bytes() == published
+
+
+@pytest.mark.parametrize("name, version", [
+    ("inline-across-units", 22), ("shared-library", 22), ("two-faults", 22), ("old-bolt", 22),
+    ("computed-gotos", 15), ("computed-gotos", 16), ("computed-gotos", 22)])
+def test_leaves_healthy_versions_alone(prepare, name, version):
+    case = prepare(name, version)
+    report = case.guard(*case.args, TEST).report
+    assert (report["outcome"], report["trials"], report["faults"]) == ("healthy", 1, [])
+    assert all(hazard["level"] != "error" for hazard in report["hazards"])
+    published = (case / "app.out").read_bytes()
+    case.bare(*case.args)
+    assert (case / "app.out").read_bytes() == published
+
+
+@first_version
+def test_blind_bisection_finds_the_cause(prepare, name, version, faults, repair, hazard):
+    case = prepare(name, version)
+    result = case.guard("bisect", *case.args, TEST, "--guard-knowledge=off")
+    assert result.returncode == 0
+    assert sorted(blamed(result.report)) == sorted(faults)
+    functions = {function for fault in result.report["faults"] for function in fault["functions"]}
+    assert functions >= set(repair[2])
+    assert not (case / "app.out").exists()
+
+
+@first_version
+def test_inspect_foresees_it(prepare, name, version, faults, repair, hazard):
+    case = prepare(name, version)
+    result = case.guard("inspect", *case.args, case.wrapped_bolt())
+    found = hazards(result.report)
+    assert hazard in found and hazard in result.stdout
+    assert set(repair[2]) <= {function for each in found.values() for function in each["functions"]}
+    assert result.returncode == any(each["level"] == "error" for each in found.values())
+    assert case.runs() == []
+
+
+@pytest.mark.slow
+@first_version
+def test_repair_depends_on_the_inputs_alone(prepare, tmp_path, name, version, faults, repair, hazard):
+    case = prepare(name, version)
+    cache = f"--guard-cache={tmp_path}/cache"
+    outputs = set()
+    for jobs in (1, 8):
+        assert changes(case.rescue(TEST, f"--guard-jobs={jobs}").report) == repair
+        outputs.add((case / "app.out").read_bytes())
+
+    with case.start(*case.args, TEST, cache, "--guard-jobs=2") as process:
+        lines = (line for line in process.stderr if line.startswith("boltguard: trial"))
+        next(lines)
+        process.kill()
+    resumed = case.rescue(TEST, cache, "--guard-jobs=2").report
+    warm = case.rescue(TEST, cache).report
+    outputs.add((case / "app.out").read_bytes())
+    assert changes(resumed) == changes(warm) == repair
+    assert blamed(warm) == faults
+    assert resumed["from_cache"] and warm["trials"] == 1
+    assert len(outputs) == 1
+
+
+def test_bolt_15_needs_allow_for_compressed_dwarf5(prepare):
+    """It crashes on this program's debug info even when that is not compressed."""
+    case = prepare("compressed-dwarf5", 15)
+    refused = case.guard(*case.args)
+    assert (refused.returncode, refused.report["needs_allow"]) == (1, "debug-info")
+    assert blamed(refused.report) == [("hang", [DEBUG]), ("crash", [DEBUG])]
+    assert not (case / "app.out").exists()
+    assert changes(case.rescue("--guard-allow=debug-info").report) == remove(DEBUG)
+
+
+def line_of_main(case, binary):
+    return case.sh(f"addr2line -e {binary} $(nm {binary} | awk '$3 == \"main\" {{ print $1 }}')")
+
+
+@pytest.mark.parametrize("version", [15, 16, 19])
+def test_debug_info_survives_the_rescue(prepare, version):
+    case = prepare("inline-across-units", version)
+    case.rescue()
+    assert "main.c:" in line_of_main(case, "app.out")
+    assert line_of_main(case, "app.out") == line_of_main(case, "app")
+
+
+@pytest.mark.slow
+def test_cpython(prepare):
+    case = prepare("cpython")
+    result = case.rescue()
+    assert blamed(result.report) == [("crash", INLINING_PAIR)]
+    assert changes(result.report) == skip("mix")
+    assert result.report["gain_kept"] >= 0.99
+    assert line_of_main(case, "app.out") == line_of_main(case, "app")
+
+    explained = case.guard("explain", input=result.stdout + result.stderr)
+    assert explained.report["hazards"][0]["flags"] == INLINING_PAIR
+    assert "the frame optimizer had finished" in explained.stdout
+
+
+@pytest.mark.slow
+def test_two_culprits_among_2000(prepare):
+    report = prepare("many-functions").rescue(TEST).report
+    assert changes(report) == skip("f613", "f1488")
+    assert [fault["functions"] for fault in report["faults"]] == [["f613", "f1488"]]
