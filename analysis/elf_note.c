@@ -125,7 +125,9 @@ bool elf_note_replace(const char *path, const char *section_name, const char *te
 static bool goes_after_note(const ElfFile *file, size_t index, const Note *note)
 {
 	const GElf_Shdr *header = &file->sections[index].header;
-	return index > file->header.e_shstrndx && header->sh_addralign <= 1 &&
+	/* The tables of instrumentation are still empty when they get their place. */
+	return !g_str_has_prefix(file->sections[index].name, ".bolt.") &&
+	       index > file->header.e_shstrndx && header->sh_addralign <= 1 &&
 	       header->sh_offset + header->sh_size == file->sections[index + 1].header.sh_offset &&
 	       header->sh_size > note->section->header.sh_size;
 }

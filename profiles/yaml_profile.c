@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
 	Profile *profile;
-	Level levels[DEPTH_LIMIT + 1];
+	Level *levels; /* By depth. */
 	int depth;
 	char *name;
 	uint64_t samples;
@@ -133,7 +133,8 @@ static bool take_event(Walk *walk, const yaml_event_t *event)
 
 static void walk_events(yaml_parser_t *parser, Profile *profile)
 {
-	Walk walk = {.profile = profile};
+	Level levels[DEPTH_LIMIT + 1] = {0};
+	Walk walk = {.profile = profile, .levels = levels};
 	for (bool more = true; more;) {
 		yaml_event_t event;
 		if (!yaml_parser_parse(parser, &event)) {

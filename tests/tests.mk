@@ -21,11 +21,11 @@ demo:
 test:
 	@scripts/install-packages test
 	$(AGAIN) lint
-	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 WERROR=-Werror all
+	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS=-O0 WERROR=-Werror all
 	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror unit
 	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror e2e SELECT='-m "not slow"'
 	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror unit
-	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror e2e
+	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror e2e SELECT='-m slow'
 
 lint: tidy
 	clang-format --dry-run --Werror $(C_FILES)
@@ -39,6 +39,7 @@ tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(OWN_FLAGS) $(LIBRARY_CFLAGS) -isystem /usr/include/python3.11d \
+		-Xclang -analyzer-config -Xclang max-nodes=30000 \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 

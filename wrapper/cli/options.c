@@ -19,7 +19,7 @@ static bool parse_text(const char *text, void *field)
 static double parse_scaled(const char *text, const char *suffixes, const double *factors)
 {
 	char *end = NULL;
-	double number = g_ascii_isdigit(*text) || *text == '.' ? g_ascii_strtod(text, &end) : 0;
+	double number = g_ascii_strtod(text, &end);
 	if (!(number > 0) || !isfinite(number) || (*end && (end[1] || !strchr(suffixes, *end))))
 		return 0;
 	return *end ? number * factors[strchr(suffixes, *end) - suffixes] : number;

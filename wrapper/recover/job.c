@@ -225,7 +225,7 @@ static void search(Job *job, Result *result, const Trial *failed)
 		finish_passing(job, result, solution.trial);
 	}
 	prepare_bug_report(job, result);
-	if (result->outcome == OUTCOME_REPAIRED && !lab->rig.error)
+	if (solution.trial && result->outcome == OUTCOME_REPAIRED && !lab->rig.error)
 		memory_keep(inquiry, job->cache, solution.trial, result->faults,
 			    candidate_is_final(job, solution.trial));
 }

@@ -16,15 +16,18 @@ static char *printable_lines(const char *text)
 }
 
 /* Every "%s" of the format is escaped. */
-static void add_xml(GString *xml, const char *format, const char *const *texts)
+static void add_xml(GString *xml, const char *format, ...)
 {
+	va_list texts;
+	va_start(texts, format);
 	g_auto(GStrv) pieces = g_strsplit(format, "%s", -1);
 	for (guint i = 0; pieces[i]; i++) {
-		g_autofree char *printable = printable_lines(i ? texts[i - 1] : "");
+		g_autofree char *printable = printable_lines(i ? va_arg(texts, const char *) : "");
 		g_autofree char *escaped = g_markup_escape_text(printable, -1);
 		g_string_append(xml, escaped);
 		g_string_append(xml, pieces[i]);
 	}
+	va_end(texts);
 }
 
 typedef struct {
@@ -40,11 +43,10 @@ static void add_case(Suite *suite, const char *name, const char *state, const ch
 	suite->tests++;
 	suite->failures += g_strcmp0(state, "failure") == 0;
 	suite->skipped += g_strcmp0(state, "skipped") == 0;
-	add_xml(suite->xml, "    <testcase classname=\"%s\" name=\"%s\">\n",
-		(const char *[]){suite->input, name});
+	add_xml(suite->xml, "    <testcase classname=\"%s\" name=\"%s\">\n", suite->input, name);
 	if (state)
-		add_xml(suite->xml, "      <%s message=\"%s\">%s</%s>\n",
-			(const char *[]){state, message, details, state});
+		add_xml(suite->xml, "      <%s message=\"%s\">%s</%s>\n", state, message, details,
+			state);
 	g_string_append(suite->xml, "    </testcase>\n");
 }
 
@@ -96,8 +98,7 @@ char *junit_report(const Result *result)
 		"skipped=\"%u\" time=\"%.3f\">\n%s",
 		mode_id(result->mode), suite.tests, suite.failures, suite.skipped, result->seconds,
 		cases->str);
-	add_xml(xml, "    <system-out>%s</system-out>\n  </testsuite>\n</testsuites>\n",
-		(const char *[]){text});
+	add_xml(xml, "    <system-out>%s</system-out>\n  </testsuite>\n</testsuites>\n", text);
 	return g_string_free(xml, FALSE);
 }
 

@@ -14,7 +14,7 @@ typedef struct {
 } VerifyJob;
 
 /* Takes a VerifyJob. First restores the user's command line in the output's note. */
-void verify_run(void *job);
+void verify_run(void *data);
 
 /*
  * Reads what verify_run() printed, also if it died. Returns the defect or NULL, and adds the ids of
