@@ -1,5 +1,6 @@
 /* How many trials the searches take on formulas, against the least that any search could. */
 #include <math.h>
+#include <stdint.h>
 #include <stdio.h>
 
 #include "search/search.h"
