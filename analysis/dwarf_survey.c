@@ -2,7 +2,7 @@
 
 #include "analysis/dwarf_reader.h"
 
-enum { SAMPLE_BYTES = 2 << 20 };
+enum { SAMPLE_BYTES = 1 << 20 };
 
 static bool name_is_readable(DwarfReader *reader, Dwarf_Die die)
 {
@@ -75,7 +75,7 @@ DwarfSurvey *dwarf_survey(const char *path, SurveyDepth depth)
 		bool readable =
 			name_is_readable(reader, reader->die) && dwarf_reader_files(reader, &files);
 		credit += share * (double)reader->size;
-		if (readable && credit > 0) {
+		if (readable && credit > (double)reader->size / 2) {
 			credit -= (double)reader->size;
 			readable = entries_are_readable(reader) && rows_are_readable(reader);
 		}

@@ -5,7 +5,7 @@
 
 typedef enum {
 	SURVEY_HEADERS, /* Each unit's root entry, name and file table. */
-	SURVEY_SAMPLE,	/* And all entries and line rows of about 2 MiB of units, evenly spread. */
+	SURVEY_SAMPLE,	/* And all entries and line rows of about 1 MiB of units, evenly spread. */
 	SURVEY_ALL,	/* And all entries and line rows of every unit. */
 } SurveyDepth;
 

@@ -111,6 +111,15 @@ def peak_megabytes(*argv):
     return peak / 1024
 
 
+def own_share(*argv):
+    """The whole run over the BOLT run inside it, which the machine's drift does not affect."""
+    Path("timed").write_text('#!/bin/sh\ndate +%s.%N >times; ./bolt "$@"; date +%s.%N >>times\n')
+    os.chmod("timed", 0o755)
+    wall = timed(once(*argv, "--guard-bolt=./timed"))[0]
+    start, end = map(float, Path("times").read_text().split())
+    return wall / (end - start)
+
+
 def prepare(name, folder):
     subprocess.run([CORPUS / "prepare", name, folder, "19"], check=True)
     os.chdir(folder)
@@ -146,6 +155,8 @@ def compare_on_cpython(flags):
     walls = [each[0] for each in bare]
     print(f"\n1x: {statistics.median(walls):.1f} s (from {min(walls):.1f} to {max(walls):.1f}), "
           f"on {len(os.sched_getaffinity(0))} cores")
+    shares = [own_share(*invisible) for _ in range(REPEATS)]
+    print(f"A healthy run, over the BOLT run inside it: {statistics.median(shares):.3f}x")
     print(f"Own memory: {peak_megabytes(*invisible):.0f} MB on a healthy run, "
           f"{peak_megabytes(*inspect):.0f} MB for inspect")
 

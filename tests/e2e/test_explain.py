@@ -109,3 +109,10 @@ def test_bisecting_llc_and_lld(healthy):
     report = healthy.guard("bisect", "--", "ld.lld-19", "--fatal-warnings", "-z", "nosuch", "-O1", "-shared",
                            "main.o", "-o", "x").report
     assert blamed(report) == [("error", ["--fatal-warnings", "-z nosuch"])]
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    ("-O2 -c missing.c", 1, "no such file"), ("-c main.c leaf.c", 125, "one source file")])
+def test_a_mistake_in_a_tools_command(healthy, arguments, status, message):
+    result = healthy.guard("bisect", "--", "clang-19", *arguments.split())
+    assert result.returncode == status and message in result.stderr

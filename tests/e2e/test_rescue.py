@@ -204,3 +204,15 @@ def test_on_aarch64_an_untested_repair_prefers_a_flag(prepare):
     selects_main = '{ [[ $words != *-funcs-file* ]] || grep -qx main $(grep -o "/[^ ]*/functions" <<<"$words"); }'
     bolt = case.wrapped_bolt(f"has -split-eh && ! has -skip-funcs=main && {selects_main} && {CRASH}")
     assert changes(case.rescue(bolt).report) == (["-split-eh"], [], [], 0)
+
+
+def test_a_function_that_only_a_skip_list_keeps_out(healthy):
+    skipped = r"[[ $words =~ -skip-funcs=([^\ ]*,)?(offset|\.\*)[,\ ] ]]"
+    bolt = healthy.wrapped_bolt(f"{skipped} || {{ echo 'BOLT-ERROR: bad relocation' >&2; exit 1; }}")
+    assert changes(healthy.rescue(bolt).report) == ([], [], ["offset"], 0)
+
+
+def test_a_crash_that_comes_elsewhere_each_time(healthy):
+    dump = 'printf "Stack dump:\\n0 bolt 0x%016x\\n1 bolt 0x%016x\\n" $((number * 200)) $((number * 8)) >&2'
+    bolt = healthy.wrapped_bolt(f"has -split-eh && {{ {dump}; exit 139; }}")
+    assert blamed(healthy.rescue(bolt).report) == [("crash", ["-split-eh"])]

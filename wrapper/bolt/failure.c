@@ -11,14 +11,13 @@ static const struct {
 	const char *text;
 	Blame blame;
 } blames[] = {
-	{"No space left on device", BLAME_DISK},
-	{"Disk quota exceeded", BLAME_DISK},
-	{"File too large", BLAME_DISK},
 	{"Unknown command line argument", BLAME_OPTIONS},
 	{": for the -", BLAME_OPTIONS},
 	{"positional argument", BLAME_OPTIONS},
 	{": expected -", BLAME_USER},
 	{"No such file or directory", BLAME_USER},
+	{"no such file or directory", BLAME_USER},
+	{"no input files", BLAME_USER},
 	{"Not a directory", BLAME_USER},
 	{"Is a directory", BLAME_USER},
 	{"Permission denied", BLAME_USER},
@@ -37,13 +36,18 @@ const char *kind_id(Kind kind)
 	return ids[kind];
 }
 
+char *unselectable_node(const char *line)
+{
+	return text_capture(line, "Cannot select: (?:.*?= )?([\\w:]+)");
+}
+
 /* Words with digits or the marks of a symbol go, and so does the word after "function". */
 static char *mask(const char *line)
 {
 	static const char *const before_name[] = {"function", "symbol", "fragment",
 						  "for",      "in",	NULL};
 	/* Instruction selection goes on with operands and a source line, which flags change. */
-	g_autofree char *node = text_capture(line, "Cannot select: (?:.*?= )?([\\w:]+)");
+	g_autofree char *node = unselectable_node(line);
 	if (node)
 		return g_strconcat("Cannot select: ", node, NULL);
 	g_auto(GStrv) words = g_strsplit(line, " ", -1);

@@ -49,6 +49,9 @@ Strings *failure_named_functions(const Failure *failure);
 /* The name that follows "function" in an error line, or NULL. */
 char *failure_function(const Failure *failure);
 
+/* The node in a back end's "Cannot select" error, or NULL. */
+char *unselectable_node(const char *line);
+
 #define FAILURE_VARIANT "(uuibayayayaayaayubayuu)"
 GVariant *failure_to_variant(const Failure *failure);
 Failure *failure_from_variant(GVariant *variant);

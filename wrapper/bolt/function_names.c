@@ -65,6 +65,18 @@ Strings *function_entries(const Arguments *arguments, unsigned trait, bool exact
 	return entries;
 }
 
+bool functions_are_picked(const Arguments *arguments)
+{
+	g_autoptr(Strings) patterns = function_entries(arguments, PICKS_FUNCTIONS, false);
+	g_autoptr(Strings) names = function_entries(arguments, PICKS_FUNCTIONS, true);
+	return patterns->len || names->len;
+}
+
+bool function_pattern_is_literal(const char *pattern)
+{
+	return !strpbrk(pattern, REGEX_SPECIALS);
+}
+
 static void regex_free(gpointer regex)
 {
 	regfree(regex);
@@ -80,7 +92,7 @@ FunctionMatcher *function_matcher_new(const Strings *patterns, const Strings *ex
 		g_hash_table_add(matcher->literals, g_strdup(exact->pdata[i]));
 	for (guint i = 0; i < patterns->len; i++) {
 		const char *pattern = patterns->pdata[i];
-		if (!strpbrk(pattern, REGEX_SPECIALS)) {
+		if (function_pattern_is_literal(pattern)) {
 			g_hash_table_add(matcher->literals, g_strdup(pattern));
 			continue;
 		}

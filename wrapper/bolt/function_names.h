@@ -15,6 +15,11 @@ char *function_stem(const char *name);
 /* The entries of the options with a trait (SKIPS_FUNCTIONS or PICKS_FUNCTIONS), files read. */
 Strings *function_entries(const Arguments *arguments, unsigned trait, bool exact);
 
+/* Whether a -funcs option restricts BOLT; one with an empty list does not. */
+bool functions_are_picked(const Arguments *arguments);
+
+bool function_pattern_is_literal(const char *pattern);
+
 typedef struct FunctionMatcher FunctionMatcher;
 
 /* Matches as BOLT does. `exact` may be NULL. */

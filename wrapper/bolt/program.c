@@ -153,6 +153,13 @@ Program *program_find_bolt(const char *chosen, const char *own_name, GError **er
 	return NULL;
 }
 
+const char *program_name_for(const Program *program, const Arguments *arguments)
+{
+	bool needs_runtime =
+		arguments_enable(arguments, "instrument") || arguments_enable(arguments, "hugify");
+	return needs_runtime ? program->real_path : program->name;
+}
+
 void program_ask_version(Program *program, Supervisor *supervisor)
 {
 	enum { PATIENCE_SECONDS = 5, MOST_BYTES = 4096 };

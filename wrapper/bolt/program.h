@@ -1,6 +1,7 @@
 /* The real llvm-bolt, or the other tool under bisection. */
 #pragma once
 
+#include "bolt/command.h"
 #include "process/supervisor.h"
 
 /* Set for BOLT's children: a boltguard that sees it was started in BOLT's place. */
@@ -24,5 +25,8 @@ GPtrArray *program_installed_bolts(void);
 
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
+
+/* Before version 20, BOLT looks for its runtime library beside an unresolved argv[0]. */
+const char *program_name_for(const Program *program, const Arguments *arguments);
 
 void program_ask_version(Program *program, Supervisor *supervisor);

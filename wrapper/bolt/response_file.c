@@ -59,17 +59,6 @@ char *response_join(const Strings *words)
 	return g_string_free(text, FALSE);
 }
 
-static Strings *split_any_encoding(const GString *text)
-{
-	gsize size = 0;
-	bool utf16 =
-		g_str_has_prefix(text->str, "\xff\xfe") || g_str_has_prefix(text->str, "\xfe\xff");
-	g_autofree char *utf8 = utf16 ? g_convert(text->str, (gssize)text->len, "UTF-8", "UTF-16",
-						  NULL, &size, NULL)
-				      : NULL;
-	return utf8 ? response_split(utf8, size) : response_split(text->str, text->len);
-}
-
 static bool is_expandable(Expansion *expansion, const char *word)
 {
 	const char *path = word + 1;
@@ -105,7 +94,9 @@ static bool expand(Expansion *expansion, const Strings *words, GError **error)
 				error,
 				"with %s, response files add up to more than the limit of %d MiB",
 				word, RESPONSE_BYTES_LIMIT >> 20);
-		g_autoptr(Strings) inner = split_any_encoding(text);
+		size_t size = text->len;
+		g_autofree char *converted = text_from_utf16(text->str, &size);
+		g_autoptr(Strings) inner = response_split(converted ? converted : text->str, size);
 		strings_add(expansion->open_files, word + 1);
 		if (!expand(expansion, inner, error))
 			return false;

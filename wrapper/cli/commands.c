@@ -124,6 +124,15 @@ static bool run_on_bolt(Result *result, const Strings *words, const char *own_na
 					    : run_job(result, bolt, error);
 }
 
+/* Each would be written to the current folder, and a trial can redirect only one `-o`. */
+static bool compiles_several_files(const Command *command)
+{
+	guint inputs = 0;
+	for (guint i = 0; i < command->arguments->len; i++)
+		inputs += !*((const Argument *)command->arguments->pdata[i])->name;
+	return inputs > 1 && !command->output && arguments_find(command->arguments, "c");
+}
+
 /* `words` are "--", the tool and its arguments. */
 static bool run_on_tool(Result *result, const Strings *words, GError **error)
 {
@@ -135,6 +144,9 @@ static bool run_on_tool(Result *result, const Strings *words, GError **error)
 	g_autoptr(Command) command =
 		tool ? command_parse(arguments, g_str_has_prefix(name, "llvm-bolt"), error) : NULL;
 	result->command = command;
+	if (command && compiles_several_files(command))
+		return fail(error, "give the one source file that fails: trials cannot keep "
+				   "several outputs private");
 	return command && outputs_check(result, error) && run_job(result, tool, error);
 }
 

@@ -244,7 +244,7 @@ static void explain_failure(const Run *run, Explanation *explanation)
 	explanation->function =
 		log->function ? g_strdup(log->function) : failure_function(explanation->failure);
 	if (log->fatal)
-		explanation->node = text_capture(log->fatal, "Cannot select: (?:.*?= )?([\\w:]+)");
+		explanation->node = unselectable_node(log->fatal);
 	explanation->compiler_fault = compiler_fault_for(log->position.pass, explanation->node);
 	if (g_strcmp0(explanation->tool, "llvm-bolt") != 0)
 		return;

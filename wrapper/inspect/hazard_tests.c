@@ -285,15 +285,13 @@ bool skips_and_picks(const Subject *subject, Finding *finding G_GNUC_UNUSED)
 {
 	const Arguments *arguments = subject->command->arguments;
 	g_autoptr(Strings) skips = function_entries(arguments, SKIPS_FUNCTIONS, false);
-	g_autoptr(Strings) picks = function_entries(arguments, PICKS_FUNCTIONS, false);
-	g_autoptr(Strings) exact_picks = function_entries(arguments, PICKS_FUNCTIONS, true);
-	return skips->len && (picks->len || exact_picks->len);
+	return skips->len && functions_are_picked(arguments);
 }
 
 static bool matches_a_function(const Subject *subject, const char *pattern)
 {
 	g_autoptr(Strings) patterns = strings_from((const char *const[]){pattern, NULL});
-	if (!strpbrk(pattern, "\\^$.|?*+()[]{}"))
+	if (function_pattern_is_literal(pattern))
 		return g_hash_table_contains(subject->functions->by_name, pattern);
 	g_autoptr(FunctionMatcher) matcher = function_matcher_new(patterns, NULL);
 	for (guint i = 0; i < subject->functions->all->len; i++)
@@ -325,7 +323,8 @@ bool overwrites_profile(const Subject *subject, Finding *finding G_GNUC_UNUSED)
 
 bool bolt_is_behind_link(const Subject *subject, Finding *finding G_GNUC_UNUSED)
 {
-	g_autofree char *path = g_find_program_in_path(subject->bolt->name);
+	const char *name = subject->bolt->name;
+	g_autofree char *path = name ? g_find_program_in_path(name) : NULL;
 	return path && g_file_test(path, G_FILE_TEST_IS_SYMLINK);
 }
 

@@ -1,6 +1,5 @@
 #include "inspect/inspection.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "inspect/facts_json.h"
@@ -186,12 +185,6 @@ static void function_free(gpointer function)
 	g_free(function);
 }
 
-static double megabytes(const char *path)
-{
-	struct stat status;
-	return path && stat(path, &status) == 0 ? (double)status.st_size / 1e6 : 0;
-}
-
 Inspection *inspection_run(Supervisor *supervisor, const Command *command, const Program *bolt,
 			   GError **error)
 {
@@ -210,8 +203,8 @@ Inspection *inspection_run(Supervisor *supervisor, const Command *command, const
 		ChildSpec spec = {.function = answer,
 				  .function_data = &question,
 				  .separate_stderr = true,
-				  .timeout = 60 + megabytes(command->input) +
-					     megabytes(command->profile),
+				  .timeout = 60 + file_megabytes(command->input) +
+					     file_megabytes(command->profile),
 				  .memory_limit = resources_free_memory(false) / 2};
 		g_autoptr(GString) bytes =
 			supervisor_run(supervisor, &spec, G_MAXINT32, &exit, error);

@@ -79,14 +79,8 @@ static void clean(const char *raw, GString *line)
 void pasted_log_read(const char *text, size_t size, void (*visit)(const char *line, void *context),
 		     void *context)
 {
-	gsize converted_size = 0;
-	bool utf16 =
-		size >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0);
-	g_autofree char *converted = utf16 ? g_convert(text, (gssize)size, "UTF-8", "UTF-16", NULL,
-						       &converted_size, NULL)
-					   : NULL;
-	const char *at = converted ? converted : text;
-	const char *end = at + (converted ? converted_size : size);
+	g_autofree char *converted = text_from_utf16(text, &size);
+	const char *at = converted ? converted : text, *end = at + size;
 	g_autoptr(GString) line = g_string_new(NULL);
 	while (at < end) {
 		size_t length = 0;

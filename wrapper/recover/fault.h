@@ -25,8 +25,9 @@ struct Fault {
 	const char *input_flaw; /* What a mend cures, or NULL. */
 	const Finding *finding; /* The known fault that it agrees with, or NULL. */
 
-	Strings *functions;	  /* Skipping these cures it. */
-	bool more_functions;	  /* The search gave up before it had all. */
+	Strings *functions;    /* Skipping these cures it. */
+	bool more_functions;   /* The search gave up before it had all. */
+	bool needs_skip_lists; /* -funcs does not keep it away from a function; -skip-funcs does. */
 	GPtrArray *function_sets; /* Of Strings: each fails with no other function processed. */
 
 	Arguments *suspects;

@@ -37,8 +37,26 @@ static Items *items_of(const Inquiry *inquiry, const Strings *names)
 	return items;
 }
 
+static Trial *trial_skipping_the_rest(const Prober *prober, const Items *items)
+{
+	const Inspection *inspection = inspection_of(prober->inquiry);
+	g_autofree bool *is_kept = g_new0(bool, inspection->functions->len);
+	g_autoptr(Strings) rest = strings_new();
+	for (guint i = 0; i < items->len; i++)
+		is_kept[items_at(items, i)] = true;
+	for (guint i = 0; i < inspection->functions->len; i++)
+		if (!is_kept[i])
+			strings_add(rest, inspection_name(inspection, i));
+	g_autoptr(Config) cause = fault_cause_config(prober->fault);
+	g_autoptr(Config) config = config_skipping(cause, rest);
+	return lab_trial(prober->inquiry->lab,
+			 inquiry_probe(prober->inquiry, prober->fault, config));
+}
+
 static Trial *trial_for_functions(const Prober *prober, const Items *items)
 {
+	if (prober->fault->needs_skip_lists)
+		return trial_skipping_the_rest(prober, items);
 	g_autoptr(Config) config = fault_cause_config(prober->fault);
 	g_autoptr(Strings) names = names_of(prober->inquiry, items);
 	Request probe = inquiry_probe(prober->inquiry, prober->fault, config);
@@ -119,6 +137,18 @@ static bool is_worth_searching(const Inquiry *inquiry, const Fault *fault, Tier 
 	return tier == TIER_PROCESSED && (inquiry->exhaustive || has_recurred(fault));
 }
 
+/* Leaving a function out of -funcs is much cheaper than skipping it, but need not do the same. */
+static bool yields_to_skipping(const Inquiry *inquiry, const Fault *fault)
+{
+	if (arguments_have_trait(fault->config->arguments, PICKS_FUNCTIONS))
+		return false;
+	g_autoptr(Config) cause = fault_cause_config(fault);
+	g_autoptr(Config) config = config_adding(
+		cause, command_make(inquiry->lab->rig.command, "-skip-funcs=.*", NULL));
+	Verdict verdict = inquiry_ask(inquiry, inquiry_probe(inquiry, fault, config));
+	return verdict == VERDICT_PASS || verdict == VERDICT_OTHER;
+}
+
 void function_cause_find(const Inquiry *inquiry, Fault *fault, Rival rival)
 {
 	const Inspection *inspection = inspection_of(inquiry);
@@ -131,8 +161,11 @@ void function_cause_find(const Inquiry *inquiry, Fault *fault, Rival rival)
 	g_autoptr(Items) guess =
 		inquiry->last ? items_of(inquiry, inquiry->last->skipped) : items_new();
 	prober.oracle.guess = guess;
-	if (search_fails(&prober.oracle, sieve.kept))
-		return; /* It needs no function at all. */
+	if (search_fails(&prober.oracle, sieve.kept)) {
+		fault->needs_skip_lists = yields_to_skipping(inquiry, fault);
+		if (!fault->needs_skip_lists || search_fails(&prober.oracle, sieve.kept))
+			return; /* It needs no function at all. */
+	}
 
 	g_autofree Tier *tiers = assign_tiers(inquiry, fault);
 	for (Tier tier = 0; tier < TIER_NONE && is_worth_searching(inquiry, fault, tier); tier++) {

@@ -49,7 +49,7 @@ static bool is_plain_mistake(const Job *job, const Result *result, const Trial *
 	const Rig *rig = &job->lab->rig;
 	const Command *command = rig->command;
 	if (!command->is_bolt)
-		return false;
+		return failed->failure->blame == BLAME_USER;
 	if (failed->failure->blame == BLAME_OPTIONS) {
 		g_autoptr(Config) respelled = rescue_respelling(rig->command, failed);
 		if (!respelled)

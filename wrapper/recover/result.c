@@ -108,10 +108,6 @@ Strings *result_command_words(const Result *result, const Config *config)
 {
 	g_autoptr(Arguments) spelled = config_spell(config, result->command, result->inspection);
 	Strings *words = arguments_words(spelled);
-	/* Bare BOLT finds its runtime library only by its real path. */
-	bool needs_runtime =
-		arguments_enable(spelled, "instrument") || arguments_enable(spelled, "hugify");
-	g_ptr_array_insert(words, 0,
-			   g_strdup(needs_runtime ? result->bolt->real_path : result->bolt->name));
+	g_ptr_array_insert(words, 0, g_strdup(program_name_for(result->bolt, spelled)));
 	return words;
 }

@@ -119,6 +119,12 @@ bool file_copy(const char *from, const char *to, GError **error)
 	return copied;
 }
 
+double file_megabytes(const char *path)
+{
+	struct stat status;
+	return path && stat(path, &status) == 0 ? (double)status.st_size / 1e6 : 0;
+}
+
 bool file_is_same(const char *a, const char *b)
 {
 	struct stat first, second;

@@ -19,6 +19,9 @@ bool file_write(const char *path, const char *text, GError **error);
 /* Copies the bytes, and the mode when it creates `to`. */
 bool file_copy(const char *from, const char *to, GError **error);
 
+/* 0 for NULL and for a missing file. */
+double file_megabytes(const char *path);
+
 bool file_is_same(const char *a, const char *b);
 
 /* Where a write to `path` lands: the last link is followed even if its target is missing. */

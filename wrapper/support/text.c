@@ -114,6 +114,17 @@ char *text_printable(const char *text)
 	return g_string_free(printable, FALSE);
 }
 
+char *text_from_utf16(const char *bytes, size_t *size)
+{
+	gsize converted = 0;
+	if (*size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
+		return NULL;
+	char *text = g_convert(bytes, (gssize)*size, "UTF-8", "UTF-16", NULL, &converted, NULL);
+	if (text)
+		*size = converted;
+	return text;
+}
+
 char *text_replace(const char *text, const char *old, const char *replacement)
 {
 	if (!*old)

@@ -31,6 +31,8 @@ char *shell_line(const Strings *words);
 
 /* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
 char *text_printable(const char *text);
+/* NULL unless the bytes start with a UTF-16 byte order mark. Updates `*size`. */
+char *text_from_utf16(const char *bytes, size_t *size);
 char *text_replace(const char *text, const char *old, const char *replacement);
 /* What follows the first `marker`, or NULL. */
 const char *text_after(const char *text, const char *marker);

@@ -144,18 +144,11 @@ static void append_list(Arguments *arguments, Command *command, const char *opti
 	}
 }
 
-static bool picks_functions(const Arguments *arguments)
-{
-	g_autoptr(Strings) patterns = function_entries(arguments, PICKS_FUNCTIONS, false);
-	g_autoptr(Strings) names = function_entries(arguments, PICKS_FUNCTIONS, true);
-	return patterns->len || names->len;
-}
-
 Arguments *config_spell(const Config *config, Command *command, const Inspection *inspection)
 {
 	Arguments *arguments = g_ptr_array_copy(config->arguments, NULL, NULL);
 	g_autoptr(Strings) entries = strings_new();
-	if (!config->skipped->len || !inspection || !picks_functions(arguments)) {
+	if (!config->skipped->len || !inspection || !functions_are_picked(arguments)) {
 		for (guint i = 0; i < config->skipped->len; i++)
 			g_ptr_array_add(entries, function_pattern(config->skipped->pdata[i]));
 		append_list(arguments, command, "-skip-funcs=", entries);

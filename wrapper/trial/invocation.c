@@ -172,7 +172,6 @@ static void write_function_list(const Invocation *invocation, const Strings *fun
 Invocation *invocation_new(Rig *rig, const Trial *trial, GError **error)
 {
 	const Program *bolt = trial->bolt ? trial->bolt : rig->bolt;
-	const Arguments *given = rig->command->arguments;
 	GError *failure = NULL;
 	g_autoptr(Invocation) invocation = g_new0(Invocation, 1);
 	invocation->folder = workspace_folder(rig->workspace, error);
@@ -186,11 +185,8 @@ Invocation *invocation_new(Rig *rig, const Trial *trial, GError **error)
 	if (trial->only)
 		write_function_list(invocation, trial->only, &failure);
 
-	/* Before version 20, BOLT looks for its runtime library beside an unresolved argv[0]. */
-	bool needs_runtime =
-		arguments_enable(given, "instrument") || arguments_enable(given, "hugify");
 	invocation->program = bolt->real_path;
-	invocation->recorded[0] = g_strdup(needs_runtime ? bolt->real_path : bolt->name);
+	invocation->recorded[0] = g_strdup(program_name_for(bolt, rig->command->arguments));
 	invocation->wanted[0] = g_strdup(bolt->name);
 	invocation->argv = choose_arguments(rig, trial, invocation, &failure);
 	invocation->recorded[1] = strings_join(invocation->argv, " ");

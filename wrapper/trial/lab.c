@@ -84,7 +84,7 @@ void lab_record(const Lab *lab, const Trial *trial)
 		records_put(lab->journal, trial->key, trial_result_to_variant(trial));
 }
 
-unsigned lab_width(const Lab *lab)
+unsigned lab_width(Lab *lab)
 {
 	const Rig *rig = &lab->rig;
 	if (rig->settings->jobs)
@@ -93,9 +93,13 @@ unsigned lab_width(const Lab *lab)
 		return LAUNCHED_JOBS;
 	/* A trial that passes gets further than the run that failed, and takes more. */
 	uint64_t needed = MAX(rig->peak_bytes + rig->peak_bytes / 2, 1);
-	uint64_t held = lab->active->len + resources_free_memory(false) / needed;
-	unsigned cores = resources_cores();
-	return (unsigned)CLAMP(held, 1, cores);
+	/* What is free while nothing runs: a trial that has just started has not grown yet. */
+	if (!lab->active->len || !lab->cores) {
+		lab->free_memory = resources_free_memory(false);
+		lab->cores = resources_cores();
+	}
+	uint64_t held = lab->free_memory / needed;
+	return (unsigned)CLAMP(held, 1, lab->cores);
 }
 
 bool lab_has_stopped(const Lab *lab)

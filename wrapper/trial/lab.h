@@ -21,6 +21,9 @@ typedef struct {
 	Records *journal; /* Borrowed; NULL when there is none. */
 	Observer observer;
 
+	unsigned cores;
+	uint64_t free_memory;
+
 	GHashTable *trials; /* By key. */
 	GPtrArray *active, *prefetched;
 	unsigned runs; /* Of BOLT, cancelled ones included. */
@@ -61,7 +64,7 @@ void lab_end_guesses(Lab *lab);
 const Trial *lab_start_afresh(Lab *lab, Request request);
 
 /* How many trials can run at once. */
-unsigned lab_width(const Lab *lab);
+unsigned lab_width(Lab *lab);
 
 bool lab_has_stopped(const Lab *lab);
 void lab_record(const Lab *lab, const Trial *trial);

@@ -157,17 +157,10 @@ static void on_verified(void *context, const ChildExit *exit G_GNUC_UNUSED)
 		runner->trial->state = TRIAL_AWAITING_TEST;
 }
 
-static double input_megabytes(const Rig *rig)
-{
-	struct stat status;
-	const char *input = rig->command->input;
-	return input && stat(input, &status) == 0 ? (double)status.st_size / 1e6 : 0;
-}
-
 /* By size too: a failure may come at once on a binary that takes minutes to pass. */
 static double scaled_limit(const Rig *rig)
 {
-	return 20 + MAX(20 * rig->longest_seconds, 5 * input_megabytes(rig));
+	return 20 + MAX(20 * rig->longest_seconds, 5 * file_megabytes(rig->command->input));
 }
 
 static void start_verification(Runner *runner)
