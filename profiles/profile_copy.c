@@ -19,7 +19,7 @@ static bool is_wanted(const FdataLine *line, GHashTable *functions)
 static void copy_fdata(const char *path, FILE *copy, GHashTable *functions, GError **error)
 {
 	bool has_memory = false;
-	for (int pass = 0; pass <= has_memory && !*error; pass++) {
+	for (int pass = 0; pass < (has_memory ? 2 : 1) && !*error; pass++) {
 		g_autoptr(FdataReader) reader = fdata_open(path, error);
 		FdataLine line;
 		while (reader && !ferror(copy) && fdata_next(reader, &line, error)) {
