@@ -26,6 +26,7 @@ static const struct {
 	{"input file was processed by BOLT", BLAME_USER},
 	{"stripped binaries are not supported", BLAME_USER},
 	{"cannot select functions to process and skip", BLAME_USER},
+	{"leads back to boltguard", BLAME_USER},
 	{"library not found", BLAME_USER},
 	{"No perf executable found", BLAME_USER},
 };

@@ -136,10 +136,11 @@ static bool read_complaint(Log *log, const char *line)
 	static const char *const fatal[] = {
 		"LLVM ERROR",	      "Assertion `", "UNREACHABLE executed",
 		"error in backend: ", "what():",     NULL};
-	static const char *const errors[] = {
-		"ERROR",     "Error reading", "error:",	    "Unknown command line argument",
-		" option: ", "positional",    "expected -", "': ",
-		NULL};
+	static const char *const errors[] = {"ERROR",	   "Error reading",
+					     "error:",	   "Unknown command line argument",
+					     " option: ",  "positional",
+					     "expected -", "leads back to boltguard",
+					     "': ",	   NULL};
 	const char *discarded = text_after(line, "invalid profile data detected at line ");
 	if (discarded)
 		log->discarded_from = MAX(g_ascii_strtoull(discarded, NULL, 10), 1);
