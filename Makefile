@@ -1,12 +1,12 @@
 VERSION := 0.1.0
 
 PREFIX ?= /usr/local
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= /usr/bin/python3
 # The compiler's warnings are errors in `make test`, and never in a packager's build.
-WERROR ?=
+WERROR :=
 
 PACKAGES := glib-2.0 jansson libelf libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
 	libunwind-generic
