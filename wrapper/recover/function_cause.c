@@ -121,6 +121,13 @@ static bool is_hopeless(const Inquiry *inquiry, const Fault *fault, Rival rival)
 	       (isnan(trial->gain) ? count >= MOST_UNMEASURED : trial->gain < to_beat);
 }
 
+/* Among functions that no hint picked, most of those examined so far are culprits. */
+static bool is_everywhere(const Fault *fault, const Sieve *sieve, Tier tier)
+{
+	guint count = fault->functions->len;
+	return tier > TIER_HINTED && count >= MOST_UNMEASURED && count > sieve->kept->len;
+}
+
 static bool has_recurred(const Fault *fault)
 {
 	for (const Fault *earlier = fault->previous; earlier; earlier = earlier->previous)
@@ -173,7 +180,8 @@ void function_cause_find(const Inquiry *inquiry, Fault *fault, Rival rival)
 		add_tier(inquiry, tiers, tier, sieve.rest);
 		while (!fault->more_functions && sieve_next(&sieve, &prober.oracle, &culprit)) {
 			strings_add(fault->functions, inspection_name(inspection, culprit));
-			fault->more_functions = is_hopeless(inquiry, fault, rival);
+			fault->more_functions = is_everywhere(fault, &sieve, tier) ||
+						is_hopeless(inquiry, fault, rival);
 		}
 	}
 	fault->more_functions |= prober.oracle.stopped && fault->functions->len;
