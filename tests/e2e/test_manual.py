@@ -8,7 +8,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
-from support import BOLTGUARD, ROOT, run
+from support import BOLTGUARD, ROOT, blamed, run
 
 HELP = run([BOLTGUARD, "help"], ROOT).stdout
 OPTIONS = re.findall(r"^  --guard-([a-z-]+)=", HELP, re.M)
@@ -79,13 +79,54 @@ def test_the_toolchain_recipe(crashing):
     assert crashing.run("bin/llvm-bolt", "app", "-instrument", "-o", "x").returncode == 0
 
 
-def test_the_shared_library_recipe(prepare):
-    """`python` here is a host that loads the library which the test preloads."""
+def cpython_recipe(case, marker, make):
+    """Runs the recipe with a script for CPython's make, which gets configure's LLVM_BOLT."""
+    recipe = next(each for each in recipes("sh") if marker in each)
+    (case / "llvm-bolt").symlink_to(BOLTGUARD)
+    case.script("configure", 'for word; do [[ $word != LLVM_BOLT=* ]] || echo "$word" >configured; done')
+    case.script("make", f"set -e; . ./configured\n{make}")
+    case.sh("PATH=$PWD:$PATH\n" + recipe.replace("/usr/local/lib/boltguard", str(case.folder)))
+
+
+def report_on(case, output):
+    return json.loads((case / f"boltguard-{output}.json").read_text())
+
+
+def test_the_static_cpython_recipe(prepare):
+    """Like Python's tests, this `python` fails when two of its functions are folded."""
+    case = prepare("folded-addresses")
+    (case / "python.c").write_text(
+        "int program(void) __asm__(\"__real_main\"); extern void *slots[];\n"
+        "int __wrap_main(void) { return program() || slots[0] == slots[1]; }\n")
+    case.sh("clang-19 -O2 -g -fno-pie -no-pie -Wl,--emit-relocs,--wrap=main main.c python.c -o python")
+    cpython_recipe(case, "--enable-bolt CC=", """
+        $LLVM_BOLT python -instrument -instrumentation-file=$PWD/python.fdata -o python.bolt_inst
+        ./python.bolt_inst
+        $LLVM_BOLT python -o python.bolt -data=python.fdata $(cat args)""")
+    assert report_on(case, "python.bolt_inst")["outcome"] == "healthy"
+    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-icf=1"])]
+    assert case.passes_check("python.bolt")
+
+
+def test_the_shared_cpython_recipe(prepare):
+    """The launcher starts only with the library preloaded, and BOLT breaks a function in each."""
     case = prepare("shared-library")
-    recipe = next(each for each in recipes("sh") if "LD_PRELOAD" in each)
-    case.script("python", 'library=$LD_PRELOAD; unset LD_PRELOAD; ./check "$library"')
-    command = " ".join(case.command(*case.args, "-o", "libpython.so.bolt", "2>&1"))
-    assert "passes --guard-test" in case.sh(recipe + command)
+    library = "libpython3.13.so.1.0"
+    (case / "python.c").write_text("unsigned digest(unsigned); int main(void) { return !digest(99); }\n")
+    case.sh(f"""clang-19 -O2 -Wl,--emit-relocs python.c ./app -o python.prebolt
+                cp app {library}; cp app {library}.prebolt; ln {library} libpython3.13.so
+                touch -d yesterday {library}""")
+    linked = (case / library).stat().st_mtime_ns
+    cpython_recipe(case, "--enable-shared", f"""
+        $LLVM_BOLT python.prebolt -o python.bolt -break-funcs=main
+        $LLVM_BOLT {library}.prebolt -o {library}.bolt -data=app.fdata -break-funcs=digest
+        mv {library}.bolt {library}""")
+    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-break-funcs=main"])]
+    assert blamed(report_on(case, f"{library}.bolt")) == [("bad-output", ["-break-funcs=digest"])]
+
+    installed = case / "libpython3.13.so"
+    assert b".note.bolt_info" in installed.read_bytes() and case.passes_check(installed.name)
+    assert installed.stat().st_mtime_ns == linked
 
 
 @pytest.mark.slow
