@@ -7,11 +7,19 @@ SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 300
+# For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
+BOLTGUARD :=
+VARIANTS := static shared
+TABLES := cpython-3.13 cpython profiles flood formulas
+# Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
+BENCH_CASES := $(BUILD)/bench
+REAL_CPYTHON :=
 C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
-	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh)
+	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
+	tests/cpython/build
 
-.PHONY: demo test lint tidy unit e2e bench fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy unit e2e bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -61,11 +69,21 @@ e2e: all
 $(BUILD)/tests/bench/formulas: $(BUILD)/tests/bench/formulas.o $(BUILD)/wrapper/search/search.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
+BENCHED = $(or $(BOLTGUARD),$(BUILD)/boltguard)
+FORMULAS = $(if $(filter formulas,$(TABLES)),$(BUILD)/tests/bench/formulas)
+
 bench:
 	@scripts/install-packages bench
-	@$(AGAIN) $(BUILD)/boltguard $(BUILD)/tests/bench/formulas
-	@$(PYTHON) tests/bench/bench.py $(BUILD)/boltguard
-	@$(BUILD)/tests/bench/formulas
+	@$(AGAIN) $(BENCHED) $(FORMULAS)
+	@$(PYTHON) tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas,$(TABLES)) \
+		$(REAL_CPYTHON:%=--real-cpython=%)
+	@$(FORMULAS)
+
+# PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
+cpython:
+	@scripts/install-packages cpython
+	@set -e; for variant in $(VARIANTS); do \
+		tests/cpython/build $$variant $(BUILD)/cpython $(BOLTGUARD); done
 
 $(BUILD)/tests/fuzz/fuzz_%: $(BUILD)/tests/fuzz/fuzz_%.o $(MODULES)
 	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBRARIES) -o $@

@@ -1,21 +1,20 @@
-"""Times boltguard on the cpython case, as ratios to healthy runs of bare BOLT.
-
-usage: bench.py BOLTGUARD
+"""Times boltguard on cases of the corpus, as ratios to healthy runs of bare BOLT.
 
 The machine's speed drifts, so each line is divided by the bare runs just before and after it.
 """
 
+import argparse
+import contextlib
 import json
 import os
+import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 CORPUS = Path(__file__).resolve().parents[1] / "corpus"
-BOLTGUARD = str(Path(sys.argv[1]).resolve())
 FILES = ["app", "-o", "app.out", "-data=app.fdata"]
 REPEATS = 3  # For the lines whose target is within a few percent of 1x.
 
@@ -36,9 +35,13 @@ def guard(flags, *options, cache="off"):
     def action():
         status = run(BOLTGUARD, *FILES, *flags, "--guard-bolt=./bolt", f"--guard-cache={cache}",
                      "--guard-report=report.json", *options)
-        assert status == 0
-        return json.loads(Path("report.json").read_text())["trials"]
+        assert status == 0, f"boltguard {' '.join(options)} exited {status}"
+        return last_report()["trials"]
     return action
+
+
+def last_report():
+    return json.loads(Path("report.json").read_text())
 
 
 def once(*argv):
@@ -120,10 +123,89 @@ def own_share(*argv):
     return wall / (end - start)
 
 
-def prepare(name, folder):
-    subprocess.run([CORPUS / "prepare", name, folder, "19"], check=True)
-    os.chdir(folder)
-    return Path("args").read_text().split()
+class Yardstick:
+    """Healthy runs of bare BOLT, one before and one after each action that it measures."""
+
+    def __init__(self, arguments):
+        self.bare = once("./bolt", *arguments)
+        self.runs = [timed(self.bare)]
+
+    def seconds(self):
+        return statistics.median(wall for wall, _, _ in self.runs)
+
+    def measure(self, action, repeats=1):
+        """Gives the medians of wall and CPU time as ratios, and the action's count of runs."""
+        walls, cpus = [], []
+        for _ in range(repeats):
+            wall, cpu, trials = timed(action)
+            self.runs.append(timed(self.bare))
+            before, after = self.runs[-2:]
+            walls.append(2 * wall / (before[0] + after[0]))
+            cpus.append(2 * cpu / (before[1] + after[1]))
+        return statistics.median(walls), statistics.median(cpus), trials
+
+    def __str__(self):
+        walls = [wall for wall, _, _ in self.runs]
+        return (f"1x: {self.seconds():.1f} s (from {min(walls):.1f} to {max(walls):.1f}), "
+                f"on {len(os.sched_getaffinity(0))} cores")
+
+
+@contextlib.contextmanager
+def case(name):
+    """Works in a scratch copy of the case, which is prepared once and kept. Gives its flags."""
+    kept = OPTIONS.cases / name
+    if name == "cpython-3.13" and OPTIONS.real_cpython:
+        kept = OPTIONS.real_cpython
+    if not (kept / "check").exists():
+        subprocess.run([CORPUS / "prepare", name, kept, "19"], check=True)
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        for path in kept.iterdir():
+            if path.is_dir() or path.is_symlink():
+                Path(path.name).symlink_to(path)
+            else:
+                shutil.copy(path, ".")
+        yield Path("args").read_text().split()
+
+
+def retrain(flags):
+    """Adds a run of the check's workload to the profile."""
+    skips = [flag for flag in flags if flag.startswith("-skip-funcs=")]
+    bolt = Path("bolt").resolve()  # Only there does it find its runtime library.
+    assert run(bolt, "app", *skips, "-instrument", f"-instrumentation-file={Path.cwd()}/more.fdata",
+               "-o", "app.inst") == 0
+    assert run("./check", "app.inst") == 0
+    merged = subprocess.run([bolt.with_name("merge-fdata"), "app.fdata", "more.fdata"],
+                            capture_output=True, check=True).stdout
+    Path("app.fdata").write_bytes(merged)
+
+
+def causes(report):
+    return "; ".join(f"{fault['kind']}: `{' '.join(fault['flags'])}`" for fault in report["faults"])
+
+
+def rescue_real_cpython(flags):
+    yardstick = Yardstick(["app", "-o", "bare.out", "-data=app.fdata",
+                           *(flag for flag in flags if flag != "-inline-all")])
+
+    def line(label, target, *options, cache="cache", repeats=1):
+        Path("app.out").unlink(missing_ok=True)
+        action = guard(flags, "--guard-test=./check {}", *options, cache=cache)
+        wall, cpu, trials = yardstick.measure(action, repeats)
+        assert run("./check", "app.out") == 0, f"{label}: the output fails the check"
+        report = last_report()
+        kept = "unknown" if report["gain_kept"] is None else f"{report['gain_kept']:.1%}"
+        print(f"| {label} | {wall:.2f}x | {target} | {cpu:.2f}x | {trials} | {kept} | "
+              f"{causes(report)} |", flush=True)
+
+    print("| `cpython-3.13`, BOLT 19 | Wall | Target | CPU | Runs | Gain kept | Causes |\n"
+          "|---|--:|--:|--:|--:|--:|---|")
+    line("default", "8x, 88% kept")
+    line("a budget of 6x", "an output", f"--guard-budget={6 * yardstick.seconds():.0f}", cache="off")
+    line("the default again", "", repeats=REPEATS)
+    retrain(flags)
+    line("the default after retraining", "")
+    print(f"\n{yardstick}: bare BOLT with the case's flags less -inline-all")
+    print("Every line has --guard-test='./check {}', and its output passes that check.")
 
 
 def compare_on_cpython(flags):
@@ -141,27 +223,19 @@ def compare_on_cpython(flags):
         ("serial ddmin over the flags, and a retry", "", 1, lambda: ddmin(flags)),
         ("halving the functions", "", 1, lambda: halving(flags[1:])),
     ]
-    bare = [timed(once("./bolt", *healthy))]
+    yardstick = Yardstick(healthy)
     print("| `cpython`, BOLT 19 | Wall | Target | CPU | Runs |\n|---|--:|--:|--:|--:|")
     for label, target, repeats, action in lines:
-        walls, cpus = [], []
-        for _ in range(repeats):
-            wall, cpu, trials = timed(action)
-            bare.append(timed(once("./bolt", *healthy)))
-            walls.append(2 * wall / (bare[-2][0] + bare[-1][0]))
-            cpus.append(2 * cpu / (bare[-2][1] + bare[-1][1]))
-        print(f"| {label} | {statistics.median(walls):.2f}x | {target} | "
-              f"{statistics.median(cpus):.2f}x | {trials} |", flush=True)
-    walls = [each[0] for each in bare]
-    print(f"\n1x: {statistics.median(walls):.1f} s (from {min(walls):.1f} to {max(walls):.1f}), "
-          f"on {len(os.sched_getaffinity(0))} cores")
+        wall, cpu, trials = yardstick.measure(action, repeats)
+        print(f"| {label} | {wall:.2f}x | {target} | {cpu:.2f}x | {trials} |", flush=True)
+    print(f"\n{yardstick}")
     shares = [own_share(*invisible) for _ in range(REPEATS)]
     print(f"A healthy run, over the BOLT run inside it: {statistics.median(shares):.3f}x")
     print(f"Own memory: {peak_megabytes(*invisible):.0f} MB on a healthy run, "
           f"{peak_megabytes(*inspect):.0f} MB for inspect")
 
 
-def scale_profile():
+def scale_profile(_flags):
     records = Path("app.fdata").read_bytes()
     for megabytes in (50, 500):
         with open("large.fdata", "wb") as large:
@@ -172,8 +246,36 @@ def scale_profile():
               f"{peak_megabytes(*argv):.0f} MB")
 
 
-with tempfile.TemporaryDirectory() as scratch:
-    compare_on_cpython(prepare("cpython", f"{scratch}/cpython"))
-    scale_profile()
-    seconds, _, runs = timed(guard(prepare("compressed-dwarf5", f"{scratch}/flood")))
+def end_flood(flags):
+    seconds, _, runs = timed(guard(flags))
     print(f"compressed-dwarf5, with no timeout given: {seconds:.1f} s, {runs} runs")
+
+
+# The case that each table works on, and what prints it.
+TABLES = {
+    "cpython-3.13": ("cpython-3.13", rescue_real_cpython),
+    "cpython": ("cpython", compare_on_cpython),
+    "profiles": ("cpython", scale_profile),
+    "flood": ("compressed-dwarf5", end_flood),
+}
+
+
+def absolute(text):
+    return Path(text).resolve()
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("boltguard", type=absolute)
+parser.add_argument("cases", type=absolute, help="the folder that keeps the prepared cases")
+parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)}")
+parser.add_argument("--real-cpython", type=absolute, help="a prepared cpython-3.13 that is elsewhere")
+OPTIONS = parser.parse_args()
+BOLTGUARD = str(OPTIONS.boltguard)
+for table in set(OPTIONS.tables) - set(TABLES):
+    parser.error(f"no such table: {table}")
+
+for table in OPTIONS.tables:
+    case_name, print_table = TABLES[table]
+    with case(case_name) as case_flags:
+        print_table(case_flags)
+    print(flush=True)
