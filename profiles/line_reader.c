@@ -1,29 +1,22 @@
 #include "profiles/line_reader.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <string.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-#define UTF8_MARK "\xef\xbb\xbf"
+#include "support/text.h"
 
-typedef enum { BYTES, UTF16_LITTLE, UTF16_BIG } Encoding;
+enum { END = -1 };
 
 struct LineReader {
-	FILE *file;
-	Encoding encoding;
+	GIOChannel *channel;
+	char block[1 << 16];
+	gsize next, filled;
+	GError *error;
 	GString *text;
 	uint64_t number;
 	bool after_cr;
 };
-
-static Encoding detect_encoding(FILE *file)
-{
-	int first = getc_unlocked(file), second = getc_unlocked(file);
-	rewind(file);
-	if (first == 0xff && second == 0xfe)
-		return UTF16_LITTLE;
-	return first == 0xfe && second == 0xff ? UTF16_BIG : BYTES;
-}
 
 LineReader *line_reader_open(const char *path, GError **error)
 {
@@ -31,68 +24,76 @@ LineReader *line_reader_open(const char *path, GError **error)
 		g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE, "not a regular file");
 		return NULL;
 	}
-	FILE *file = fopen(path, "rbe");
-	if (!file) {
+	char start[2] = "";
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0) {
 		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
 				    g_strerror(errno));
 		return NULL;
 	}
+	ssize_t size = pread(fd, start, sizeof start, 0);
+
 	LineReader *reader = g_new0(LineReader, 1);
-	reader->file = file;
-	reader->encoding = detect_encoding(file);
+	reader->channel = g_io_channel_unix_new(fd);
 	reader->text = g_string_new(NULL);
+	g_io_channel_set_close_on_unref(reader->channel, TRUE);
+	g_io_channel_set_buffer_size(reader->channel, sizeof reader->block);
+	g_io_channel_set_encoding(reader->channel, text_encoding(start, (size_t)MAX(size, 0)),
+				  NULL);
 	return reader;
 }
 
 void line_reader_close(LineReader *reader)
 {
-	fclose(reader->file);
+	g_io_channel_unref(reader->channel);
+	g_clear_error(&reader->error);
 	g_string_free(reader->text, TRUE);
 	g_free(reader);
 }
 
-static inline int next_unit(LineReader *reader)
+static inline int next_byte(LineReader *reader)
 {
-	int first = getc_unlocked(reader->file);
-	if (reader->encoding == BYTES || first == EOF)
-		return first;
-	int second = getc_unlocked(reader->file);
-	if (second == EOF)
-		return EOF;
-	return reader->encoding == UTF16_LITTLE ? second << 8 | first : first << 8 | second;
+	if (reader->next == reader->filled) {
+		reader->next = reader->filled = 0;
+		if (!reader->error)
+			g_io_channel_read_chars(reader->channel, reader->block,
+						sizeof reader->block, &reader->filled,
+						&reader->error);
+	}
+	return reader->filled ? (unsigned char)reader->block[reader->next++] : END;
 }
 
 bool line_reader_next(LineReader *reader, Line *line, GError **error)
 {
 	GString *text = g_string_truncate(reader->text, 0);
-	int unit = next_unit(reader);
-	if (reader->after_cr && unit == '\n')
-		unit = next_unit(reader);
-	for (; unit != EOF && unit != '\n' && unit != '\r'; unit = next_unit(reader)) {
+	int byte = next_byte(reader);
+	if (reader->after_cr && byte == '\n')
+		byte = next_byte(reader);
+	for (; byte != END && byte != '\n' && byte != '\r'; byte = next_byte(reader)) {
 		if (text->len >= PROFILE_LINE_LIMIT) {
 			g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_LIMIT,
 				    "line %" G_GUINT64_FORMAT " is longer than the limit of 1 MiB",
 				    reader->number + 1);
 			return false;
 		}
-		if (reader->encoding == BYTES)
-			g_string_append_c(text, (char)unit);
-		else
-			g_string_append_unichar(text, (gunichar)unit);
+		g_string_append_c(text, (char)byte);
 	}
-	if (ferror(reader->file)) {
+
+	/* A file that is cut inside a character only has a torn last line. */
+	if (reader->error &&
+	    !g_error_matches(reader->error, G_CONVERT_ERROR, G_CONVERT_ERROR_PARTIAL_INPUT)) {
 		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
-				    g_strerror(errno));
+				    reader->error->message);
 		return false;
 	}
-	if (unit == EOF && !text->len)
+	if (byte == END && !text->len)
 		return false;
 
-	reader->after_cr = unit == '\r';
+	reader->after_cr = byte == '\r';
 	/* Files that were joined with cat have a mark on later lines too. */
-	size_t mark = g_str_has_prefix(text->str, UTF8_MARK) ? strlen(UTF8_MARK) : 0;
+	size_t mark = text_mark_length(text->str);
 	*line = (Line){++reader->number, text->str + mark, text->len - mark, ENDS_LF, mark > 0};
-	if (unit != '\n')
-		line->end = unit == EOF ? ENDS_WITH_FILE : ENDS_CR;
+	if (byte != '\n')
+		line->end = byte == END ? ENDS_WITH_FILE : ENDS_CR;
 	return true;
 }

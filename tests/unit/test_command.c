@@ -99,7 +99,7 @@ static char *split(const char *text)
 
 static void splits_a_response_file_as_llvm_does(void **state G_GNUC_UNUSED)
 {
-	assert_text(split("\xef\xbb\xbf-a\r\n\t-b='x y'z \"\" #c $D"), "-a|-b=x yz|#c|$D");
+	assert_text(split("-a\r\n\t-b='x y'z \"\" #c $D"), "-a|-b=x yz|#c|$D");
 	assert_text(split("'a\\'b\\n' c\\\nd \"open end"), "a'bn|c\nd|open end");
 }
 

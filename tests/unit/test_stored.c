@@ -1,7 +1,7 @@
 /* What users store: journals and baselines, whole and damaged. */
 #include <string.h>
 
-#include "inspect/explanation.h"
+#include "explain/explanation.h"
 #include "report/baseline.h"
 #include "support/files.h"
 #include "tests/unit/unit.h"

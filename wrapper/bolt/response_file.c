@@ -27,7 +27,7 @@ Strings *response_split(const char *text, size_t size)
 	Strings *words = strings_new();
 	g_autoptr(GString) word = g_string_new(NULL);
 	char quote = 0;
-	for (size_t i = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < size; i++) {
+	for (size_t i = 0; i < size; i++) {
 		char byte = text[i];
 		if (byte == '\\' && i + 1 < size)
 			g_string_append_c(word, text[++i]);
@@ -85,7 +85,7 @@ static bool expand(Expansion *expansion, const Strings *words, GError **error)
 			return fail(error,
 				    "%s is nested deeper than the limit of %d response files", word,
 				    RESPONSE_NESTING_LIMIT);
-		g_autoptr(GString) text = file_read(word + 1, RESPONSE_BYTES_LIMIT, error);
+		g_autoptr(GString) text = file_read_text(word + 1, RESPONSE_BYTES_LIMIT, error);
 		if (!text)
 			return false;
 		expansion->bytes += text->len + BYTES_PER_FILE;
@@ -94,9 +94,7 @@ static bool expand(Expansion *expansion, const Strings *words, GError **error)
 				error,
 				"with %s, response files add up to more than the limit of %d MiB",
 				word, RESPONSE_BYTES_LIMIT >> 20);
-		size_t size = text->len;
-		g_autofree char *converted = text_from_utf16(text->str, &size);
-		g_autoptr(Strings) inner = response_split(converted ? converted : text->str, size);
+		g_autoptr(Strings) inner = response_split(text->str, text->len);
 		strings_add(expansion->open_files, word + 1);
 		if (!expand(expansion, inner, error))
 			return false;

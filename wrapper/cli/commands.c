@@ -18,8 +18,9 @@ static bool explain(Result *result, const Strings *words, GError **error)
 		return fail(error, "explain takes one log: boltguard explain [LOG]");
 	if (path && result->settings->report && file_is_same(path, result->settings->report))
 		return fail(error, "--guard-report would overwrite %s; choose another name", path);
-	g_autoptr(GString) text =
-		outputs_check(result, error) ? file_read(path, EXPLAINED_LOG_LIMIT, error) : NULL;
+	g_autoptr(GString) text = outputs_check(result, error)
+					  ? file_read_text(path, EXPLAINED_LOG_LIMIT, error)
+					  : NULL;
 	if (!text)
 		return false;
 	g_autoptr(Explanation) explanation = explanation_read(text->str, text->len);
@@ -37,16 +38,16 @@ static bool inspect(Result *result, Program *bolt, GError **error)
 	g_autoptr(Supervisor) supervisor = supervisor_new();
 	if (bolt->real_path)
 		program_ask_version(bolt, supervisor);
-	g_autoptr(Inspection) inspection = inspection_run(supervisor, result->command, bolt, error);
-	if (!inspection)
+	g_autoptr(Facts) facts = facts_gather(supervisor, result->command, bolt, error);
+	if (!facts)
 		return false;
-	if (inspection->refusal)
-		return fail(error, "%s", inspection->refusal);
+	if (facts->refusal)
+		return fail(error, "%s", facts->refusal);
 	result->bolt = bolt;
-	result->inspection = inspection;
-	for (guint i = 0; i < inspection->findings->len; i++)
+	result->facts = facts;
+	for (guint i = 0; i < facts->findings->len; i++)
 		result->status |=
-			((const Finding *)inspection->findings->pdata[i])->level == LEVEL_ERROR;
+			((const Finding *)facts->findings->pdata[i])->level == LEVEL_ERROR;
 	return outputs_write(result, error);
 }
 

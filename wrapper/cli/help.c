@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/options.h"
-#include "inspect/hazard.h"
+#include "facts/hazard.h"
 
 enum { WIDTH = 80, INDENT = 6 };
 

@@ -153,8 +153,8 @@ static void propose_quickly(Choice *choice)
  */
 static bool skipping_is_risky(const Rig *rig)
 {
-	return !rig->settings->test && rig->bolt->major < 22 && rig->inspection &&
-	       rig->inspection->machine == EM_AARCH64;
+	return !rig->settings->test && rig->bolt->major < 22 && rig->facts &&
+	       rig->facts->machine == EM_AARCH64;
 }
 
 static void propose_thoroughly(Choice *choice)

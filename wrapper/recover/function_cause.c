@@ -7,9 +7,9 @@ enum { FIRST_CHECKPOINT = 4, MOST_UNMEASURED = 32, MOST_FUNCTIONS = 400, HINTS_U
 /* Groups of functions, each searched with those before it. Items are indices by heat. */
 typedef enum { TIER_NAMED, TIER_HINTED, TIER_PROCESSED, TIER_REST, TIER_NONE } Tier;
 
-static const Inspection *inspection_of(const Inquiry *inquiry)
+static const Facts *facts_of(const Inquiry *inquiry)
 {
-	return inquiry->lab->rig.inspection;
+	return inquiry->lab->rig.facts;
 }
 
 static int compare_items(gconstpointer left, gconstpointer right)
@@ -24,7 +24,7 @@ static Strings *names_of(const Inquiry *inquiry, const Items *items)
 	g_array_sort(sorted, compare_items);
 	Strings *names = strings_new();
 	for (guint i = 0; i < sorted->len; i++)
-		strings_add(names, inspection_name(inspection_of(inquiry), items_at(sorted, i)));
+		strings_add(names, facts_name(facts_of(inquiry), items_at(sorted, i)));
 	return names;
 }
 
@@ -32,21 +32,21 @@ static Items *items_of(const Inquiry *inquiry, const Strings *names)
 {
 	Items *items = items_new();
 	for (guint i = 0, index = 0; i < names->len; i++)
-		if (inspection_find(inspection_of(inquiry), names->pdata[i], &index))
+		if (facts_find(facts_of(inquiry), names->pdata[i], &index))
 			items_add(items, index);
 	return items;
 }
 
 static Trial *trial_skipping_the_rest(const Prober *prober, const Items *items)
 {
-	const Inspection *inspection = inspection_of(prober->inquiry);
-	g_autofree bool *is_kept = g_new0(bool, inspection->functions->len);
+	const Facts *facts = facts_of(prober->inquiry);
+	g_autofree bool *is_kept = g_new0(bool, facts->functions->len);
 	g_autoptr(Strings) rest = strings_new();
 	for (guint i = 0; i < items->len; i++)
 		is_kept[items_at(items, i)] = true;
-	for (guint i = 0; i < inspection->functions->len; i++)
+	for (guint i = 0; i < facts->functions->len; i++)
 		if (!is_kept[i])
-			strings_add(rest, inspection_name(inspection, i));
+			strings_add(rest, facts_name(facts, i));
 	g_autoptr(Config) cause = fault_cause_config(prober->fault);
 	g_autoptr(Config) config = config_skipping(cause, rest);
 	return lab_trial(prober->inquiry->lab,
@@ -81,11 +81,10 @@ static bool explains_flags(const Finding *finding, const Fault *fault)
 
 static Tier *assign_tiers(const Inquiry *inquiry, const Fault *fault)
 {
-	const Inspection *inspection = inspection_of(inquiry);
-	Tier *tiers = g_new(Tier, inspection->functions->len);
-	for (guint i = 0; i < inspection->functions->len; i++)
-		tiers[i] =
-			inspection_function(inspection, i)->processed ? TIER_PROCESSED : TIER_REST;
+	const Facts *facts = facts_of(inquiry);
+	Tier *tiers = g_new(Tier, facts->functions->len);
+	for (guint i = 0; i < facts->functions->len; i++)
+		tiers[i] = facts_function(facts, i)->processed ? TIER_PROCESSED : TIER_REST;
 
 	g_autoptr(GPtrArray) findings = inquiry_suspects(inquiry, fault);
 	for (guint i = 0, used = 0; i < findings->len && used < HINTS_USED; i++) {
@@ -101,7 +100,7 @@ static Tier *assign_tiers(const Inquiry *inquiry, const Fault *fault)
 
 static void add_tier(const Inquiry *inquiry, const Tier *tiers, Tier tier, Items *items)
 {
-	for (guint i = 0; i < inspection_of(inquiry)->functions->len; i++)
+	for (guint i = 0; i < facts_of(inquiry)->functions->len; i++)
 		if (tiers[i] == tier)
 			items_add(items, i);
 }
@@ -158,8 +157,8 @@ static bool yields_to_skipping(const Inquiry *inquiry, const Fault *fault)
 
 void function_cause_find(const Inquiry *inquiry, Fault *fault, Rival rival)
 {
-	const Inspection *inspection = inspection_of(inquiry);
-	if (!inspection || !inspection->functions->len)
+	const Facts *facts = facts_of(inquiry);
+	if (!facts || !facts->functions->len)
 		return;
 	Prober prober;
 	g_auto(Sieve) sieve;
@@ -179,7 +178,7 @@ void function_cause_find(const Inquiry *inquiry, Fault *fault, Rival rival)
 		guint culprit = 0;
 		add_tier(inquiry, tiers, tier, sieve.rest);
 		while (!fault->more_functions && sieve_next(&sieve, &prober.oracle, &culprit)) {
-			strings_add(fault->functions, inspection_name(inspection, culprit));
+			strings_add(fault->functions, facts_name(facts, culprit));
 			fault->more_functions = is_everywhere(fault, &sieve, tier) ||
 						is_hopeless(inquiry, fault, rival);
 		}
@@ -196,7 +195,7 @@ static Items *with_companions(const Inquiry *inquiry, const Fault *fault, guint 
 	Items *items = items_new();
 	items_add(items, culprit);
 	for (Tier tier = 0; tier <= own; tier++)
-		for (guint i = 0; i < inspection_of(inquiry)->functions->len; i++)
+		for (guint i = 0; i < facts_of(inquiry)->functions->len; i++)
 			if (tiers[i] == tier && (tier < own || i < culprit))
 				items_add(items, i);
 	return items;

@@ -61,9 +61,9 @@ Verdict inquiry_ask(const Inquiry *inquiry, Request probe)
 GPtrArray *inquiry_suspects(const Inquiry *inquiry, const Fault *fault)
 {
 	const Rig *rig = &inquiry->lab->rig;
-	if (rig->settings->blind || !rig->inspection)
+	if (rig->settings->blind || !rig->facts)
 		return g_ptr_array_new();
-	GPtrArray *findings = findings_fitting(rig->inspection->findings, fault->failure);
+	GPtrArray *findings = findings_fitting(rig->facts->findings, fault->failure);
 	for (const Fault *earlier = fault->previous; earlier; earlier = earlier->previous)
 		if (earlier->input_flaw) /* What was mended cannot be the cause again. */
 			g_ptr_array_remove(findings, (gpointer)earlier->finding);

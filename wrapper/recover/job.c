@@ -64,17 +64,17 @@ static bool is_plain_mistake(const Job *job, const Result *result, const Trial *
 /* Why no trial can tell anything with this profile, or NULL. */
 static char *hopeless_profile(const Job *job, const Failure *failure)
 {
-	const Inspection *inspection = job->lab->rig.inspection;
+	const Facts *facts = job->lab->rig.facts;
 	const char *profile = job->lab->rig.command->profile;
 	if (profile && !g_file_test(profile, G_FILE_TEST_IS_REGULAR))
 		return g_strdup_printf("the profile %s is not a regular file, which BOLT needs",
 				       profile);
 	bool about_profile = failure->position.stage == STAGE_READ_PROFILE ||
 			     strstr(failure->message, "profile");
-	if (inspection->refusal && about_profile)
-		return g_strdup(inspection->refusal);
-	for (guint i = 0; inspection->profile_is_unreadable && i < inspection->findings->len; i++) {
-		const Finding *finding = inspection->findings->pdata[i];
+	if (facts->refusal && about_profile)
+		return g_strdup(facts->refusal);
+	for (guint i = 0; facts->profile_is_unreadable && i < facts->findings->len; i++) {
+		const Finding *finding = facts->findings->pdata[i];
 		if (g_str_equal(finding->hazard->id, "unreadable-profile"))
 			return g_strdup_printf("the profile is not worth mending: %s",
 					       finding->detail);
@@ -84,7 +84,7 @@ static char *hopeless_profile(const Job *job, const Failure *failure)
 
 static bool note_hopeless_profile(Job *job, Result *result, const Failure *failure)
 {
-	g_autofree char *reason = job->lab->rig.inspection ? hopeless_profile(job, failure) : NULL;
+	g_autofree char *reason = job->lab->rig.facts ? hopeless_profile(job, failure) : NULL;
 	if (!reason)
 		return false;
 	note_mistake(result, failure, publishes(result));
@@ -314,7 +314,7 @@ Job *job_run(Result *result, Program *bolt, Observer observer, GError **error)
 		memory_drop(&job->inquiry);
 	if (result->outcome == OUTCOME_FAILED)
 		g_clear_pointer(&job->file, g_free);
-	result->inspection = lab->rig.inspection;
+	result->facts = lab->rig.facts;
 	result->trials = lab->runs;
 	result->seconds = now_seconds() - start;
 	result->from_cache = lab->replayed > 0;

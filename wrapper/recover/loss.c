@@ -4,7 +4,7 @@
 
 bool flag_is_worthless(const Rig *rig, const Argument *flag)
 {
-	unsigned machine = rig->inspection ? rig->inspection->machine : 0;
+	unsigned machine = rig->facts ? rig->facts->machine : 0;
 	unsigned x86_only = X86_ONLY | (rig->bolt->major < 20 ? X86_ONLY_BEFORE_20 : 0);
 	return (flag->traits & INERT) ||
 	       ((flag->traits & x86_only) && machine && machine != EM_X86_64);
@@ -34,31 +34,31 @@ static void weigh_flags(const Rig *rig, const Config *config, Loss *loss)
 	}
 }
 
-static void weigh_functions(const Inspection *inspection, const Config *config, Loss *loss)
+static void weigh_functions(const Facts *facts, const Config *config, Loss *loss)
 {
 	double total = 0, skipped = 0;
 	unsigned profiled = 0, skipped_profiled = 0;
-	for (guint i = 0; i < inspection->functions->len; i++) {
-		total += (double)inspection_function(inspection, i)->samples;
-		profiled += inspection_function(inspection, i)->samples > 0;
+	for (guint i = 0; i < facts->functions->len; i++) {
+		total += (double)facts_function(facts, i)->samples;
+		profiled += facts_function(facts, i)->samples > 0;
 	}
 	for (guint i = 0, index = 0; i < config->skipped->len; i++) {
-		if (!inspection_find(inspection, config->skipped->pdata[i], &index))
+		if (!facts_find(facts, config->skipped->pdata[i], &index))
 			continue;
-		skipped += (double)inspection_function(inspection, index)->samples;
-		skipped_profiled += inspection_function(inspection, index)->samples > 0;
+		skipped += (double)facts_function(facts, index)->samples;
+		skipped_profiled += facts_function(facts, index)->samples > 0;
 	}
 	loss->skipped_share = total > 0 ? skipped / total : NAN;
-	loss->skips_everything = profiled ? skipped_profiled == profiled
-					  : loss->skipped >= inspection->functions->len;
+	loss->skips_everything =
+		profiled ? skipped_profiled == profiled : loss->skipped >= facts->functions->len;
 }
 
 Loss loss_of(const Rig *rig, const Config *config, double gain)
 {
 	Loss loss = {.gain = gain, .skipped = config->skipped->len, .skipped_share = NAN};
 	weigh_flags(rig, config, &loss);
-	if (rig->inspection && loss.skipped)
-		weigh_functions(rig->inspection, config, &loss);
+	if (rig->facts && loss.skipped)
+		weigh_functions(rig->facts, config, &loss);
 	return loss;
 }
 

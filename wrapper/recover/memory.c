@@ -19,7 +19,7 @@ static bool can_run(Rig *rig, const Config *config)
 	for (Mend mend = 0; config && mend < MEND_COUNT; mend++)
 		if ((config->mends & 1U << mend) && !rig_mend(rig, mend))
 			return false;
-	/* A shorter -funcs list is spelled from the inspection. */
+	/* A shorter -funcs list is spelled from the facts. */
 	return config &&
 	       (!arguments_have_trait(config->arguments, PICKS_FUNCTIONS) || rig_inspect(rig));
 }

@@ -59,15 +59,15 @@ static double unbeatable(void *context G_GNUC_UNUSED)
 /* Those that the fault needs; if it needs none, any one keeps the profile valid. */
 static Strings *functions_to_keep(const Inquiry *inquiry, Fault *fault)
 {
-	const Inspection *inspection = inquiry->lab->rig.inspection;
+	const Facts *facts = inquiry->lab->rig.facts;
 	if (!fault->functions->len)
 		function_cause_find(inquiry, fault, (Rival){unbeatable, NULL});
 	function_sets_find(inquiry, fault, 1);
 	if (fault->function_sets->len)
 		return g_ptr_array_ref(fault->function_sets->pdata[0]);
 	Strings *hottest = strings_new();
-	if (inspection->functions->len)
-		strings_add(hottest, inspection_name(inspection, 0));
+	if (facts->functions->len)
+		strings_add(hottest, facts_name(facts, 0));
 	return hottest;
 }
 
@@ -77,7 +77,7 @@ void reproducer_prepare_bundle(const Inquiry *inquiry, Fault *fault, Result *res
 	const char *profile = rig->command->profile;
 	result->bundled = cause_on_all_functions(inquiry, fault);
 	if (fault->flaky || fault->failure->blame != BLAME_BOLT || !profile ||
-	    profile_format(profile) != PROFILE_FDATA || rig->inspection->flaws[MEND_PROFILE])
+	    profile_format(profile) != PROFILE_FDATA || rig->facts->flaws[MEND_PROFILE])
 		return;
 	/* The search is only for the profile's sake, so what it finds is not reported. */
 	guint reported = fault->functions->len;

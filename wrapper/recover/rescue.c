@@ -106,17 +106,17 @@ static Solution run_again(Inquiry *inquiry, Fault *fault)
 static const Trial *try_mends(Inquiry *inquiry, Fault *fault)
 {
 	Rig *rig = &inquiry->lab->rig;
-	for (Mend mend = 0; rig->inspection && mend < MEND_COUNT; mend++) {
+	for (Mend mend = 0; rig->facts && mend < MEND_COUNT; mend++) {
 		bool matters = mend != MEND_DECOMPRESS ||
 			       arguments_enable(fault->config->arguments, "update-debug-sections");
-		if (!matters || !rig->inspection->flaws[mend] ||
-		    (fault->config->mends & 1U << mend) || !rig_mend(rig, mend))
+		if (!matters || !rig->facts->flaws[mend] || (fault->config->mends & 1U << mend) ||
+		    !rig_mend(rig, mend))
 			continue;
 		g_autoptr(Config) config = config_mending(fault->config, mend);
 		const Trial *trial = try_config(inquiry, config);
 		Verdict verdict = trial_verdict(trial, fault->failure);
 		if (verdict == VERDICT_PASS || verdict == VERDICT_OTHER) {
-			fault->input_flaw = rig->inspection->flaws[mend];
+			fault->input_flaw = rig->facts->flaws[mend];
 			return trial;
 		}
 	}

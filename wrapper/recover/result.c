@@ -84,7 +84,7 @@ void result_set_repair(Result *result, const Rig *rig, const Trial *verified)
 	const Config *config = verified->config;
 	g_autoptr(Arguments) removed = config_removed(config, rig->command);
 	g_autoptr(Arguments) added = config_added(config, rig->command);
-	g_autoptr(Arguments) spelled = config_spell(config, rig->command, rig->inspection);
+	g_autoptr(Arguments) spelled = config_spell(config, rig->command, rig->facts);
 	Repair *repair = result->repair = g_new0(Repair, 1);
 	*repair = (Repair){.removed = arguments_texts(removed),
 			   .added = arguments_texts(added),
@@ -96,7 +96,7 @@ void result_set_repair(Result *result, const Rig *rig, const Trial *verified)
 			   .tested = verified->tested};
 	for (Mend mend = 0; mend < MEND_COUNT; mend++)
 		if (config->mends & 1U << mend)
-			strings_add(repair->input_changes, rig->inspection->mends[mend]);
+			strings_add(repair->input_changes, rig->facts->mends[mend]);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
 		if (*argument->name && !argument_is_main_file(rig->command, argument))
@@ -106,7 +106,7 @@ void result_set_repair(Result *result, const Rig *rig, const Trial *verified)
 
 Strings *result_command_words(const Result *result, const Config *config)
 {
-	g_autoptr(Arguments) spelled = config_spell(config, result->command, result->inspection);
+	g_autoptr(Arguments) spelled = config_spell(config, result->command, result->facts);
 	Strings *words = arguments_words(spelled);
 	g_ptr_array_insert(words, 0, g_strdup(program_name_for(result->bolt, spelled)));
 	return words;

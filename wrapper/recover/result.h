@@ -1,7 +1,7 @@
 /* What a command found. The reports are renderings of this. */
 #pragma once
 
-#include "inspect/explanation.h"
+#include "explain/explanation.h"
 #include "recover/fault.h"
 #include "recover/loss.h"
 
@@ -45,7 +45,7 @@ typedef struct {
 	const Settings *settings;
 	Command *command;
 	const Program *bolt;
-	const Inspection *inspection;
+	const Facts *facts;
 	const Explanation *explanation;
 
 	GPtrArray *faults; /* Borrowed. */

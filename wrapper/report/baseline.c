@@ -76,11 +76,8 @@ static Cause *read_cause(const json_t *fault)
 
 Baseline *baseline_parse(const char *text, size_t size, GError **error)
 {
-	static const char mark[] = "\xef\xbb\xbf";
-	size_t skipped =
-		size >= strlen(mark) && memcmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
 	json_error_t problem;
-	g_autoptr(json_t) report = json_loadb(text + skipped, size - skipped, 0, &problem);
+	g_autoptr(json_t) report = json_loadb(text, size, 0, &problem);
 	const json_t *schema = json_object_get(report, "schema"),
 		     *faults = json_object_get(report, "faults");
 	g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
@@ -104,7 +101,7 @@ Baseline *baseline_parse(const char *text, size_t size, GError **error)
 
 Baseline *baseline_read(const char *path, GError **error)
 {
-	g_autoptr(GString) text = file_read(path, SIZE_LIMIT, error);
+	g_autoptr(GString) text = file_read_text(path, SIZE_LIMIT, error);
 	Baseline *baseline = text ? baseline_parse(text->str, text->len, error) : NULL;
 	if (text && !baseline)
 		g_prefix_error(error,

@@ -33,7 +33,7 @@ static void add_inputs(Bundle *bundle)
 {
 	const Result *result = bundle->result;
 	g_autoptr(Arguments) spelled =
-		config_spell(result->bundled, result->command, result->inspection);
+		config_spell(result->bundled, result->command, result->facts);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
 		bool is_input = (argument->traits & READS_FILE) ||
@@ -132,8 +132,8 @@ static char *versions_text(const Result *result)
 		g_string_append_printf(text, "llvm-bolt %u: %s\n", other->major,
 				       other->failure ? other->failure : "passes");
 	}
-	const json_t *facts = result->inspection ? result->inspection->facts : NULL;
-	const json_t *elf = json_object_get(facts, "elf"),
+	const json_t *json = result->facts ? result->facts->json : NULL;
+	const json_t *elf = json_object_get(json, "elf"),
 		     *compilers = json_object_get(elf, "compilers");
 	if (json_is_object(elf))
 		g_string_append_printf(text, "input: %s %s\n",

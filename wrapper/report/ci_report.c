@@ -66,9 +66,8 @@ static void add_cases(Suite *suite, const Result *result)
 		add_case(suite, name, is_tolerated(result, fault) ? "skipped" : "failure", failure,
 			 fault->failure->log ? fault->failure->log : "");
 	}
-	for (guint i = 0; result->mode == MODE_INSPECT && i < result->inspection->findings->len;
-	     i++) {
-		const Finding *finding = result->inspection->findings->pdata[i];
+	for (guint i = 0; result->mode == MODE_INSPECT && i < result->facts->findings->len; i++) {
+		const Finding *finding = result->facts->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
 		add_case(suite, finding->hazard->id,
 			 finding->level == LEVEL_ERROR ? "failure" : NULL, message,

@@ -80,9 +80,9 @@ static json_t *finding_json(const Finding *finding)
 static json_t *hazards_json(const Result *result)
 {
 	const Explanation *explanation = result->explanation;
-	const GPtrArray *findings = explanation		 ? explanation->suspects
-				    : result->inspection ? result->inspection->findings
-							 : NULL;
+	const GPtrArray *findings = explanation	    ? explanation->suspects
+				    : result->facts ? result->facts->findings
+						    : NULL;
 	const CompilerFault *known = explanation ? explanation->compiler_fault : NULL;
 	json_t *list = json_array();
 	if (known)
@@ -145,7 +145,7 @@ static json_t *explanation_json(const Explanation *explanation)
 
 char *json_report(const Result *result)
 {
-	json_t *facts = result->inspection ? result->inspection->facts : NULL;
+	json_t *facts = result->facts ? result->facts->json : NULL;
 	g_autoptr(json_t) report =
 		json_pack("{si ss so so so so so si so sb sb so so so so so sO? so}", "schema",
 			  REPORT_SCHEMA, "command", mode_id(result->mode), "outcome",

@@ -69,8 +69,8 @@ static void write_warnings(Page *page, const Result *result)
 {
 	for (guint i = 0; i < result->warnings->len; i++)
 		field(page, "warning", g_array_index(result->warnings, Warning, i).message);
-	if (result->inspection && result->inspection->gap)
-		field(page, "note", result->inspection->gap);
+	if (result->facts && result->facts->gap)
+		field(page, "note", result->facts->gap);
 	if (result->cut_short)
 		field(page, "note",
 		      "the search was cut short by --guard-budget or its limit on trials, "
@@ -116,10 +116,10 @@ static void write_drop_in(Page *page, const Result *result)
 	write_warnings(page, result);
 }
 
-static void write_hazards(Page *page, const Inspection *inspection)
+static void write_hazards(Page *page, const Facts *facts)
 {
-	for (guint i = 0; inspection && i < inspection->findings->len; i++) {
-		const Finding *finding = inspection->findings->pdata[i];
+	for (guint i = 0; facts && i < facts->findings->len; i++) {
+		const Finding *finding = facts->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
 		g_autofree char *url = hazard_url(finding->hazard);
 		line(page, "%s", "");
@@ -134,13 +134,13 @@ static void write_hazards(Page *page, const Inspection *inspection)
 static void write_inspect(Page *page, const Result *result)
 {
 	g_autofree char *tool = result->bolt->major ? wording_tool(result) : g_strdup("any BOLT");
-	g_autoptr(Strings) rows = facts_table(result->inspection->facts);
+	g_autoptr(Strings) rows = facts_table(result->facts->json);
 	line(page, "%s, for %s", result->command->input, tool);
 	for (guint i = 0; i < rows->len; i++)
 		line(page, "%s", (const char *)rows->pdata[i]);
 	write_warnings(page, result);
-	write_hazards(page, result->inspection);
-	if (!result->inspection->findings->len)
+	write_hazards(page, result->facts);
+	if (!result->facts->findings->len)
 		line(page, "no hazards");
 }
 
@@ -162,8 +162,8 @@ static void write_check(Page *page, const Result *result)
 	if (result->repair)
 		write_repair(page, result);
 	write_warnings(page, result);
-	for (guint i = 0; result->inspection && i < result->inspection->findings->len; i++) {
-		const Finding *finding = result->inspection->findings->pdata[i];
+	for (guint i = 0; result->facts && i < result->facts->findings->len; i++) {
+		const Finding *finding = result->facts->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
 		if (!result_has_shown(result, finding))
 			taken_field(page, "hazard",

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support/error.h"
+#include "support/text.h"
 
 enum { BLOCK_SIZE = 1 << 16, LINK_LIMIT = 40 };
 
@@ -54,6 +55,14 @@ GString *file_read(const char *path, size_t limit, GError **error)
 	if (fd >= 0)
 		close(fd);
 	return whole ? g_steal_pointer(&text) : NULL;
+}
+
+GString *file_read_text(const char *path, size_t limit, GError **error)
+{
+	GString *text = file_read(path, limit, error);
+	if (text)
+		text_decode(text);
+	return text;
 }
 
 char *file_text(const char *folder, const char *name)

@@ -10,6 +10,9 @@ bool write_all(int fd, const void *bytes, size_t size);
 /* Reads a file or pipe (NULL: standard input) whole, and refuses more than `limit` bytes. */
 GString *file_read(const char *path, size_t limit, GError **error);
 
+/* The same, decoded by text_decode(). */
+GString *file_read_text(const char *path, size_t limit, GError **error);
+
 /* A small file in a folder, as text; empty when it cannot be read. */
 char *file_text(const char *folder, const char *name);
 

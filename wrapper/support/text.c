@@ -114,15 +114,29 @@ char *text_printable(const char *text)
 	return g_string_free(printable, FALSE);
 }
 
-char *text_from_utf16(const char *bytes, size_t *size)
+const char *text_encoding(const char *bytes, size_t size)
 {
-	gsize converted = 0;
-	if (*size < 2 || (memcmp(bytes, "\xff\xfe", 2) != 0 && memcmp(bytes, "\xfe\xff", 2) != 0))
-		return NULL;
-	char *text = g_convert(bytes, (gssize)*size, "UTF-8", "UTF-16", NULL, &converted, NULL);
+	if (size >= 2 && memcmp(bytes, "\xff\xfe", 2) == 0)
+		return "UTF-16LE";
+	return size >= 2 && memcmp(bytes, "\xfe\xff", 2) == 0 ? "UTF-16BE" : NULL;
+}
+
+size_t text_mark_length(const char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	return g_str_has_prefix(text, mark) ? strlen(mark) : 0;
+}
+
+void text_decode(GString *bytes)
+{
+	gsize read = 0, size = 0;
+	const char *encoding = text_encoding(bytes->str, bytes->len);
+	g_autofree char *text = encoding ? g_convert(bytes->str, (gssize)bytes->len, "UTF-8",
+						     encoding, &read, &size, NULL)
+					 : NULL;
 	if (text)
-		*size = converted;
-	return text;
+		g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)size);
+	g_string_erase(bytes, 0, (gssize)text_mark_length(bytes->str));
 }
 
 char *text_replace(const char *text, const char *old, const char *replacement)

@@ -31,8 +31,12 @@ char *shell_line(const Strings *words);
 
 /* Valid UTF-8 on one line: control characters and stray bytes become \xNN. */
 char *text_printable(const char *text);
-/* NULL unless the bytes start with a UTF-16 byte order mark. Updates `*size`. */
-char *text_from_utf16(const char *bytes, size_t *size);
+/* The encoding that a UTF-16 byte order mark names, or NULL. */
+const char *text_encoding(const char *bytes, size_t size);
+/* Of the byte order mark that starts UTF-8 text, or 0. */
+size_t text_mark_length(const char *text);
+/* Turns a file's bytes into text without a byte order mark. */
+void text_decode(GString *bytes);
 char *text_replace(const char *text, const char *old, const char *replacement);
 /* What follows the first `marker`, or NULL. */
 const char *text_after(const char *text, const char *marker);

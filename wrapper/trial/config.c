@@ -144,11 +144,11 @@ static void append_list(Arguments *arguments, Command *command, const char *opti
 	}
 }
 
-Arguments *config_spell(const Config *config, Command *command, const Inspection *inspection)
+Arguments *config_spell(const Config *config, Command *command, const Facts *facts)
 {
 	Arguments *arguments = g_ptr_array_copy(config->arguments, NULL, NULL);
 	g_autoptr(Strings) entries = strings_new();
-	if (!config->skipped->len || !inspection || !functions_are_picked(arguments)) {
+	if (!config->skipped->len || !facts || !functions_are_picked(arguments)) {
 		for (guint i = 0; i < config->skipped->len; i++)
 			g_ptr_array_add(entries, function_pattern(config->skipped->pdata[i]));
 		append_list(arguments, command, "-skip-funcs=", entries);
@@ -157,9 +157,9 @@ Arguments *config_spell(const Config *config, Command *command, const Inspection
 	for (guint i = arguments->len; i-- > 0;)
 		if (((const Argument *)arguments->pdata[i])->traits & PICKS_FUNCTIONS)
 			g_ptr_array_remove_index(arguments, i);
-	for (guint i = 0; i < inspection->functions->len; i++)
-		if (!strings_contain(config->skipped, inspection_name(inspection, i)))
-			strings_add(entries, inspection_name(inspection, i));
+	for (guint i = 0; i < facts->functions->len; i++)
+		if (!strings_contain(config->skipped, facts_name(facts, i)))
+			strings_add(entries, facts_name(facts, i));
 	append_list(arguments, command, "-funcs-no-regex=", entries);
 	return arguments;
 }

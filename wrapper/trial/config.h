@@ -1,7 +1,7 @@
 /* One way to run BOLT: the user's command with some changes. Immutable and reference-counted. */
 #pragma once
 
-#include "inspect/inspection.h"
+#include "facts/facts.h"
 
 typedef struct {
 	Arguments *arguments;
@@ -32,9 +32,9 @@ Arguments *config_added(const Config *config, const Command *command);
 
 /*
  * The arguments as bare BOLT takes them, with the skipped functions spelled out. BOLT refuses
- * -skip-funcs beside -funcs, so a user's -funcs becomes a shorter list, from `inspection`.
+ * -skip-funcs beside -funcs, so a user's -funcs becomes a shorter list, from `facts`.
  */
-Arguments *config_spell(const Config *config, Command *command, const Inspection *inspection);
+Arguments *config_spell(const Config *config, Command *command, const Facts *facts);
 
 /* For the same command line in another process. NULL when the variant does not fit it. */
 #define CONFIG_VARIANT "(a(iay)aayu)"

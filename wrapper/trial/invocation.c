@@ -126,7 +126,7 @@ static Strings *spill_to_file(const Invocation *invocation, const Strings *words
 static Strings *choose_arguments(Rig *rig, const Trial *trial, Invocation *invocation,
 				 GError **error)
 {
-	g_autoptr(Arguments) spelled = config_spell(trial->config, rig->command, rig->inspection);
+	g_autoptr(Arguments) spelled = config_spell(trial->config, rig->command, rig->facts);
 	g_autoptr(Strings) repaired = arguments_words(spelled);
 	g_autoptr(Strings) own = arguments_words(rig->command->arguments);
 	bool unchanged = strings_equal(own, repaired);

@@ -49,7 +49,7 @@ void rig_clear(Rig *rig)
 {
 	supervisor_free(rig->supervisor);
 	g_clear_pointer(&rig->workspace, workspace_free);
-	g_clear_pointer(&rig->inspection, inspection_free);
+	g_clear_pointer(&rig->facts, facts_free);
 	g_clear_pointer(&rig->launcher, g_ptr_array_unref);
 	destination_clear(&rig->destination);
 	for (Mend mend = 0; mend < MEND_COUNT; mend++)
@@ -68,11 +68,11 @@ void rig_fail(Rig *rig, GError *error)
 bool rig_inspect(Rig *rig)
 {
 	GError *error = NULL;
-	if (!rig->inspection)
-		rig->inspection = inspection_run(rig->supervisor, rig->command, rig->bolt, &error);
+	if (!rig->facts)
+		rig->facts = facts_gather(rig->supervisor, rig->command, rig->bolt, &error);
 	if (error)
 		rig_fail(rig, error);
-	return rig->inspection != NULL;
+	return rig->facts != NULL;
 }
 
 typedef struct {
@@ -141,9 +141,9 @@ char *rig_cut_profile(Rig *rig, const Strings *functions)
 {
 	g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
 	for (guint i = 0, index = 0; i < functions->len; i++) {
-		if (!inspection_find(rig->inspection, functions->pdata[i], &index))
+		if (!facts_find(rig->facts, functions->pdata[i], &index))
 			continue;
-		const Strings *aliases = inspection_function(rig->inspection, index)->names;
+		const Strings *aliases = facts_function(rig->facts, index)->names;
 		for (guint alias = 0; alias < aliases->len; alias++)
 			g_hash_table_add(names, aliases->pdata[alias]);
 	}

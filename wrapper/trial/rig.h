@@ -13,7 +13,7 @@ typedef struct {
 	Supervisor *supervisor;
 	Destination destination;
 	Workspace *workspace;
-	Inspection *inspection; /* NULL until rig_inspect(). */
+	Facts *facts; /* NULL until rig_inspect(). */
 	char *mended[MEND_COUNT];
 	bool writes_binary;
 	Strings *launcher; /* NULL when trials run here. */

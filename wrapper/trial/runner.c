@@ -10,7 +10,7 @@
 #include "process/resources.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "trial/echo.h"
+#include "trial/passthrough.h"
 #include "trial/verify.h"
 
 enum { MOST_ATTEMPTS = 3 };
@@ -21,7 +21,7 @@ struct Runner {
 	Invocation *invocation;
 	Log *log;
 	Child *child;
-	Echo echo;
+	Passthrough passthrough;
 	GString *printed; /* By verification or the test. */
 	TestRun *test;
 	unsigned attempts;
@@ -32,8 +32,8 @@ static void start_bolt(Runner *runner);
 
 static void clear_attempt(Runner *runner)
 {
-	if (runner->echo.held[0])
-		echo_finish(&runner->echo, runner->log);
+	if (runner->passthrough.held[0])
+		passthrough_finish(&runner->passthrough, runner->log);
 	if (runner->invocation && !runner->trial->output)
 		remove_tree(runner->invocation->folder);
 	g_clear_pointer(&runner->invocation, invocation_free);
@@ -197,8 +197,8 @@ static void on_bolt_output(void *context, Stream stream, const char *bytes, size
 	if (flood_reason(&runner->log->flood))
 		return;
 	log_feed(runner->log, stream, bytes, size);
-	if (runner->echo.held[0])
-		echo_write(&runner->echo, runner->log, stream, bytes, size);
+	if (runner->passthrough.held[0])
+		passthrough_write(&runner->passthrough, runner->log, stream, bytes, size);
 	if (flood_reason(&runner->log->flood))
 		supervisor_halt(runner->child);
 	else if (is_cleared(runner))
@@ -334,9 +334,9 @@ static void start_bolt(Runner *runner)
 		.memory_limit = settings->memory ? settings->memory : nearly_all,
 	};
 	if (trial->purpose == PURPOSE_OWN) {
-		echo_init(&runner->echo, settings_take_stdout(settings), invocation->output,
-			  rig->command->output);
-		spec.separate_stderr = echo_needs_two_pipes(&runner->echo);
+		passthrough_init(&runner->passthrough, settings_take_stdout(settings),
+				 invocation->output, rig->command->output);
+		spec.separate_stderr = passthrough_needs_two_pipes(&runner->passthrough);
 		spec.inherit_stdin = true;
 	}
 	start_child(runner, TRIAL_RUNNING, &spec, (Listener){on_bolt_output, on_bolt_exit, runner});

@@ -1,9 +1,9 @@
 /* The conditions of the hazard table that need a look at the inputs. */
 #pragma once
 
-#include "inspect/hazard.h"
+#include "facts/hazard.h"
 
-typedef bool HazardTest(const Subject *subject, Finding *finding);
+typedef bool HazardTest(const Inputs *inputs, Finding *finding);
 
 /* The binary. */
 HazardTest input_is_unreadable, input_is_processed, input_is_stripped, lacks_relocations,

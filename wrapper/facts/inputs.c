@@ -1,46 +1,46 @@
-#include "inspect/subject.h"
+#include "facts/inputs.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "bolt/function_names.h"
 
-static void read_binary(Subject *subject, Scope scope)
+static void read_binary(Inputs *inputs, Scope scope)
 {
-	const char *path = subject->command->input;
+	const char *path = inputs->command->input;
 	if (!path || scope == SCOPE_NO_BINARY)
 		return;
-	g_autoptr(ElfFile) file = elf_file_open(path, &subject->elf_error);
+	g_autoptr(ElfFile) file = elf_file_open(path, &inputs->elf_error);
 	if (!file)
 		return;
-	subject->elf = elf_facts_read(file);
-	subject->functions = elf_functions_read(file);
-	if (scope == SCOPE_ALL && subject->elf->debug_info)
-		subject->dwarf = dwarf_facts_read(path);
+	inputs->elf = elf_facts_read(file);
+	inputs->functions = elf_functions_read(file);
+	if (scope == SCOPE_ALL && inputs->elf->debug_info)
+		inputs->dwarf = dwarf_facts_read(path);
 }
 
-static bool has_samples(const Subject *subject)
+static bool has_samples(const Inputs *inputs)
 {
-	return subject->profile && subject->profile->format != PROFILE_PERF;
+	return inputs->profile && inputs->profile->format != PROFILE_PERF;
 }
 
-static bool is_lite(const Subject *subject)
+static bool is_lite(const Inputs *inputs)
 {
-	const Arguments *arguments = subject->command->arguments;
-	if (!has_samples(subject) || arguments_have_trait(arguments, PICKS_FUNCTIONS))
+	const Arguments *arguments = inputs->command->arguments;
+	if (!has_samples(inputs) || arguments_have_trait(arguments, PICKS_FUNCTIONS))
 		return false;
 	if (arguments_find(arguments, "lite"))
 		return arguments_enable(arguments, "lite");
-	return subject->elf->machine == EM_X86_64 && !arguments_enable(arguments, "strict") &&
+	return inputs->elf->machine == EM_X86_64 && !arguments_enable(arguments, "strict") &&
 	       !arguments_enable(arguments, "use-old-text");
 }
 
-static uint64_t samples_of(const Subject *subject, const ElfFunction *function)
+static uint64_t samples_of(const Inputs *inputs, const ElfFunction *function)
 {
 	uint64_t samples = 0;
-	for (guint i = 0; subject->profile && i < function->names->len; i++) {
+	for (guint i = 0; inputs->profile && i < function->names->len; i++) {
 		const ProfileFunction *profiled =
-			g_hash_table_lookup(subject->profile->functions, function->names->pdata[i]);
+			g_hash_table_lookup(inputs->profile->functions, function->names->pdata[i]);
 		if (profiled) /* BOLT processes a function that is named at all. */
 			samples = saturating_add(samples, MAX(profiled->samples, 1));
 	}
@@ -53,39 +53,39 @@ static int compare_samples(gconstpointer left, gconstpointer right)
 	return (a->samples < b->samples) - (a->samples > b->samples);
 }
 
-static void rank_functions(Subject *subject)
+static void rank_functions(Inputs *inputs)
 {
-	const Arguments *arguments = subject->command->arguments;
+	const Arguments *arguments = inputs->command->arguments;
 	g_autoptr(Strings) skips = function_entries(arguments, SKIPS_FUNCTIONS, false);
 	g_autoptr(Strings) picks = function_entries(arguments, PICKS_FUNCTIONS, false);
 	g_autoptr(Strings) exact_picks = function_entries(arguments, PICKS_FUNCTIONS, true);
 	g_autoptr(FunctionMatcher) skipped = function_matcher_new(skips, NULL);
 	g_autoptr(FunctionMatcher) picked = function_matcher_new(picks, exact_picks);
-	bool restricted = picks->len || exact_picks->len, lite = is_lite(subject);
+	bool restricted = picks->len || exact_picks->len, lite = is_lite(inputs);
 
-	for (guint i = 0; i < subject->functions->all->len; i++) {
-		RankedFunction function = {.elf = subject->functions->all->pdata[i]};
-		function.samples = samples_of(subject, function.elf);
+	for (guint i = 0; i < inputs->functions->all->len; i++) {
+		RankedFunction function = {.elf = inputs->functions->all->pdata[i]};
+		function.samples = samples_of(inputs, function.elf);
 		function.selected =
 			!function_matcher_matches(skipped, function.elf->names) &&
 			(!restricted || function_matcher_matches(picked, function.elf->names));
 		function.processed = function.selected && (!lite || function.samples);
-		g_array_append_val(subject->ranked, function);
+		g_array_append_val(inputs->ranked, function);
 	}
-	g_array_sort(subject->ranked, compare_samples);
+	g_array_sort(inputs->ranked, compare_samples);
 }
 
 /* A function with an offset past its end was profiled in another build: BOLT calls it stale. */
-static double matching_share(const Subject *subject)
+static double matching_share(const Inputs *inputs)
 {
 	double matching = 0, total = 0;
 	GHashTableIter each;
 	gpointer value;
-	g_hash_table_iter_init(&each, subject->profile->functions);
+	g_hash_table_iter_init(&each, inputs->profile->functions);
 	while (g_hash_table_iter_next(&each, NULL, &value)) {
 		const ProfileFunction *profiled = value;
 		const ElfFunction *function =
-			g_hash_table_lookup(subject->functions->by_name, profiled->name);
+			g_hash_table_lookup(inputs->functions->by_name, profiled->name);
 		if (g_str_has_suffix(profiled->name, "@PLT"))
 			continue;
 		total += (double)profiled->samples;
@@ -95,33 +95,33 @@ static double matching_share(const Subject *subject)
 	return total > 0 ? matching / total : NAN;
 }
 
-Subject *subject_gather(const Command *command, const Program *bolt, Scope scope)
+Inputs *inputs_gather(const Command *command, const Program *bolt, Scope scope)
 {
-	Subject *subject = g_new0(Subject, 1);
-	subject->command = command;
-	subject->bolt = bolt;
-	subject->ranked = g_array_new(FALSE, FALSE, sizeof(RankedFunction));
-	subject->matching_share = NAN;
-	read_binary(subject, scope);
+	Inputs *inputs = g_new0(Inputs, 1);
+	inputs->command = command;
+	inputs->bolt = bolt;
+	inputs->ranked = g_array_new(FALSE, FALSE, sizeof(RankedFunction));
+	inputs->matching_share = NAN;
+	read_binary(inputs, scope);
 	if (command->profile)
-		subject->profile = profile_read(command->profile, &subject->profile_error);
-	if (subject->functions)
-		rank_functions(subject);
-	if (subject->functions && has_samples(subject))
-		subject->matching_share = matching_share(subject);
-	return subject;
+		inputs->profile = profile_read(command->profile, &inputs->profile_error);
+	if (inputs->functions)
+		rank_functions(inputs);
+	if (inputs->functions && has_samples(inputs))
+		inputs->matching_share = matching_share(inputs);
+	return inputs;
 }
 
-void subject_free(Subject *subject)
+void inputs_free(Inputs *inputs)
 {
-	g_clear_pointer(&subject->elf, elf_facts_free);
-	g_clear_pointer(&subject->functions, elf_functions_free);
-	g_clear_pointer(&subject->dwarf, dwarf_facts_free);
-	g_clear_pointer(&subject->profile, profile_free);
-	g_clear_error(&subject->elf_error);
-	g_clear_error(&subject->profile_error);
-	g_array_unref(subject->ranked);
-	g_free(subject);
+	g_clear_pointer(&inputs->elf, elf_facts_free);
+	g_clear_pointer(&inputs->functions, elf_functions_free);
+	g_clear_pointer(&inputs->dwarf, dwarf_facts_free);
+	g_clear_pointer(&inputs->profile, profile_free);
+	g_clear_error(&inputs->elf_error);
+	g_clear_error(&inputs->profile_error);
+	g_array_unref(inputs->ranked);
+	g_free(inputs);
 }
 
 char *blemishes_describe(const ProfileBlemishes *blemishes)

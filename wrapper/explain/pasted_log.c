@@ -1,4 +1,4 @@
-#include "inspect/pasted_log.h"
+#include "explain/pasted_log.h"
 
 #include <string.h>
 
@@ -15,11 +15,10 @@ enum { LINE_LIMIT = 1 << 16 }; /* Longer lines are read in pieces. */
 
 static const struct {
 	const char *name, *text;
-} entities[] = {
-	{"&lt;", "<"},	       {"&gt;", ">"},	      {"&quot;", "\""},	 {"&apos;", "'"},
-	{"&amp;", "&"},	       {"&nbsp;", " "},	      {"\xc2\xa0", " "}, {"\xef\xbb\xbf", ""},
-	{"\xe2\x80\x98", "'"}, {"\xe2\x80\x99", "'"}, {"<pre>", ""},	 {"</pre>", ""},
-	{"<code>", ""},	       {"</code>", ""},	      {"<br>", ""},	 {"<br/>", ""}};
+} entities[] = {{"&lt;", "<"},	       {"&gt;", ">"},	{"&quot;", "\""},  {"&apos;", "'"},
+		{"&amp;", "&"},	       {"&nbsp;", " "}, {"\xc2\xa0", " "}, {"\xe2\x80\x98", "'"},
+		{"\xe2\x80\x99", "'"}, {"<pre>", ""},	{"</pre>", ""},	   {"<code>", ""},
+		{"</code>", ""},       {"<br>", ""},	{"<br/>", ""}};
 
 /* The length of a terminal escape sequence, raw or as a viewer shows it, or 0. */
 static size_t escape_length(const char *at)
@@ -65,7 +64,7 @@ static void clean(const char *raw, GString *line)
 {
 	g_string_truncate(line, 0);
 	while (*raw) {
-		size_t plain = strcspn(raw, "\x1b^\\&<\xc2\xe2\xef");
+		size_t plain = strcspn(raw, "\x1b^\\&<\xc2\xe2");
 		g_string_append_len(line, raw, (gssize)plain);
 		raw += plain;
 		if (*raw)
@@ -79,8 +78,7 @@ static void clean(const char *raw, GString *line)
 void pasted_log_read(const char *text, size_t size, void (*visit)(const char *line, void *context),
 		     void *context)
 {
-	g_autofree char *converted = text_from_utf16(text, &size);
-	const char *at = converted ? converted : text, *end = at + size;
+	const char *at = text, *end = at + size;
 	g_autoptr(GString) line = g_string_new(NULL);
 	while (at < end) {
 		size_t length = 0;
@@ -88,7 +86,7 @@ void pasted_log_read(const char *text, size_t size, void (*visit)(const char *li
 			length++;
 		if (length) {
 			g_autofree char *raw = g_strndup(at, length);
-			clean(raw, line);
+			clean(raw + text_mark_length(raw), line);
 			visit(g_strstrip(line->str), context);
 		}
 		at += MAX(length, 1);

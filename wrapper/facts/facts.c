@@ -1,8 +1,8 @@
-#include "inspect/inspection.h"
+#include "facts/facts.h"
 
 #include <unistd.h>
 
-#include "inspect/facts_json.h"
+#include "facts/facts_json.h"
 #include "process/resources.h"
 #include "support/files.h"
 
@@ -15,20 +15,20 @@ typedef struct {
 	Scope scope;
 } Question;
 
-static GVariant *pack_findings(const Subject *subject)
+static GVariant *pack_findings(const Inputs *inputs)
 {
 	size_t count = 0;
 	const Hazard *table = hazard_table(&count);
-	g_autoptr(GPtrArray) findings = hazards_evaluate(subject);
+	g_autoptr(GPtrArray) findings = hazards_evaluate(inputs);
 	GVariantBuilder list;
 	g_variant_builder_init(&list, G_VARIANT_TYPE("a(uuayauaay)"));
 	for (guint i = 0; i < findings->len; i++) {
 		const Finding *finding = findings->pdata[i];
 		GVariantBuilder flags;
 		g_variant_builder_init(&flags, G_VARIANT_TYPE("au"));
-		for (guint place = 0; place < subject->command->arguments->len; place++)
+		for (guint place = 0; place < inputs->command->arguments->len; place++)
 			if (arguments_contain(finding->flags,
-					      subject->command->arguments->pdata[place]))
+					      inputs->command->arguments->pdata[place]))
 				g_variant_builder_add(&flags, "u", place);
 		g_variant_builder_add(&list, "(uu^ayau@aay)", (guint32)(finding->hazard - table),
 				      finding->level, finding->detail ? finding->detail : "",
@@ -37,12 +37,12 @@ static GVariant *pack_findings(const Subject *subject)
 	return g_variant_builder_end(&list);
 }
 
-static GVariant *pack_functions(const Subject *subject)
+static GVariant *pack_functions(const Inputs *inputs)
 {
 	GVariantBuilder list;
 	g_variant_builder_init(&list, G_VARIANT_TYPE("a(aaytb)"));
-	for (guint i = 0; i < subject->ranked->len; i++) {
-		const RankedFunction *function = &g_array_index(subject->ranked, RankedFunction, i);
+	for (guint i = 0; i < inputs->ranked->len; i++) {
+		const RankedFunction *function = &g_array_index(inputs->ranked, RankedFunction, i);
 		if (function->selected)
 			g_variant_builder_add(&list, "(@aaytb)",
 					      strings_to_variant(function->elf->names),
@@ -52,10 +52,10 @@ static GVariant *pack_functions(const Subject *subject)
 }
 
 /* Adds one entry to each list; an empty one when there is nothing to mend. */
-static void describe_compression(const Subject *subject, Strings *flaws, Strings *mends)
+static void describe_compression(const Inputs *inputs, Strings *flaws, Strings *mends)
 {
-	const char *compression = subject->elf ? subject->elf->compression : NULL;
-	const char *input = subject->command->input;
+	const char *compression = inputs->elf ? inputs->elf->compression : NULL;
+	const char *input = inputs->command->input;
 	if (!compression) {
 		strings_add(flaws, "");
 		strings_add(mends, "");
@@ -65,9 +65,9 @@ static void describe_compression(const Subject *subject, Strings *flaws, Strings
 	strings_addf(mends, "decompress the debug sections in a copy of %s", input);
 }
 
-static void describe_profile(const Subject *subject, Strings *flaws, Strings *mends)
+static void describe_profile(const Inputs *inputs, Strings *flaws, Strings *mends)
 {
-	const Profile *profile = subject->profile;
+	const Profile *profile = inputs->profile;
 	g_autoptr(Strings) lines = strings_new();
 	g_autoptr(Strings) changes = strings_new();
 	bool mendable = profile && !profile->bolt_reads_all && !profile_is_unreadable(profile);
@@ -84,7 +84,7 @@ static void describe_profile(const Subject *subject, Strings *flaws, Strings *me
 	}
 	g_autofree char *flaw = strings_join(lines, " and ");
 	g_autofree char *change = strings_join(changes, " and ");
-	const char *path = lines->len ? subject->command->profile : "";
+	const char *path = lines->len ? inputs->command->profile : "";
 	strings_addf(flaws, "%s%s%s", flaw, lines->len ? " of " : "", path);
 	strings_addf(mends, "%s%s%s", change, lines->len ? " in a copy of " : "", path);
 }
@@ -92,23 +92,23 @@ static void describe_profile(const Subject *subject, Strings *flaws, Strings *me
 static void answer(void *data)
 {
 	const Question *question = data;
-	g_autoptr(Subject) subject =
-		subject_gather(question->command, question->bolt, question->scope);
-	g_autoptr(json_t) facts = facts_json(subject);
-	g_autofree char *facts_text = json_dumps(facts, JSON_COMPACT);
+	g_autoptr(Inputs) inputs =
+		inputs_gather(question->command, question->bolt, question->scope);
+	g_autoptr(json_t) json = facts_json(inputs);
+	g_autofree char *facts_text = json_dumps(json, JSON_COMPACT);
 	g_autoptr(Strings) flaws = strings_new();
 	g_autoptr(Strings) mends = strings_new();
-	describe_compression(subject, flaws, mends);
-	describe_profile(subject, flaws, mends);
-	bool refused = g_error_matches(subject->profile_error, PROFILE_ERROR, PROFILE_ERROR_LIMIT);
+	describe_compression(inputs, flaws, mends);
+	describe_profile(inputs, flaws, mends);
+	bool refused = g_error_matches(inputs->profile_error, PROFILE_ERROR, PROFILE_ERROR_LIMIT);
 	g_autofree char *refusal = refused ? g_strdup_printf("%s: %s", question->command->profile,
-							     subject->profile_error->message)
+							     inputs->profile_error->message)
 					   : g_strdup("");
 	g_autoptr(GVariant) packed =
-		g_variant_new("(s@*@*u@*@*b^ay)", facts_text, pack_findings(subject),
-			      pack_functions(subject), subject->elf ? subject->elf->machine : 0,
+		g_variant_new("(s@*@*u@*@*b^ay)", facts_text, pack_findings(inputs),
+			      pack_functions(inputs), inputs->elf ? inputs->elf->machine : 0,
 			      strings_to_variant(flaws), strings_to_variant(mends),
-			      subject->profile && profile_is_unreadable(subject->profile), refusal);
+			      inputs->profile && profile_is_unreadable(inputs->profile), refusal);
 	write_all(STDOUT_FILENO, g_variant_get_data(packed), g_variant_get_size(packed));
 }
 
@@ -117,7 +117,7 @@ static char *unless_empty(const char *text)
 	return *text ? g_strdup(text) : NULL;
 }
 
-static void unpack_findings(GVariantIter *list, const Command *command, Inspection *inspection)
+static void unpack_findings(GVariantIter *list, const Command *command, Facts *facts)
 {
 	size_t count = 0;
 	const Hazard *table = hazard_table(&count);
@@ -135,13 +135,13 @@ static void unpack_findings(GVariantIter *list, const Command *command, Inspecti
 			g_ptr_array_add(finding->flags, command->arguments->pdata[place]);
 		g_ptr_array_unref(finding->functions);
 		finding->functions = strings_from_variant(functions);
-		g_ptr_array_add(inspection->findings, finding);
+		g_ptr_array_add(facts->findings, finding);
 		g_variant_iter_free(flags);
 		g_variant_unref(functions);
 	}
 }
 
-static void unpack_functions(GVariantIter *list, Inspection *inspection)
+static void unpack_functions(GVariantIter *list, Facts *facts)
 {
 	GVariant *names = NULL;
 	guint64 samples = 0;
@@ -150,13 +150,13 @@ static void unpack_functions(GVariantIter *list, Inspection *inspection)
 		Function *function = g_new0(Function, 1);
 		*function = (Function){strings_from_variant(names), samples, processed};
 		for (guint i = 0; i < function->names->len; i++)
-			g_hash_table_insert(inspection->indices, function->names->pdata[i],
-					    GUINT_TO_POINTER(inspection->functions->len));
-		g_ptr_array_add(inspection->functions, function);
+			g_hash_table_insert(facts->indices, function->names->pdata[i],
+					    GUINT_TO_POINTER(facts->functions->len));
+		g_ptr_array_add(facts->functions, function);
 	}
 }
 
-static void unpack(const GString *bytes, const Command *command, Inspection *inspection)
+static void unpack(const GString *bytes, const Command *command, Facts *facts)
 {
 	g_autoptr(GVariant) packed = g_variant_new_from_data(
 		G_VARIANT_TYPE(ANSWER_TYPE), bytes->str, bytes->len, TRUE, NULL, NULL);
@@ -164,19 +164,19 @@ static void unpack(const GString *bytes, const Command *command, Inspection *ins
 	g_autoptr(GVariantIter) functions = NULL;
 	g_auto(GStrv) flaws = NULL;
 	g_auto(GStrv) mends = NULL;
-	const char *facts = NULL, *refusal = NULL;
+	const char *json = NULL, *refusal = NULL;
 	gboolean unreadable = FALSE;
-	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)u^aay^aayb^&ay)", &facts, &findings,
-		      &functions, &inspection->machine, &flaws, &mends, &unreadable, &refusal);
-	inspection->facts = json_loads(facts, 0, NULL);
-	unpack_findings(findings, command, inspection);
-	unpack_functions(functions, inspection);
+	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)u^aay^aayb^&ay)", &json, &findings,
+		      &functions, &facts->machine, &flaws, &mends, &unreadable, &refusal);
+	facts->json = json_loads(json, 0, NULL);
+	unpack_findings(findings, command, facts);
+	unpack_functions(functions, facts);
 	for (Mend mend = 0; mend < MEND_COUNT; mend++) {
-		inspection->flaws[mend] = unless_empty(flaws[mend]);
-		inspection->mends[mend] = unless_empty(mends[mend]);
+		facts->flaws[mend] = unless_empty(flaws[mend]);
+		facts->mends[mend] = unless_empty(mends[mend]);
 	}
-	inspection->profile_is_unreadable = unreadable;
-	inspection->refusal = unless_empty(refusal);
+	facts->profile_is_unreadable = unreadable;
+	facts->refusal = unless_empty(refusal);
 }
 
 static void function_free(gpointer function)
@@ -185,16 +185,16 @@ static void function_free(gpointer function)
 	g_free(function);
 }
 
-Inspection *inspection_run(Supervisor *supervisor, const Command *command, const Program *bolt,
-			   GError **error)
+Facts *facts_gather(Supervisor *supervisor, const Command *command, const Program *bolt,
+		    GError **error)
 {
 	static const char *const gaps[] = {"the debug info could not be inspected",
 					   "the binary could not be inspected",
 					   "the inputs could not be inspected"};
-	g_autoptr(Inspection) inspection = g_new0(Inspection, 1);
-	inspection->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
-	inspection->functions = g_ptr_array_new_with_free_func(function_free);
-	inspection->indices = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(Facts) facts = g_new0(Facts, 1);
+	facts->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+	facts->functions = g_ptr_array_new_with_free_func(function_free);
+	facts->indices = g_hash_table_new(g_str_hash, g_str_equal);
 
 	for (Scope scope = SCOPE_ALL; scope < SCOPE_COUNT; scope++) {
 		ChildExit exit;
@@ -211,33 +211,33 @@ Inspection *inspection_run(Supervisor *supervisor, const Command *command, const
 		if (!bytes)
 			return NULL;
 		if (child_succeeded(&exit)) {
-			unpack(bytes, command, inspection);
+			unpack(bytes, command, facts);
 			break;
 		}
-		text_set(&inspection->gap, gaps[scope]);
+		text_set(&facts->gap, gaps[scope]);
 	}
-	return g_steal_pointer(&inspection);
+	return g_steal_pointer(&facts);
 }
 
-void inspection_free(Inspection *inspection)
+void facts_free(Facts *facts)
 {
-	json_decref(inspection->facts);
-	g_ptr_array_unref(inspection->findings);
-	g_hash_table_unref(inspection->indices);
-	g_ptr_array_unref(inspection->functions);
+	json_decref(facts->json);
+	g_ptr_array_unref(facts->findings);
+	g_hash_table_unref(facts->indices);
+	g_ptr_array_unref(facts->functions);
 	for (Mend mend = 0; mend < MEND_COUNT; mend++) {
-		g_free(inspection->flaws[mend]);
-		g_free(inspection->mends[mend]);
+		g_free(facts->flaws[mend]);
+		g_free(facts->mends[mend]);
 	}
-	g_free(inspection->refusal);
-	g_free(inspection->gap);
-	g_free(inspection);
+	g_free(facts->refusal);
+	g_free(facts->gap);
+	g_free(facts);
 }
 
-bool inspection_find(const Inspection *inspection, const char *name, guint *index)
+bool facts_find(const Facts *facts, const char *name, guint *index)
 {
 	gpointer value = NULL;
-	bool known = g_hash_table_lookup_extended(inspection->indices, name, NULL, &value);
+	bool known = g_hash_table_lookup_extended(facts->indices, name, NULL, &value);
 	*index = GPOINTER_TO_UINT(value);
 	return known;
 }

@@ -1,25 +1,25 @@
-#include "inspect/facts_json.h"
+#include "facts/facts_json.h"
 
 #include <string.h>
 
 enum { HOTTEST_LISTED = 10 };
 
-static json_t *elf_json(const Subject *subject)
+static json_t *elf_json(const Inputs *inputs)
 {
-	const ElfFacts *elf = subject->elf;
+	const ElfFacts *elf = inputs->elf;
 	if (!elf)
 		return json_null();
 	return json_pack("{ss ss sb sb sb si sb so so so}", "machine", elf->machine_name, "type",
 			 elf->type, "relocations", elf->relocations, "relr", elf->relr, "symbols",
-			 elf->symbols, "functions", (int)subject->ranked->len, "processed_by_bolt",
+			 elf->symbols, "functions", (int)inputs->ranked->len, "processed_by_bolt",
 			 elf->processed_by_bolt, "compilers", json_strings(elf->compilers),
 			 "compression", json_text(elf->compression), "compressed_sections",
 			 json_strings(elf->compressed_sections));
 }
 
-static json_t *dwarf_json(const Subject *subject)
+static json_t *dwarf_json(const Inputs *inputs)
 {
-	const DwarfFacts *dwarf = subject->dwarf;
+	const DwarfFacts *dwarf = inputs->dwarf;
 	if (!dwarf)
 		return json_null();
 	json_t *versions = json_object();
@@ -29,7 +29,7 @@ static json_t *dwarf_json(const Subject *subject)
 					    json_integer(dwarf->units_by_version[version]));
 	return json_pack("{si so so si si si si si si so}", "units", dwarf->units,
 			 "units_by_version", versions, "dwarf5_sections",
-			 json_strings(subject->elf->dwarf5_sections), "dwarf64_units",
+			 json_strings(inputs->elf->dwarf5_sections), "dwarf64_units",
 			 dwarf->dwarf64_units, "split_units", dwarf->split_units, "type_units",
 			 dwarf->type_units, "file_tables", dwarf->file_tables, "file_entries",
 			 dwarf->file_entries, "duplicate_file_tables", dwarf->duplicate_file_tables,
@@ -74,9 +74,9 @@ static json_t *blemishes_json(const ProfileBlemishes *blemishes)
 	return list;
 }
 
-static json_t *profile_json(const Subject *subject)
+static json_t *profile_json(const Inputs *inputs)
 {
-	const Profile *profile = subject->profile;
+	const Profile *profile = inputs->profile;
 	if (!profile)
 		return json_null();
 	if (profile->format == PROFILE_PERF)
@@ -90,11 +90,11 @@ static json_t *profile_json(const Subject *subject)
 			 blemishes_json(&profile->torn), "untidy_count",
 			 json_count(profile->untidy.count), "untidy_lines",
 			 blemishes_json(&profile->untidy), "hottest", hottest_json(profile),
-			 "matching_share", json_measure(subject->matching_share));
+			 "matching_share", json_measure(inputs->matching_share));
 }
 
-json_t *facts_json(const Subject *subject)
+json_t *facts_json(const Inputs *inputs)
 {
-	return json_pack("{so so so}", "elf", elf_json(subject), "dwarf", dwarf_json(subject),
-			 "profile", profile_json(subject));
+	return json_pack("{so so so}", "elf", elf_json(inputs), "dwarf", dwarf_json(inputs),
+			 "profile", profile_json(inputs));
 }

@@ -1,4 +1,4 @@
-#include "inspect/hazard.h"
+#include "facts/hazard.h"
 
 #include <string.h>
 
@@ -65,16 +65,16 @@ static int compare_levels(gconstpointer left, gconstpointer right)
 	return (int)(*(Finding *const *)right)->level - (int)(*(Finding *const *)left)->level;
 }
 
-GPtrArray *hazards_evaluate(const Subject *subject)
+GPtrArray *hazards_evaluate(const Inputs *inputs)
 {
 	size_t count = 0;
 	const Hazard *table = hazard_table(&count);
 	GPtrArray *findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
-	unsigned machine = subject->elf ? subject->elf->machine : EM_NUM;
+	unsigned machine = inputs->elf ? inputs->elf->machine : EM_NUM;
 	for (const Hazard *hazard = table; hazard < table + count; hazard++) {
 		g_autoptr(Finding) finding =
-			meet_conditions(hazard, subject->command, subject->bolt->major, machine);
-		if (finding && (!hazard->test || hazard->test(subject, finding)))
+			meet_conditions(hazard, inputs->command, inputs->bolt->major, machine);
+		if (finding && (!hazard->test || hazard->test(inputs, finding)))
 			g_ptr_array_add(findings, g_steal_pointer(&finding));
 	}
 	g_ptr_array_sort(findings, compare_levels);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bolt/failure.h"
-#include "inspect/subject.h"
+#include "facts/inputs.h"
 
 /* LEVEL_ERROR: the run is certain to fail. */
 typedef enum { LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
@@ -30,7 +30,7 @@ struct Hazard {
 	const char *flags;     /* "a|b c": a or b is on, and so is c. */
 	unsigned since, until; /* BOLT versions; 0 is open. */
 	unsigned machine;
-	bool (*test)(const Subject *subject, Finding *finding);
+	bool (*test)(const Inputs *inputs, Finding *finding);
 
 	/* Symptoms. */
 	unsigned kinds; /* Bits by Kind. */
@@ -40,8 +40,8 @@ struct Hazard {
 
 const Hazard *hazard_table(size_t *count);
 
-/* The Findings for a subject, gravest first. */
-GPtrArray *hazards_evaluate(const Subject *subject);
+/* The Findings for the inputs, gravest first. */
+GPtrArray *hazards_evaluate(const Inputs *inputs);
 
 /*
  * The Findings that fit a failure whose inputs are not at hand, likeliest first. The command, the

@@ -1,8 +1,8 @@
 /* What a pasted log says about a failure. */
 #pragma once
 
-#include "inspect/compiler_faults.h"
-#include "inspect/hazard.h"
+#include "explain/compiler_faults.h"
+#include "facts/hazard.h"
 
 #define EXPLAINED_LOG_LIMIT (256 << 20)
 

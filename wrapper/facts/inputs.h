@@ -1,4 +1,4 @@
-/* All the facts about one BOLT command and its inputs. Gathered in a child: parsers can die. */
+/* One BOLT command with its binary and profile parsed. Lives in a child: parsers can die. */
 #pragma once
 
 #include "analysis/dwarf_facts.h"
@@ -30,11 +30,11 @@ typedef struct {
 
 	GArray *ranked;	       /* RankedFunction, hottest first, then by address. */
 	double matching_share; /* Of the samples, those that fit the binary; NAN if unknown. */
-} Subject;
+} Inputs;
 
-Subject *subject_gather(const Command *command, const Program *bolt, Scope scope);
-void subject_free(Subject *subject);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
+Inputs *inputs_gather(const Command *command, const Program *bolt, Scope scope);
+void inputs_free(Inputs *inputs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 
 /* "line 21 (too many fields)", or "lines 2, 4, 6 and 17 more (blank line)". */
 char *blemishes_describe(const ProfileBlemishes *blemishes);

@@ -1,10 +1,10 @@
-#include "inspect/explanation.h"
+#include "explain/explanation.h"
 
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "inspect/pasted_log.h"
+#include "explain/pasted_log.h"
 
 #define BOLT_CALL "(?:^|\\s)((?:\\S*/)?(?:llvm-bolt|perf2bolt)[\\w.-]*\\s.*)"
 #define FLOOD_ERROR "could not extract string from"

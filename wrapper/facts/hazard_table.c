@@ -1,5 +1,5 @@
 /* Among hazards that fit a failure equally well, the earlier row is suspected first. */
-#include "inspect/hazard_tests.h"
+#include "facts/hazard_tests.h"
 
 enum {
 	CRASH = 1 << KIND_CRASH,

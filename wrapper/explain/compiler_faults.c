@@ -1,4 +1,4 @@
-#include "inspect/compiler_faults.h"
+#include "explain/compiler_faults.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-/* What the rest of boltguard gets from a subject, once a child has gathered it. */
+/* What the ELF, the DWARF and the profile say, once a child has parsed them. */
 #pragma once
 
-#include "inspect/hazard.h"
+#include "facts/hazard.h"
 #include "support/json.h"
 
 /* Changes to a private copy of an input. */
@@ -14,7 +14,7 @@ typedef struct {
 } Function;
 
 typedef struct {
-	json_t *facts;
+	json_t *json;
 	GPtrArray *findings;
 	GPtrArray *functions; /* Those that the user's selection lets through, hottest first. */
 	GHashTable *indices;
@@ -25,23 +25,23 @@ typedef struct {
 	bool profile_is_unreadable;
 	char *refusal; /* The limit that an input is past, or NULL. */
 	char *gap;     /* Which parser died, or NULL. */
-} Inspection;
+} Facts;
 
 /* Facts whose parser dies are left out. Fails only when no child can be run. */
-Inspection *inspection_run(Supervisor *supervisor, const Command *command, const Program *bolt,
-			   GError **error);
-void inspection_free(Inspection *inspection);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inspection, inspection_free)
+Facts *facts_gather(Supervisor *supervisor, const Command *command, const Program *bolt,
+		    GError **error);
+void facts_free(Facts *facts);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, facts_free)
 
 /* Finds a function by any of its names. */
-bool inspection_find(const Inspection *inspection, const char *name, guint *index);
+bool facts_find(const Facts *facts, const char *name, guint *index);
 
-static inline const Function *inspection_function(const Inspection *inspection, guint index)
+static inline const Function *facts_function(const Facts *facts, guint index)
 {
-	return inspection->functions->pdata[index];
+	return facts->functions->pdata[index];
 }
 
-static inline const char *inspection_name(const Inspection *inspection, guint index)
+static inline const char *facts_name(const Facts *facts, guint index)
 {
-	return inspection_function(inspection, index)->names->pdata[0];
+	return facts_function(facts, index)->names->pdata[0];
 }
