@@ -74,8 +74,13 @@ ElfFile *elf_file_open(const char *path, GError **error)
 
 	elf_version(EV_CURRENT);
 	file->fd = open_regular(path, &status);
+	if (file->fd < 0 && errno != EINVAL) {
+		g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno),
+				    g_strerror(errno));
+		return NULL;
+	}
 	if (file->fd < 0) {
-		problem = errno == EINVAL ? "not a regular file" : g_strerror(errno);
+		problem = "not a regular file";
 	} else {
 		file->size = (uint64_t)status.st_size;
 		file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);

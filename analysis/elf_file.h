@@ -32,6 +32,7 @@ typedef struct {
 /* Looks at the magic number only. */
 bool elf_is_elf(const char *path);
 
+/* An error of G_FILE_ERROR is the system's, and says nothing about the content. */
 ElfFile *elf_file_open(const char *path, GError **error);
 void elf_file_close(ElfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)

@@ -35,6 +35,7 @@ TABLE = [
      "icf-address-taken"),
     ("red-zone", (22, 19, 16, 15), [("bad-output", [FRAME])], skip("checksum/1"),
      "frame-opt-frame-pointer"),
+    ("short-jump", (19, 22), [("bad-output", [FRAME])], skip("checksum/1"), None),
     ("torn-profile", (19, 22, 16, 15), [("error", [])], MEND, "torn-profile"),
     ("blank-line-profile", (19, 22, 16, 15), [("bad-output", [])], MEND, "untidy-profile"),
     ("old-bolt", (16, 15), [("error", [flag]) for flag in OLD_FLAGS],
@@ -69,7 +70,7 @@ def test_repairs(prepare, name, version, faults, repair, hazard):
     report = case.rescue(TEST).report
     assert blamed(report) == faults
     assert changes(report) == repair
-    assert hazard in hazards(report)
+    assert hazard is None or hazard in hazards(report)
     assert case.listing() == sorted([*before, "app.out"])
     assert inputs == [(case / name).read_bytes() for name in ("app", "app.fdata")]
 
@@ -104,7 +105,7 @@ def test_blind_bisection_finds_the_cause(prepare, name, version, faults, repair,
     assert not (case / "app.out").exists()
 
 
-@first_version
+@pytest.mark.parametrize(FIELDS, [row for row in rows(first_only=True) if row.values[-1]])
 def test_inspect_foresees_it(prepare, name, version, faults, repair, hazard):
     case = prepare(name, version)
     result = case.guard("inspect", *case.args, case.wrapped_bolt())
@@ -126,7 +127,7 @@ def test_repair_depends_on_the_inputs_alone(prepare, tmp_path, name, version, fa
         outputs.add((case / "app.out").read_bytes())
 
     with case.start(*case.args, TEST, cache, "--guard-jobs=2") as process:
-        lines = (line for line in process.stderr if line.startswith("boltguard: trial"))
+        lines = (line for line in process.stderr if line.startswith("boltguard: "))
         next(lines)
         process.kill()
     resumed = case.rescue(TEST, cache, "--guard-jobs=2").report
@@ -134,7 +135,8 @@ def test_repair_depends_on_the_inputs_alone(prepare, tmp_path, name, version, fa
     outputs.add((case / "app.out").read_bytes())
     assert changes(resumed) == changes(warm) == repair
     assert blamed(warm) == faults
-    assert resumed["from_cache"] and warm["trials"] == 1
+    # What the test reads may have changed, so a failure that only it saw is run again.
+    assert warm["from_cache"] and warm["trials"] == 1 + (warm["faults"][0]["test_output"] is not None)
     assert len(outputs) == 1
 
 
@@ -179,3 +181,19 @@ def test_two_culprits_among_2000(prepare):
     report = prepare("many-functions").rescue(TEST).report
     assert changes(report) == skip("f613", "f1488")
     assert [fault["functions"] for fault in report["faults"]] == [["f613", "f1488"]]
+
+
+def test_a_miscompiled_function_is_blamed_and_not_its_short_jumping_caller(prepare):
+    case = prepare("short-jump")
+    case.rescue(TEST)
+    assert case.sh("./app.out x") == case.sh("./app x")
+
+
+@pytest.mark.parametrize("knowledge", ["on", "off"])
+def test_sixty_culprits_and_a_fault_behind_them(prepare, knowledge):
+    report = prepare("many-culprits").rescue(TEST, f"--guard-knowledge={knowledge}", "--guard-jobs=1").report
+    assert blamed(report) == [("crash", INLINING_PAIR), ("bad-output", ["-icf=1"])]
+    assert report["faults"][0]["more_functions"] and len(report["faults"][0]["functions"]) < 5
+    assert "tuple_length" in report["repair"]["skipped_functions"]
+    assert report["gain_kept"] > 0.95 and not report["cut_short"]
+    assert report["trials"] < 120  # One by one, the sixty would take some 400.

@@ -215,8 +215,11 @@ def test_cpythons_three_steps(prepare, name, error):
 
 def test_the_summary_is_short_and_can_be_pasted(crashing):
     lines = [line for line in crashing.rescue().stderr.splitlines() if line.startswith("boltguard:")]
-    summary = [line for line in lines if not line.startswith("boltguard: trial ")]
-    assert len(summary) <= 11 < len(lines)
+    start = next(index for index, line in enumerate(lines) if "was rescued" in line)
+    findings, summary = lines[:start], lines[start:]
+    assert len(summary) <= 11 and len(findings) <= 4
+    assert "found: crash" in findings[0] and "-inline-all" in findings[0]
+    assert "in hand: remove -inline-all" in findings[1] and "at most" in findings[1]
     fields = dict(line[len("boltguard:"):].strip().split(":", 1) for line in summary[1:])
     assert "-update-debug-sections together with -inline-all" in fields["cause"]
     assert "SIGSEGV" in fields["failure"] and "%" in fields["cost"] and "not tested" in fields["checked"]
@@ -233,8 +236,8 @@ def test_progress_on_a_terminal_is_one_line(crashing):
             while True:
                 shown += os.read(ours, 4096)
     os.close(ours)
-    with_trials = [line for line in shown.split(b"\n") if b"boltguard: trial" in line]
-    assert len(with_trials) == 1 and with_trials[0].count(b"\r\x1b[K") > 5
+    left_on_screen = [line.split(b"\r\x1b[K")[-1] for line in shown.split(b"\n")]
+    assert shown.count(b"boltguard: trial") > 5 and not any(b"boltguard: trial" in line for line in left_on_screen)
 
 
 def test_report_on_stdout_and_by_output_name(crashing):

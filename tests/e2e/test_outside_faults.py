@@ -35,7 +35,7 @@ def kill_at_random_moments(case, signals, count):
         wait_until(lambda: not processes_in(case.folder), 10)
         output = (case / "app.out").read_bytes()
         assert output in (b"earlier", good) and process.returncode in (0, -number)
-        if number != signal.SIGKILL and output != good and "trial" in message:
+        if number != signal.SIGKILL and output != good and "found:" in message:
             assert "interrupted" in message and not scratch(case)
     case.rescue(TEST)
     assert case.listing() == before

@@ -9,11 +9,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!baseline)
 		return 0;
 	g_autoptr(Strings) words = strings_new();
-	g_autoptr(Command) command = command_parse_text(words, true);
-	g_auto(Result) result;
-	result_init(&result, MODE_CHECK, &(Settings){0});
-	result.command = command;
-	result.bolt = &(Program){.name = "llvm-bolt"};
-	baseline_apply(baseline, &result);
+	g_autoptr(Command) command = command_parse_text(words, &bolt_tool);
+	Settings settings = {0};
+	Program bolt = {.name = "llvm-bolt"};
+	g_autoptr(Outcome) outcome = outcome_new(&(Task){MODE_CHECK, &settings, command, &bolt});
+	baseline_apply(baseline, outcome);
 	return 0;
 }

@@ -1,20 +1,28 @@
+#include "diagnose/fault.h"
 #include "tests/fuzz/fuzz.h"
 #include "trial/records.h"
-#include "trial/trial.h"
 
 static void use_values(const Records *records)
 {
 	g_autoptr(Strings) words =
 		strings_from((const char *[]){"in", "-o", "out", "-icf=1", NULL});
-	g_autoptr(Command) command = command_parse_text(words, true);
-	g_autoptr(GVariant) stored = records_get(records, "key", CONFIG_VARIANT);
-	g_autoptr(Config) config = stored ? config_from_variant(stored, command) : NULL;
-	if (config)
-		g_ptr_array_unref(config_spell(config, command, NULL));
+	g_autoptr(Command) command = command_parse_text(words, &bolt_tool);
+	g_autoptr(Facts) facts = facts_new();
+	g_autoptr(GVariant) stored = records_get(records, "key", PLAN_VARIANT);
+	g_autoptr(Plan) plan = stored ? plan_from_variant(stored, command) : NULL;
+	if (plan) {
+		g_ptr_array_unref(plan_spell(plan, facts));
+		cost_of(plan->changes, facts, 0);
+	}
+
+	g_autoptr(Plan) own = plan_new(command);
+	g_autoptr(GVariant) fault = records_get(records, "key", FAULT_VARIANT);
+	if (fault)
+		fault_unref(fault_from_variant(fault, own, facts));
 
 	g_autoptr(GVariant) result = records_get(records, "key", TRIAL_VARIANT);
-	g_autoptr(Config) own = config_new(command->arguments);
-	Trial *trial = trial_new(&(Request){.config = own}, command, false);
+	Session session = {&(Settings){0}, .command = command};
+	Trial *trial = trial_new(&(Request){&own_run, .plan = own}, &session);
 	if (result)
 		trial_take_result(trial, result);
 	if (trial->failure)

@@ -4,15 +4,15 @@
 #include "bolt/function_names.h"
 #include "bolt/response_file.h"
 #include "bolt/spelling.h"
+#include "plan/plan.h"
 #include "tests/unit/unit.h"
-#include "trial/config.h"
 
 static Command *parse_for(const char *line, bool is_bolt)
 {
 	g_auto(GStrv) vector = NULL;
 	assert_true(g_shell_parse_argv(line, NULL, &vector, NULL));
 	g_autoptr(Strings) words = strings_from((const char *const *)vector);
-	return command_parse(words, is_bolt, NULL);
+	return command_parse(words, is_bolt ? &bolt_tool : &other_tool, NULL);
 }
 
 static char *joined(Arguments *taken)
@@ -25,8 +25,8 @@ static char *joined(Arguments *taken)
 static char *searchable(const char *line, bool is_bolt)
 {
 	g_autoptr(Command) command = parse_for(line, is_bolt);
-	g_autoptr(Config) config = config_new(command->arguments);
-	return joined(config_searchable(config));
+	g_autoptr(Plan) plan = plan_new(command);
+	return joined(plan_searchable(plan));
 }
 
 static void the_flag_table_is_sorted(void **state G_GNUC_UNUSED)
@@ -69,26 +69,25 @@ static void an_option_stays_with_its_value(void **state G_GNUC_UNUSED)
 static void a_repeat_goes_with_the_flag_that_overrides_it(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(Command) command = parse_for("in -icf=1 -lite -icf=0", true);
-	g_autoptr(Config) config = config_new(command->arguments);
-	assert_text(joined(config_searchable(config)), "-lite|-icf=0");
+	g_autoptr(Plan) plan = plan_new(command);
+	assert_text(joined(plan_searchable(plan)), "-lite|-icf=0");
 	assert_false(arguments_enable(command->arguments, "icf"));
-	g_autoptr(Config) without =
-		config_replacing(config, arguments_find(command->arguments, "icf"), NULL);
-	assert_text(joined(config_spell(without, command, NULL)), "in|-lite");
+	g_autoptr(Plan) without =
+		plan_with_one(plan, change_dropping(arguments_find(command->arguments, "icf")));
+	assert_text(joined(plan_spell(without, NULL)), "in|-lite");
 }
 
-static void a_configuration_survives_storage(void **state G_GNUC_UNUSED)
+static void a_plan_survives_storage(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(Command) command = parse_for("-icf=all -- in", true);
-	g_autoptr(Config) own = config_new(command->arguments);
-	g_autoptr(Config) respelled =
-		config_respelling(own, command, command->arguments->pdata[0], "-icf=1");
+	g_autoptr(Plan) own = plan_new(command);
+	g_autoptr(Plan) respelled = plan_with_one(
+		own, change_respelling(command, command->arguments->pdata[0], "-icf=1"));
 	g_autoptr(Strings) functions = strings_from((const char *[]){"f.cold/1", "a,b", NULL});
-	g_autoptr(Config) config = config_skipping(respelled, functions);
-	g_autoptr(GVariant) stored = g_variant_ref_sink(config_to_variant(config, command));
-	g_autoptr(Config) loaded = config_from_variant(stored, command);
-	assert_text(joined(config_spell(loaded, command, NULL)),
-		    "-icf=1|-skip-funcs=f\\.cold/1,a.b|--|in");
+	g_autoptr(Plan) plan = plan_with_one(respelled, change_skipping(functions));
+	g_autoptr(GVariant) stored = g_variant_ref_sink(plan_to_variant(plan));
+	g_autoptr(Plan) loaded = plan_from_variant(stored, command);
+	assert_text(joined(plan_spell(loaded, NULL)), "-icf=1|-skip-funcs=f\\.cold/1,a.b|--|in");
 }
 
 static char *split(const char *text)
@@ -158,7 +157,7 @@ int main(void)
 		cmocka_unit_test(finds_the_files_in_every_spelling),
 		cmocka_unit_test(an_option_stays_with_its_value),
 		cmocka_unit_test(a_repeat_goes_with_the_flag_that_overrides_it),
-		cmocka_unit_test(a_configuration_survives_storage),
+		cmocka_unit_test(a_plan_survives_storage),
 		cmocka_unit_test(splits_a_response_file_as_llvm_does),
 		cmocka_unit_test(any_words_survive_a_response_file),
 		cmocka_unit_test(matches_function_names_as_bolt_does),

@@ -116,9 +116,21 @@ static void only_a_flood_is_a_flood(void **state G_GNUC_UNUSED)
 	assert_true(strlen(excerpt) < 100000 && strstr(excerpt, "function 59999"));
 }
 
+static void unchanged_counts_are_a_gain_of_nothing(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(Log) log = log_new();
+	log_read_line(log,
+		      "BOLT-INFO: program-wide dynostats after all optimizations (no change):");
+	log_read_line(log, "  900 : executed instructions");
+	log_read_line(log, "  100 : taken branches");
+	assert_true(log_has_gain(log));
+	assert_int_equal(log->gain, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(unchanged_counts_are_a_gain_of_nothing),
 		cmocka_unit_test(every_dump_format_gives_one_signature),
 		cmocka_unit_test(an_error_is_the_same_in_another_function),
 		cmocka_unit_test(tells_the_kinds_apart),

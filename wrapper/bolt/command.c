@@ -36,9 +36,10 @@ static void add_word(Argument *argument, const char *word)
 	argument->text = strings_join(argument->words, " ");
 }
 
-static Argument *new_positional(Command *command, const char *word)
+static Argument *new_positional(const Command *command, const char *word)
 {
 	Argument *argument = g_new0(Argument, 1);
+	argument->tool = command->tool;
 	argument->words = strings_new();
 	argument->name = g_strdup("");
 	argument->value = g_strdup(word);
@@ -48,21 +49,16 @@ static Argument *new_positional(Command *command, const char *word)
 	return argument;
 }
 
-static const FlagInfo *look_up(const Command *command, const char *name)
-{
-	return command->is_bolt ? bolt_flag_info(name) : tool_flag_info(name);
-}
-
-static Argument *new_option(Command *command, const char *word)
+static Argument *new_option(const Command *command, const char *word)
 {
 	Argument *argument = new_positional(command, word);
 	const char *start = word + (word[1] == '-' ? 2 : 1);
 	const char *equals = strchr(start, '=');
 	g_autofree char *name = g_strndup(start, equals ? (size_t)(equals - start) : strlen(start));
-	text_set(&argument->name, command->is_bolt ? bolt_flag_unalias(name) : name);
+	text_set(&argument->name, command->tool->unalias(name));
 	text_set(&argument->value, equals ? equals + 1 : NULL);
 
-	const FlagInfo *info = look_up(command, argument->name);
+	const FlagInfo *info = command->tool->flag_info(argument->name);
 	argument->traits = info ? info->traits : IS_LIST;
 	argument->pass = info ? info->pass : NULL;
 	return argument;
@@ -73,7 +69,7 @@ static bool belongs_to_unknown_option(const Parser *parser, const char *word)
 {
 	if (!*word || is_option(word))
 		return false;
-	if (!parser->command->is_bolt)
+	if (!parser->command->tool->rewrites)
 		return parser->consult_files && !g_file_test(word, G_FILE_TEST_IS_REGULAR);
 	if (parser->command->input_argument)
 		return true; /* A value, or a second positional, which BOLT ignores. */
@@ -99,7 +95,7 @@ static Argument *parse_option(Parser *parser, const char *word)
 	const char *following = parser->words->pdata[parser->next];
 	if (argument->value || !following)
 		return argument;
-	const FlagInfo *info = look_up(parser->command, argument->name);
+	const FlagInfo *info = parser->command->tool->flag_info(argument->name);
 	bool maybe_valued = !info || !g_str_equal(info->name, argument->name);
 	if (argument->traits & TAKES_VALUE)
 		argument->value = g_strdup(following);
@@ -107,7 +103,7 @@ static Argument *parse_option(Parser *parser, const char *word)
 		return argument;
 	add_word(argument, following);
 	parser->next++;
-	if (argument->value && !parser->command->is_bolt)
+	if (argument->value && !parser->command->tool->rewrites)
 		join_forwarded_value(parser, argument);
 	return argument;
 }
@@ -125,7 +121,7 @@ static Argument *parse_argument(Parser *parser)
 	Argument *positional = new_positional(command, word);
 	if (!command->input_argument)
 		command->input_argument = positional;
-	if (!command->is_bolt)
+	if (!command->tool->rewrites)
 		positional->traits |= READS_FILE;
 	return positional;
 }
@@ -165,12 +161,12 @@ static Strings *split_joined_output(const Strings *words)
 	return split;
 }
 
-static Command *parse(const Strings *given, Strings *expanded, bool is_bolt, bool consult_files)
+static Command *parse(const Strings *given, Strings *expanded, const Tool *tool, bool consult_files)
 {
 	g_autoptr(Strings) words =
-		is_bolt ? g_ptr_array_ref(expanded) : split_joined_output(expanded);
+		tool->rewrites ? g_ptr_array_ref(expanded) : split_joined_output(expanded);
 	Command *command = g_new0(Command, 1);
-	command->is_bolt = is_bolt;
+	command->tool = tool;
 	command->given = strings_from((const char *const *)given->pdata);
 	command->arguments = g_ptr_array_new();
 	command->owned = g_ptr_array_new_with_free_func(argument_free);
@@ -180,7 +176,7 @@ static Command *parse(const Strings *given, Strings *expanded, bool is_bolt, boo
 		const char *word = words->pdata[i], *before = words->pdata[i - 1];
 		const FlagInfo *info =
 			is_option(before)
-				? look_up(command, bolt_flag_unalias(before + strspn(before, "-")))
+				? tool->flag_info(tool->unalias(before + strspn(before, "-")))
 				: NULL;
 		if (*word && !is_option(word) && !(info && (info->traits & TAKES_VALUE)))
 			parser.last_plain_word = i;
@@ -190,24 +186,24 @@ static Command *parse(const Strings *given, Strings *expanded, bool is_bolt, boo
 	mark_repeats(command->arguments);
 	command->input = command->input_argument ? command->input_argument->value : NULL;
 	command->output = value_of(command, "o");
-	command->profile = is_bolt ? value_of(command, "data") : NULL;
+	command->profile = tool->rewrites ? value_of(command, "data") : NULL;
 	return command;
 }
 
-Command *command_parse(const Strings *words, bool is_bolt, GError **error)
+Command *command_parse(const Strings *words, const Tool *tool, GError **error)
 {
 	bool circular = false;
 	g_autoptr(Strings) expanded = response_expand(words, &circular, error);
 	if (!expanded)
 		return NULL;
-	Command *command = parse(words, expanded, is_bolt, true);
+	Command *command = parse(words, expanded, tool, true);
 	command->circular = circular;
 	return command;
 }
 
-Command *command_parse_text(const Strings *words, bool is_bolt)
+Command *command_parse_text(const Strings *words, const Tool *tool)
 {
-	return parse(words, (Strings *)words, is_bolt, false);
+	return parse(words, (Strings *)words, tool, false);
 }
 
 void command_free(Command *command)
@@ -218,7 +214,7 @@ void command_free(Command *command)
 	g_free(command);
 }
 
-const Argument *command_make(Command *command, const char *word, const Argument *origin)
+const Argument *command_make(const Command *command, const char *word, const Argument *origin)
 {
 	for (guint i = command->owned->len; i-- > command->arguments->len;) {
 		const Argument *made = command->owned->pdata[i];
@@ -240,17 +236,13 @@ void command_ensure_output(Command *command)
 	output->value = g_strdup("a.out");
 	add_word(output, output->value);
 	/* After the input, since clang wants -cc1 first and lld wants -flavor first. */
-	guint place = command->arguments->len;
-	for (guint i = place; i-- > 0;)
-		if (g_str_equal(((const Argument *)command->arguments->pdata[i])->text, "--"))
-			place = i;
-	g_ptr_array_insert(command->arguments, (gint)place, output);
+	arguments_add_option(command->arguments, output);
 	command->output = output->value;
 }
 
 bool command_writes_binary(const Command *command)
 {
-	return command->is_bolt && !arguments_enable(command->arguments, "aggregate-only");
+	return command->tool->rewrites && !arguments_enable(command->arguments, "aggregate-only");
 }
 
 const Argument *arguments_find(const Arguments *arguments, const char *name)
@@ -259,6 +251,23 @@ const Argument *arguments_find(const Arguments *arguments, const char *name)
 		if (g_str_equal(((const Argument *)arguments->pdata[i])->name, name))
 			return arguments->pdata[i];
 	return NULL;
+}
+
+const Argument *arguments_find_text(const Arguments *arguments, const char *text)
+{
+	for (guint i = arguments->len; i-- > 0;)
+		if (g_str_equal(((const Argument *)arguments->pdata[i])->text, text))
+			return arguments->pdata[i];
+	return NULL;
+}
+
+void arguments_add_option(Arguments *arguments, const Argument *option)
+{
+	guint place = 0;
+	while (place < arguments->len &&
+	       !g_str_equal(((const Argument *)arguments->pdata[place])->text, "--"))
+		place++;
+	g_ptr_array_insert(arguments, (gint)place, (gpointer)option);
 }
 
 bool argument_is_on(const Argument *argument)
@@ -309,7 +318,7 @@ bool argument_is_searchable(const Argument *argument)
 bool argument_is_main_file(const Command *command, const Argument *argument)
 {
 	return argument == command->input_argument || g_str_equal(argument->name, "o") ||
-	       (command->is_bolt && g_str_equal(argument->name, "data"));
+	       (command->tool->rewrites && g_str_equal(argument->name, "data"));
 }
 
 void argument_add_with_value(const Argument *argument, const char *value, Strings *words)

@@ -1,13 +1,14 @@
 /* A command line of BOLT or another LLVM tool, read as the tool reads it. */
 #pragma once
 
-#include "bolt/flags.h"
+#include "bolt/tool.h"
 #include "support/text.h"
 
 typedef struct Argument Argument;
 
 /* An option with its value, or a positional word. */
 struct Argument {
+	const Tool *tool;
 	Strings *words;
 	char *text;  /* The words as the user wrote them, joined by a space. */
 	char *name;  /* Without dashes or alias; empty for a positional. */
@@ -23,7 +24,7 @@ typedef GPtrArray Arguments;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Arguments, g_ptr_array_unref)
 
 typedef struct {
-	bool is_bolt;
+	const Tool *tool;
 	Strings *given; /* As typed: without the program, and with `@file` unexpanded. */
 	bool circular;	/* A response file includes itself. */
 	Arguments *arguments;
@@ -32,14 +33,14 @@ typedef struct {
 	GPtrArray *owned;
 } Command;
 
-Command *command_parse(const Strings *words, bool is_bolt, GError **error);
+Command *command_parse(const Strings *words, const Tool *tool, GError **error);
 /* For a command from a log: no file is consulted. */
-Command *command_parse_text(const Strings *words, bool is_bolt);
+Command *command_parse_text(const Strings *words, const Tool *tool);
 void command_free(Command *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Command, command_free)
 
 /* A one-word option that the user did not give. Equal requests return the same Argument. */
-const Argument *command_make(Command *command, const char *word, const Argument *origin);
+const Argument *command_make(const Command *command, const char *word, const Argument *origin);
 
 /* For commands that need no output of their own. */
 void command_ensure_output(Command *command);
@@ -51,6 +52,10 @@ bool command_writes_binary(const Command *command);
 const Argument *arguments_find(const Arguments *arguments, const char *name);
 /* Given, and not with a value such as 0, false or none. */
 bool arguments_enable(const Arguments *arguments, const char *name);
+/* The last one that is spelled so, or NULL. */
+const Argument *arguments_find_text(const Arguments *arguments, const char *text);
+/* At the end of the options, which is before any `--`. */
+void arguments_add_option(Arguments *arguments, const Argument *option);
 bool arguments_have_trait(const Arguments *arguments, unsigned traits);
 bool arguments_contain(const Arguments *arguments, const Argument *argument);
 Strings *arguments_words(const Arguments *arguments);

@@ -69,6 +69,7 @@ static Failure *failure_new(Kind kind, int status, const char *message)
 	failure->message = g_strdup(message);
 	failure->headline = g_strdup(message);
 	failure->fingerprint = g_strdup("");
+	failure->test_output = g_strdup("");
 	failure->errors = strings_new();
 	failure->stack = strings_new();
 	return failure;
@@ -173,6 +174,8 @@ Failure *failure_from_run(const ChildExit *exit, const Log *log)
 		stack_drop_handler(&stack);
 
 	Failure *failure = classify(exit, log, &stack);
+	failure->by_accident = exit->ending == ENDED_TIMEOUT || failure->kind == KIND_MEMORY ||
+			       child_was_killed(exit);
 	strings_add_all(failure->errors, log->errors);
 	if (failure->kind != KIND_ERROR) {
 		g_ptr_array_unref(failure->stack);
@@ -180,7 +183,6 @@ Failure *failure_from_run(const ChildExit *exit, const Log *log)
 	}
 	failure->position = log->position;
 	failure->position.pass = g_strdup(log->position.pass);
-	failure->log = log_excerpt(log);
 	return failure;
 }
 
@@ -188,6 +190,13 @@ Failure *failure_of_output(const char *check, const char *message)
 {
 	Failure *failure = failure_new(KIND_BAD_OUTPUT, 1, message);
 	text_set(&failure->headline, check);
+	return failure;
+}
+
+Failure *failure_of_mistake(const char *message)
+{
+	Failure *failure = failure_new(KIND_ERROR, 1, message);
+	failure->blame = BLAME_USER;
 	return failure;
 }
 
@@ -199,6 +208,7 @@ void failure_free(Failure *failure)
 	g_ptr_array_unref(failure->errors);
 	g_ptr_array_unref(failure->stack);
 	g_free(failure->position.pass);
+	g_free(failure->test_output);
 	g_free(failure->log);
 	g_free(failure);
 }
@@ -227,6 +237,7 @@ Failure *failure_copy(const Failure *failure)
 {
 	g_autoptr(GVariant) packed = g_variant_ref_sink(failure_to_variant(failure));
 	Failure *copy = failure_from_variant(packed);
+	copy->by_accident = failure->by_accident;
 	copy->log = g_strdup(failure->log);
 	return copy;
 }
@@ -284,12 +295,12 @@ Strings *failure_named_functions(const Failure *failure)
 GVariant *failure_to_variant(const Failure *failure)
 {
 	const Position *position = &failure->position;
-	return g_variant_new("(uuib^ay^ay^ay@aay@aayub^ayuu)", failure->kind, failure->blame,
+	return g_variant_new("(uuib^ay^ay^ay@aay@aayub^ayuu^ay)", failure->kind, failure->blame,
 			     failure->status, failure->by_test, failure->message, failure->headline,
 			     failure->fingerprint, strings_to_variant(failure->errors),
 			     strings_to_variant(failure->stack), position->stage, position->verbose,
 			     position->pass ? position->pass : "", position->pass_run,
-			     position->emission);
+			     position->emission, failure->test_output);
 }
 
 Failure *failure_from_variant(GVariant *variant)
@@ -300,10 +311,10 @@ Failure *failure_from_variant(GVariant *variant)
 	gboolean by_test = FALSE, verbose = FALSE;
 	g_autoptr(GVariant) errors = NULL;
 	g_autoptr(GVariant) stack = NULL;
-	g_variant_get(variant, "(uuib^ay^ay^ay@aay@aayub^ayuu)", &kind, &blame, &failure->status,
+	g_variant_get(variant, "(uuib^ay^ay^ay@aay@aayub^ayuu^ay)", &kind, &blame, &failure->status,
 		      &by_test, &failure->message, &failure->headline, &failure->fingerprint,
 		      &errors, &stack, &stage, &verbose, &position->pass, &position->pass_run,
-		      &emission);
+		      &emission, &failure->test_output);
 	failure->kind = MIN(kind, KIND_BAD_OUTPUT);
 	failure->blame = MIN(blame, BLAME_DISK);
 	failure->by_test = by_test;

@@ -19,13 +19,15 @@ typedef struct {
 	Blame blame;
 	int status;	   /* What the drop-in exits with. */
 	bool by_test;	   /* Only the user's test saw it. */
+	bool by_accident;  /* Killed or timed out, which the machine may have caused. */
 	char *message;	   /* One line. */
 	char *headline;	   /* The message without what differs between runs of one fault. */
 	char *fingerprint; /* Of the stack; empty unless that identifies the failure. */
 	Strings *errors;
 	Strings *stack;
 	Position position;
-	char *log; /* An excerpt, or NULL. */
+	char *test_output; /* The end of it; empty unless `by_test`. */
+	char *log;	   /* An excerpt, or NULL. */
 } Failure;
 
 /* NULL when the run ended well. */
@@ -33,6 +35,9 @@ Failure *failure_from_run(const ChildExit *exit, const Log *log);
 
 /* A run that exited 0. `check` names the check that its output failed. */
 Failure *failure_of_output(const char *check, const char *message);
+
+/* Something that no search can cure. */
+Failure *failure_of_mistake(const char *message);
 
 Failure *failure_copy(const Failure *failure);
 void failure_free(Failure *failure);
@@ -52,6 +57,6 @@ char *failure_function(const Failure *failure);
 /* The node in a back end's "Cannot select" error, or NULL. */
 char *unselectable_node(const char *line);
 
-#define FAILURE_VARIANT "(uuibayayayaayaayubayuu)"
+#define FAILURE_VARIANT "(uuibayayayaayaayubayuuay)"
 GVariant *failure_to_variant(const Failure *failure);
 Failure *failure_from_variant(GVariant *variant);

@@ -42,7 +42,7 @@ static const FlagInfo bolt_flags[] = {
 	{"funcs-file", INPUT | FIXED | PICKS_FUNCTIONS, NULL},
 	{"funcs-file-no-regex", INPUT | FIXED | PICKS_FUNCTIONS | EXACT_NAMES, NULL},
 	{"funcs-no-regex", LIST | FIXED | PICKS_FUNCTIONS | EXACT_NAMES, NULL},
-	{"function-order", INPUT | UNMEASURED, "reorder-functions"},
+	{"function-order", INPUT | UNMEASURED | MAIN_LAYOUT, "reorder-functions"},
 	{"generate-function-order", OUTPUT, NULL},
 	{"generate-link-sections", OUTPUT, NULL},
 	{"h", INFORMATIONAL, NULL},
@@ -88,10 +88,10 @@ static const FlagInfo bolt_flags[] = {
 	{"print-only", LIST | INERT, NULL},
 	{"profile-format", VALUE | FIXED, NULL},
 	{"reg-reassign", UNMEASURED | X86_ONLY, "regreassign"},
-	{"relocs", UNMEASURED, NULL},
+	{"relocs", UNMEASURED | MAIN_LAYOUT, NULL},
 	{"reorder-blocks", VALUE, "reorder-blocks"},
 	{"reorder-data", LIST | UNMEASURED, "reorder-data"},
-	{"reorder-functions", VALUE | UNMEASURED, "reorder-functions"},
+	{"reorder-functions", VALUE | UNMEASURED | MAIN_LAYOUT, "reorder-functions"},
 	{"reorder-functions-use-hot-size", UNMEASURED, "reorder-functions"},
 	{"report-stale", INERT, NULL},
 	{"runtime-hugify-lib", INPUT | FIXED, NULL},
@@ -104,7 +104,7 @@ static const FlagInfo bolt_flags[] = {
 	{"skip-inline", LIST, NULL},
 	{"split-all-cold", UNMEASURED, "split-functions"},
 	{"split-eh", UNMEASURED, "split-functions"},
-	{"split-functions", UNMEASURED, "split-functions"},
+	{"split-functions", UNMEASURED | MAIN_LAYOUT, "split-functions"},
 	{"split-strategy", VALUE | UNMEASURED, "split-functions"},
 	{"split-threshold", VALUE | UNMEASURED, "split-functions"},
 	{"stale-threshold", VALUE | FIXED, NULL},
@@ -187,19 +187,6 @@ static const FlagInfo tool_flags[] = {
 	{"z", LIST, NULL},
 };
 
-static const DefaultPass passes[] = {
-	{"eliminate-unreachable", "-eliminate-unreachable=0", 0, false},
-	{"simplify-conditional-tail-calls", "-simplify-conditional-tail-calls=0", 0, false},
-	{"strip-rep-ret", "-strip-rep-ret=0", 0, false},
-	{"shorten-instructions", "-shorten-instructions=0", 19, false},
-	{"remove-nops", "-keep-nops", 19, false},
-	{"loop-inversion-opt", "-loop-inversion-opt=0", 0, false},
-	{"threads", "-no-threads", 0, true},
-	{"lite", "-lite=0", 0, true},
-	{"jump-tables", "-jump-tables=none", 0, true},
-	{"relocs", "-relocs=0", 0, true},
-};
-
 static int compare_name(const void *name, const void *row)
 {
 	return strcmp(name, ((const FlagInfo *)row)->name);
@@ -239,8 +226,11 @@ const FlagInfo *bolt_flag_table(size_t *count)
 	return bolt_flags;
 }
 
-const DefaultPass *default_passes(size_t *count)
+char *flag_normalize(const char *flag)
 {
-	*count = G_N_ELEMENTS(passes);
-	return passes;
+	char *normal = g_strdup(flag + strspn(flag, "-"));
+	char *separator = strpbrk(normal, "= ");
+	if (separator)
+		*separator = '=';
+	return normal;
 }

@@ -20,6 +20,7 @@ typedef enum {
 	X86_ONLY_BEFORE_20 = 1 << 12,
 	KEEPS_DEBUG_INFO = 1 << 13,
 	INFORMATIONAL = 1 << 14, /* BOLT prints something and exits. */
+	MAIN_LAYOUT = 1 << 15,	 /* UNMEASURED, and known to bring much of the speed. */
 } FlagTraits;
 
 typedef struct {
@@ -35,15 +36,8 @@ const FlagInfo *tool_flag_info(const char *name);
 /* The long name of an alias, else the name itself. */
 const char *bolt_flag_unalias(const char *name);
 
+/* Makes `--a b` and `-a=b` one text. */
+char *flag_normalize(const char *flag);
+
 /* For the test that keeps the table sorted. */
 const FlagInfo *bolt_flag_table(size_t *count);
-
-/* A transformation that runs unless it is switched off. */
-typedef struct {
-	const char *name;
-	const char *off;
-	unsigned since;
-	bool broad; /* Switching it off hides many faults and costs much, so that is tried last. */
-} DefaultPass;
-
-const DefaultPass *default_passes(size_t *count);

@@ -38,6 +38,16 @@ char *function_readable(const char *name)
 	return readable;
 }
 
+char *functions_readable(const Strings *names)
+{
+	enum { SHOWN = 8 };
+	g_autoptr(Strings) readable = strings_new();
+	for (guint i = 0; i < names->len; i++)
+		g_ptr_array_add(readable,
+				i < SHOWN ? function_readable(names->pdata[i]) : g_strdup(""));
+	return strings_summary(readable, SHOWN);
+}
+
 char *function_stem(const char *name)
 {
 	return g_strndup(name, *name ? 1 + strcspn(name + 1, "/.") : 0);
@@ -63,6 +73,22 @@ Strings *function_entries(const Arguments *arguments, unsigned trait, bool exact
 				strings_add(entries, *entry);
 	}
 	return entries;
+}
+
+Strings *function_list_words(const char *option, const Strings *entries)
+{
+	enum { WORD_LIMIT = 60000 }; /* Linux takes no argument over 128 KiB. */
+	Strings *words = strings_new();
+	g_autoptr(GString) word = g_string_new(NULL);
+	for (guint i = 0; i < entries->len; i++) {
+		g_string_append(word, word->len ? "," : option);
+		g_string_append(word, entries->pdata[i]);
+		if (word->len > WORD_LIMIT || i + 1 == entries->len) {
+			strings_add(words, word->str);
+			g_string_truncate(word, 0);
+		}
+	}
+	return words;
 }
 
 bool functions_are_picked(const Arguments *arguments)

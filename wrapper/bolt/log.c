@@ -92,7 +92,11 @@ static void read_info(Log *log, const char *info)
 	Position *position = &log->position;
 	const char *started = text_after(info, "Starting pass: ");
 	const char *finished = text_after(info, "Finished pass: ");
-	if (strstr(info, "intermediary output object file saved")) {
+	if (strstr(info, "program-wide dynostats")) {
+		/* -dyno-stats-all prints several blocks; the last one is the sum. */
+		log->gain = log->gain_lines = 0;
+		log->counts_are_unchanged = strstr(info, "(no change)");
+	} else if (strstr(info, "intermediary output object file saved")) {
 		position->emission = EMISSION_DONE;
 	} else if (started) {
 		text_set(&position->pass, started);
@@ -122,11 +126,8 @@ static void read_dyno_stats(Log *log, const char *line)
 	const char *rest = text_after(line, " : executed instructions");
 	if (!rest)
 		rest = text_after(line, " : taken branches");
-	if (!rest)
+	if (!rest || log->counts_are_unchanged || log->gain_lines == GAIN_LINES)
 		return;
-	if (log->gain_lines ==
-	    GAIN_LINES) /* -dyno-stats-all prints more; the last block is the sum. */
-		log->gain = log->gain_lines = 0;
 	int64_t count = CLAMP(g_ascii_strtoll(line, NULL, 10), 0, INT64_MAX / GAIN_LINES);
 	log->gain += log->gain_lines++ < GAIN_LINES / 2 ? count : -count;
 }
@@ -242,12 +243,13 @@ void log_finish(Log *log)
 
 bool log_has_gain(const Log *log)
 {
-	return log->gain_lines == GAIN_LINES;
+	return log->counts_are_unchanged || log->gain_lines == GAIN_LINES;
 }
 
 bool log_is_past(const Log *log, const Position *position)
 {
-	if (position->pass && times_finished(log, position->pass) >= position->pass_run)
+	if (position->pass && position->pass_run &&
+	    times_finished(log, position->pass) >= position->pass_run)
 		return true;
 	if (position->emission == EMISSION_PENDING && log->position.emission == EMISSION_DONE)
 		return true;

@@ -49,6 +49,7 @@ typedef struct {
 	/* -dyno-stats: the counts before, less the counts after. */
 	int64_t gain;
 	unsigned gain_lines;
+	bool counts_are_unchanged; /* Then BOLT prints them only once. */
 
 	Flood flood;
 	char *last_line;

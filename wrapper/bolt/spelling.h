@@ -3,12 +3,6 @@
 
 #include "bolt/command.h"
 
-typedef struct {
-	const char *flag;      /* A name, or name=value. */
-	unsigned since, until; /* It is certain to be refused outside these versions; 0 is open. */
-	const char *replacement; /* Never less safe. "" drops the flag; NULL: there is none. */
-} Respelling;
-
 /* NULL unless some version of BOLT takes the flag and some other does not. */
 const Respelling *spelling_for(const Argument *argument);
 

@@ -1,87 +1,104 @@
 #include "cli/commands.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/outputs.h"
 #include "process/signals.h"
-#include "recover/job.h"
 #include "report/baseline.h"
 #include "report/progress.h"
+#include "report/stored_report.h"
+#include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
 
-static bool explain(Result *result, const Strings *words, GError **error)
+/* Each command returns NULL with `error` set when it has found nothing yet. */
+
+static Outcome *explain(const Task *task, const Strings *words, GError **error)
 {
 	const char *path =
 		words->len && !g_str_equal(words->pdata[0], "-") ? words->pdata[0] : NULL;
-	if (words->len > 1)
-		return fail(error, "explain takes one log: boltguard explain [LOG]");
-	if (path && result->settings->report && file_is_same(path, result->settings->report))
-		return fail(error, "--guard-report would overwrite %s; choose another name", path);
-	g_autoptr(GString) text = outputs_check(result, error)
-					  ? file_read_text(path, EXPLAINED_LOG_LIMIT, error)
-					  : NULL;
+	if (words->len > 1) {
+		fail(error, "explain takes one log: boltguard explain [LOG]");
+		return NULL;
+	}
+	g_autoptr(GString) text = file_read_text(path, EXPLAINED_LOG_LIMIT, error);
 	if (!text)
-		return false;
-	g_autoptr(Explanation) explanation = explanation_read(text->str, text->len);
-	result->explanation = explanation;
-	result->outcome = explanation->failure ? OUTCOME_FAILED : OUTCOME_UNKNOWN;
-	result->status = !explanation->failure;
-	return outputs_write(result, error);
+		return NULL;
+
+	Outcome *outcome = outcome_new(task);
+	outcome->explanation = explanation_read(text->str, text->len);
+	outcome->result = outcome->explanation->failure ? RESULT_FAILED : RESULT_UNKNOWN;
+	outcome->status = !outcome->explanation->failure;
+	return outcome;
 }
 
-static bool inspect(Result *result, Program *bolt, GError **error)
+static Outcome *inspect(const Task *task, GError **error)
 {
-	if (!result->command->input)
-		return fail(error,
-			    "inspect needs a binary: boltguard inspect BINARY [BOLT-ARGS...]");
+	if (!task->command->input) {
+		fail(error, "inspect needs a binary: boltguard inspect BINARY [BOLT-ARGS...]");
+		return NULL;
+	}
 	g_autoptr(Supervisor) supervisor = supervisor_new();
-	if (bolt->real_path)
-		program_ask_version(bolt, supervisor);
-	g_autoptr(Facts) facts = facts_gather(supervisor, result->command, bolt, error);
-	if (!facts)
-		return false;
-	if (facts->refusal)
-		return fail(error, "%s", facts->refusal);
-	result->bolt = bolt;
-	result->facts = facts;
+	if (task->bolt->real_path)
+		program_ask_version(task->bolt, supervisor);
+	g_autoptr(Outcome) outcome = outcome_new(task);
+	const Facts *facts = outcome->facts =
+		facts_gather(supervisor, task->command, task->bolt, NULL, error);
+	if (!facts || (facts->refusal && !fail(error, "%s", facts->refusal)))
+		return NULL;
+
 	for (guint i = 0; i < facts->findings->len; i++)
-		result->status |=
+		outcome->status |=
 			((const Finding *)facts->findings->pdata[i])->level == LEVEL_ERROR;
-	return outputs_write(result, error);
+	return g_steal_pointer(&outcome);
 }
 
-static void settle_status(Result *result)
+static void settle_status(Outcome *outcome)
 {
-	bool all_accepted = !result->mistake, isolated = false;
-	for (guint i = 0; i < result->faults->len; i++) {
-		const Fault *fault = result->faults->pdata[i];
+	bool all_accepted = !outcome->mistake, isolated = false;
+	for (guint i = 0; i < outcome->faults->len; i++) {
+		const Fault *fault = outcome->faults->pdata[i];
 		all_accepted &= fault->accepted;
 		isolated |= fault->minimal;
 	}
-	if (result->mode == MODE_CHECK)
-		result->status = !(all_accepted &&
-				   (result->faults->len || result->outcome == OUTCOME_HEALTHY));
-	else if (result->mode == MODE_BISECT)
-		result->status = !isolated;
+	if (outcome->mode == MODE_CHECK)
+		outcome->status = !(all_accepted &&
+				    (outcome->faults->len || outcome->result == RESULT_HEALTHY));
+	else if (outcome->mode == MODE_BISECT)
+		outcome->status = !isolated;
 }
 
-static bool run_job(Result *result, Program *bolt, GError **error)
+static RecordedRepair *read_recorded_repair(const Task *task, GError **error)
 {
-	const char *baseline_path = result->mode == MODE_CHECK ? result->settings->baseline : NULL;
-	g_autoptr(Baseline) baseline = baseline_path ? baseline_read(baseline_path, error) : NULL;
-	if (baseline_path && !baseline)
-		return false;
-	Progress progress;
-	g_autoptr(Job) job = job_run(result, bolt, progress_observer(&progress), error);
-	progress_finish(&progress);
-	if (!job)
-		return false;
+	g_autofree char *path = outputs_expand(task->command, task->settings->repair);
+	g_autoptr(json_t) report = stored_report_read(path, "--guard-repair:", error);
+	RecordedRepair *repair = report ? stored_report_repair(report, task->command, error) : NULL;
+	if (report && !repair)
+		g_prefix_error(error, "--guard-repair: cannot apply %s: ", path);
+	return repair;
+}
+
+static Outcome *run_job(const Task *task, GError **error)
+{
+	const Settings *settings = task->settings;
+	g_autoptr(Baseline) baseline = task->mode == MODE_CHECK && settings->baseline
+					       ? baseline_read(settings->baseline, error)
+					       : NULL;
+	g_autoptr(RecordedRepair) recorded = task->mode == MODE_DROP_IN && settings->repair
+						     ? read_recorded_repair(task, error)
+						     : NULL;
+	if (*error)
+		return NULL;
+
+	Outcome *outcome = job_run(task, recorded, progress_observer());
+	console_show_status(NULL);
 	if (baseline)
-		baseline_apply(baseline, result);
-	settle_status(result);
-	return outputs_write_bundle(result, error) && job_publish(job, error) &&
-	       outputs_write(result, error);
+		baseline_apply(baseline, outcome);
+	settle_status(outcome);
+	if (!outcome->error && outputs_write_bundle(outcome, error))
+		outcome_publish(outcome, error);
+	return outcome;
 }
 
 /* For --version and the like, and for a command that cannot be read: BOLT says what it has to. */
@@ -96,33 +113,31 @@ static bool become_bolt(const Program *bolt, const Command *command, GError **er
 	return fail_errno(error, "cannot run %s", bolt->name);
 }
 
-static bool run_on_bolt(Result *result, const Strings *words, const char *own_name, GError **error)
+static bool read_bolt_task(const CommandLine *line, Task *task, GError **error)
 {
-	const char *chosen = result->settings->bolt;
-	bool needs_bolt = result->mode != MODE_INSPECT || chosen;
-	if (!words->len && result->mode != MODE_DROP_IN)
+	const char *chosen = line->settings->bolt, *mode = mode_id(line->mode);
+	if (!line->words->len && line->mode != MODE_DROP_IN)
 		return fail(error,
 			    "%s needs BOLT's arguments, such as: app -o app.out -data=app.fdata",
-			    mode_id(result->mode));
-	g_autoptr(Program) bolt = program_find_bolt(chosen, own_name, needs_bolt ? error : NULL);
-	if (!bolt && !needs_bolt)
-		bolt = g_new0(Program, 1);
-	g_autoptr(Command) command = bolt ? command_parse(words, true, error) : NULL;
-	if (!command)
+			    mode);
+	task->command = command_parse(line->words, &bolt_tool, error);
+	if (!task->command)
 		return false;
-	result->command = command;
-	bool informs = arguments_have_trait(command->arguments, INFORMATIONAL);
-	if (result->mode == MODE_DROP_IN && (informs || command->circular))
-		return become_bolt(bolt, command, error);
-	if (command->circular)
+	bool needs_bolt = line->mode != MODE_INSPECT || chosen;
+	task->bolt = program_find_bolt(chosen, line->own_name, needs_bolt ? error : NULL);
+	if (!task->bolt && needs_bolt)
+		return false;
+	if (!task->bolt)
+		task->bolt = g_new0(Program, 1);
+
+	bool informs = arguments_have_trait(task->command->arguments, INFORMATIONAL);
+	if (line->mode == MODE_DROP_IN && (informs || task->command->circular) &&
+	    !line->usage_error)
+		return become_bolt(task->bolt, task->command, error);
+	if (task->command->circular)
 		return fail(error, "a response file includes itself");
-	if (informs)
-		return fail(error, "%s takes the arguments of a BOLT run; see `boltguard help`",
-			    mode_id(result->mode));
-	if (!outputs_check(result, error))
-		return false;
-	return result->mode == MODE_INSPECT ? inspect(result, bolt, error)
-					    : run_job(result, bolt, error);
+	return !informs ||
+	       fail(error, "%s takes the arguments of a BOLT run; see `boltguard help`", mode);
 }
 
 /* Each would be written to the current folder, and a trial can redirect only one `-o`. */
@@ -135,33 +150,72 @@ static bool compiles_several_files(const Command *command)
 }
 
 /* `words` are "--", the tool and its arguments. */
-static bool run_on_tool(Result *result, const Strings *words, GError **error)
+static bool read_tool_task(const Strings *words, Task *task, GError **error)
 {
 	if (words->len < 2)
 		return fail(error, "bisect -- needs a command, such as: clang -O2 -c file.c");
-	g_autoptr(Program) tool = program_find(words->pdata[1], error);
 	g_autoptr(Strings) arguments = strings_from((const char *const *)words->pdata + 2);
 	g_autofree char *name = g_path_get_basename(words->pdata[1]);
-	g_autoptr(Command) command =
-		tool ? command_parse(arguments, g_str_has_prefix(name, "llvm-bolt"), error) : NULL;
-	result->command = command;
-	if (command && compiles_several_files(command))
-		return fail(error, "give the one source file that fails: trials cannot keep "
-				   "several outputs private");
-	return command && outputs_check(result, error) && run_job(result, tool, error);
+	const Tool *tool = g_str_has_prefix(name, bolt_tool.name) ? &bolt_tool : &other_tool;
+	task->command = command_parse(arguments, tool, error);
+	task->bolt = task->command ? program_find(words->pdata[1], error) : NULL;
+	return task->bolt && (!compiles_several_files(task->command) ||
+			      fail(error, "give the one source file that fails: trials cannot keep "
+					  "several outputs private"));
 }
 
-int command_run(Mode mode, const Strings *words, const Settings *settings, const char *own_name,
-		GError **error)
+static bool read_task(const CommandLine *line, Task *task, GError **error)
 {
-	g_auto(Result) result;
-	result_init(&result, mode, settings);
-	bool worked;
-	if (mode == MODE_EXPLAIN)
-		worked = explain(&result, words, error);
-	else if (mode == MODE_BISECT && words->len && g_str_equal(words->pdata[0], "--"))
-		worked = run_on_tool(&result, words, error);
-	else
-		worked = run_on_bolt(&result, words, own_name, error);
-	return worked ? result.status : STATUS_CANNOT_WORK;
+	if (line->mode == MODE_EXPLAIN)
+		return true;
+	if (line->mode == MODE_BISECT && g_strcmp0(line->words->pdata[0], "--") == 0)
+		return read_tool_task(line->words, task, error);
+	return read_bolt_task(line, task, error);
+}
+
+static Outcome *run_task(const CommandLine *line, const Task *task, GError **error)
+{
+	if (task->mode == MODE_EXPLAIN)
+		return explain(task, line->words, error);
+	return task->mode == MODE_INSPECT ? inspect(task, error) : run_job(task, error);
+}
+
+static int conclude(Outcome *outcome, bool may_write_reports)
+{
+	g_autoptr(GError) error = NULL;
+	int interruption = signals_interrupted();
+	if (interruption && outcome->error) {
+		g_free(outcome->error);
+		outcome->error = g_strdup_printf("interrupted by SIG%s; the output is as it was",
+						 sigabbrev_np(interruption));
+	}
+
+	if (outcome->error)
+		outcome->status = STATUS_CANNOT_WORK;
+	outputs_print(outcome);
+	if (may_write_reports && !outputs_write_reports(outcome, &error)) {
+		say("%s", error->message);
+		return STATUS_CANNOT_WORK;
+	}
+	return outcome->status;
+}
+
+int command_run(const CommandLine *line)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(GError) bad_path = NULL;
+	Task task = {line->mode, .settings = line->settings};
+	bool is_read = read_task(line, &task, &error);
+	g_autoptr(Command) command = task.command;
+	g_autoptr(Program) bolt = task.bolt;
+	bool has_paths = outputs_check(line->settings, command, line->words, &bad_path);
+
+	g_autoptr(Outcome) outcome =
+		is_read && has_paths && !line->usage_error ? run_task(line, &task, &error) : NULL;
+	if (!outcome)
+		outcome = outcome_new(&task);
+	outcome_fail(outcome, line->usage_error);
+	outcome_fail(outcome, error);
+	outcome_fail(outcome, bad_path);
+	return conclude(outcome, has_paths);
 }

@@ -1,10 +1,17 @@
-/* The commands. Each returns the exit status, and sets `error` when boltguard could not work. */
+/* The commands. */
 #pragma once
 
-#include "recover/result.h"
+#include "job/outcome.h"
 
 #define STATUS_CANNOT_WORK 125
 
-/* `words` are the arguments without the command's name and the --guard- options. */
-int command_run(Mode mode, const Strings *words, const Settings *settings, const char *own_name,
-		GError **error);
+typedef struct {
+	Mode mode;
+	const Strings *words; /* Without the command's name and the --guard- options. */
+	const Settings *settings;
+	const char *own_name;
+	const GError *usage_error; /* In the options; it only gets reported. */
+} CommandLine;
+
+/* Prints what there is to say, writes the reports, and returns the exit status. */
+int command_run(const CommandLine *line);

@@ -94,7 +94,9 @@ static const Option options[] = {
 	{"effort", "quick|thorough", parse_effort, FIELD(quick),
 	 "Stop at the first verified repair, or go on to the one that loses least.", "thorough"},
 	{"budget", "TIME", parse_time, FIELD(budget),
-	 "Limit for the whole search; then the best verified repair so far is used.", "none"},
+	 "Limit for the whole search; then the best verified repair so far is used.", "none; the search has a limit counted in runs"},
+	{"repair", "REPORT", parse_text, FIELD(repair),
+	 "Apply the repair of an earlier report and search for nothing; %o as for report.", "none"},
 	{"cache", "FOLDER|off", parse_text, FIELD(cache),
 	 "Where repairs and journals of trials are remembered.", "$XDG_CACHE_HOME/boltguard"},
 	{"knowledge", "on|off", parse_knowledge, FIELD(blind),
@@ -181,8 +183,9 @@ Strings *options_take(char **words, Settings *settings, GError **error)
 		size_t dashes = strspn(*words, "-");
 		if (!dashes || dashes > 2 || !g_str_has_prefix(*words + dashes, PREFIX))
 			strings_add(rest, *words);
-		else if (!take_flag(*words + dashes + strlen(PREFIX), flag_values, error))
-			return NULL;
+		else
+			take_flag(*words + dashes + strlen(PREFIX), flag_values,
+				  *error ? NULL : error);
 	}
 	for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
 		g_autofree char *source = flag_values[i]
@@ -190,8 +193,8 @@ Strings *options_take(char **words, Settings *settings, GError **error)
 						  : option_variable(&options[i]);
 		const char *text = flag_values[i] ? flag_values[i] : g_getenv(source);
 		/* An empty value is the default, so a flag can cancel a variable. */
-		if (text && *text && !set(&options[i], source, text, settings, error))
-			return NULL;
+		if (text && *text)
+			set(&options[i], source, text, settings, *error ? NULL : error);
 	}
 	return g_steal_pointer(&rest);
 }

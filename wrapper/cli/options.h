@@ -1,8 +1,8 @@
 /* The --guard- options. One table gives the flags, the variables, the help and the manual. */
 #pragma once
 
+#include "plan/settings.h"
 #include "support/text.h"
-#include "trial/settings.h"
 
 typedef struct {
 	const char *name;
@@ -17,5 +17,6 @@ const Option *option_table(size_t *count);
 /* BOLTGUARD_NAME. */
 char *option_variable(const Option *option);
 
-/* Reads the variables, then the flags among `words`, and returns the other words. */
+/* Reads the variables, then the flags among `words`, and returns the other words. After
+ * an error it goes on, so that a report can still be written. */
 Strings *options_take(char **words, Settings *settings, GError **error);

@@ -8,12 +8,12 @@
 #include "report/ci_report.h"
 #include "report/json_report.h"
 #include "report/text_report.h"
+#include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
 
-static char *expand(const Result *result, const char *pattern)
+char *outputs_expand(const Command *command, const char *pattern)
 {
-	const Command *command = result->command;
 	const char *named = !command ? NULL : command->output ? command->output : command->input;
 	g_autofree char *base = g_path_get_basename(named ? named : "log");
 	return text_replace(pattern, "%o", base);
@@ -26,12 +26,26 @@ static bool is_same_place(const char *a, const char *b)
 	return file_is_same(a, b) || g_str_equal(first, second);
 }
 
-static bool check_path(const Result *result, const char *option, const char *pattern,
-		       GError **error)
+static Strings *files_named(const Command *command, const Strings *words)
+{
+	Strings *files = strings_new();
+	if (!command)
+		strings_add_all(files, words);
+	for (guint i = 0; command && i < command->arguments->len; i++) {
+		const Argument *argument = command->arguments->pdata[i];
+		if (argument->value &&
+		    (argument_is_main_file(command, argument) || (argument->traits & READS_FILE)))
+			strings_add(files, argument->value);
+	}
+	return files;
+}
+
+static bool check_path(const Command *command, const Strings *files, const char *option,
+		       const char *pattern, GError **error)
 {
 	if (!pattern || g_str_equal(pattern, "-"))
 		return true;
-	g_autofree char *path = expand(result, pattern);
+	g_autofree char *path = outputs_expand(command, pattern);
 	Destination destination = destination_of(path);
 	bool is_file = destination.kind == DESTINATION_FILE;
 	bool usable = destination.kind != DESTINATION_UNUSABLE &&
@@ -43,81 +57,83 @@ static bool check_path(const Result *result, const char *option, const char *pat
 			    "writable",
 			    option, path);
 
-	const Command *command = result->command;
-	for (guint i = 0; is_file && command && i < command->arguments->len; i++) {
-		const Argument *argument = command->arguments->pdata[i];
-		bool names_file =
-			argument_is_main_file(command, argument) || (argument->traits & READS_FILE);
-		if (names_file && argument->value && is_same_place(path, argument->value))
+	for (guint i = 0; is_file && i < files->len; i++)
+		if (is_same_place(path, files->pdata[i]))
 			return fail(error, "--guard-%s would overwrite %s; choose another name",
-				    option, argument->value);
-	}
+				    option, (const char *)files->pdata[i]);
 	return true;
 }
 
-bool outputs_check(const Result *result, GError **error)
+bool outputs_check(const Settings *settings, const Command *command, const Strings *words,
+		   GError **error)
 {
-	const Settings *settings = result->settings;
 	if (g_strcmp0(settings->bundle, "-") == 0)
 		return fail(error, "--guard-bundle takes the name of a file, such as bug.tar.gz");
-	return check_path(result, "report", settings->report, error) &&
-	       check_path(result, "junit", settings->junit, error) &&
-	       check_path(result, "bundle", settings->bundle, error);
+	g_autoptr(Strings) files = files_named(command, words);
+	if (settings->repair) /* A run that fails would leave no repair in it. */
+		g_ptr_array_add(files, outputs_expand(command, settings->repair));
+	return check_path(command, files, "report", settings->report, error) &&
+	       check_path(command, files, "junit", settings->junit, error) &&
+	       check_path(command, files, "bundle", settings->bundle, error);
 }
 
-bool outputs_write_bundle(const Result *result, GError **error)
+bool outputs_write_bundle(const Outcome *outcome, GError **error)
 {
-	if (!result->settings->bundle || !result->faults->len)
+	if (!outcome->bundled)
 		return true;
-	g_autofree char *path = expand(result, result->settings->bundle);
-	if (!bundle_write(result, path, error))
+	g_autofree char *path = outputs_expand(outcome->command, outcome->settings->bundle);
+	if (!bundle_write(outcome, path, error))
 		return false;
 	say("wrote %s. It contains your %s: make sure that you may share it", path,
-	    result->command->is_bolt ? "binary" : "input files");
+	    outcome->command->tool->inputs_noun);
 	return true;
 }
 
-/* A reader that has gone away does not change the result. */
+/* A reader that has gone away does not change the outcome. */
 static void print(int fd, char *text)
 {
 	g_autofree char *owned = text;
 	write_all(fd, owned, strlen(owned));
 }
 
-static void tell_github(const Result *result, int fd)
+static void tell_github(const Outcome *outcome, int fd)
 {
 	const char *summary_path = g_getenv("GITHUB_STEP_SUMMARY");
-	bool has_news =
-		result->mode == MODE_CHECK || (result->mode == MODE_DROP_IN && result->faults->len);
+	bool has_news = outcome->mode == MODE_CHECK ||
+			(outcome->mode == MODE_DROP_IN && outcome->faults->len);
 	if (!has_news || g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") != 0)
 		return;
-	print(fd, github_annotations(result));
+	print(fd, github_annotations(outcome));
 	int summary = summary_path
 			      ? open(summary_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)
 			      : -1;
 	if (summary >= 0) {
-		print(summary, github_summary(result));
+		print(summary, github_summary(outcome));
 		close(summary);
 	}
 }
 
-static bool write_report(const Result *result, const char *pattern, char *(*render)(const Result *),
-			 GError **error)
+static bool write_report(const Outcome *outcome, const char *pattern,
+			 char *(*render)(const Outcome *), GError **error)
 {
 	if (!pattern)
 		return true;
-	g_autofree char *path = expand(result, pattern);
-	g_autofree char *text = render(result);
+	g_autofree char *path = outputs_expand(outcome->command, pattern);
+	g_autofree char *text = render(outcome);
 	return file_write(path, text, error);
 }
 
-bool outputs_write(const Result *result, GError **error)
+void outputs_print(const Outcome *outcome)
 {
-	const Settings *settings = result->settings;
-	bool to_stderr =
-		settings_take_stdout(settings) || result->mode == MODE_DROP_IN || result->mistake;
-	print(to_stderr ? STDERR_FILENO : STDOUT_FILENO, text_report(result));
-	tell_github(result, to_stderr ? STDERR_FILENO : STDOUT_FILENO);
-	return write_report(result, settings->report, json_report, error) &&
-	       write_report(result, settings->junit, junit_report, error);
+	bool to_stderr = settings_take_stdout(outcome->settings) || outcome->mode == MODE_DROP_IN ||
+			 outcome->mistake || outcome->error;
+	print(to_stderr ? STDERR_FILENO : STDOUT_FILENO, text_report(outcome));
+	if (!outcome->error)
+		tell_github(outcome, to_stderr ? STDERR_FILENO : STDOUT_FILENO);
+}
+
+bool outputs_write_reports(const Outcome *outcome, GError **error)
+{
+	return write_report(outcome, outcome->settings->report, json_report, error) &&
+	       write_report(outcome, outcome->settings->junit, junit_report, error);
 }

@@ -1,12 +1,20 @@
-/* Sends a result to the terminal and to the files that the options name. */
+/* Sends an outcome to the terminal and to the files that the options name. */
 #pragma once
 
-#include "recover/result.h"
+#include "job/outcome.h"
 
-/* Before any work: refuses a report that has no folder, or that would overwrite an input. */
-bool outputs_check(const Result *result, GError **error);
+/* Fills in `%o`. `command` may be NULL. */
+char *outputs_expand(const Command *command, const char *pattern);
+
+/*
+ * Before any work: refuses a report that has no folder, or that would overwrite an input. Without a
+ * command, any of the words may be one.
+ */
+bool outputs_check(const Settings *settings, const Command *command, const Strings *words,
+		   GError **error);
 
 /* The bundle, which must be written while the inputs are as they were. */
-bool outputs_write_bundle(const Result *result, GError **error);
+bool outputs_write_bundle(const Outcome *outcome, GError **error);
 
-bool outputs_write(const Result *result, GError **error);
+void outputs_print(const Outcome *outcome);
+bool outputs_write_reports(const Outcome *outcome, GError **error);

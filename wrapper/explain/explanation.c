@@ -228,7 +228,7 @@ static void identify_tool(const Run *run, Explanation *explanation)
 		return;
 	g_autoptr(Strings) arguments =
 		strings_from((const char *const *)explanation->words->pdata + 1);
-	explanation->command = command_parse_text(arguments, is_bolt);
+	explanation->command = command_parse_text(arguments, is_bolt ? &bolt_tool : &other_tool);
 	g_autofree char *line = shell_line(arguments);
 	g_autofree char *quoted = shell_word(program);
 	explanation->next_command = g_strdup_printf(

@@ -1,17 +1,17 @@
 #include "facts/facts.h"
 
-#include <unistd.h>
-
 #include "facts/facts_json.h"
+#include "process/call.h"
 #include "process/resources.h"
 #include "support/files.h"
 
-/* Facts, findings, functions, machine, flaws, mends, profile_is_unreadable, refusal. */
-#define ANSWER_TYPE "(sa(uuayauaay)a(aaytb)uaayaaybay)"
+/* Facts, findings, functions, machine, flaws, profile_is_unreadable, refusal. */
+#define ANSWER_TYPE "(sa(uuayauaay)a(aaytb)ua(ayayayay)bay)"
 
 typedef struct {
 	const Command *command;
 	const Program *bolt;
+	FlawFinder *find_flaws;
 	Scope scope;
 } Question;
 
@@ -51,70 +51,53 @@ static GVariant *pack_functions(const Inputs *inputs)
 	return g_variant_builder_end(&list);
 }
 
-/* Adds one entry to each list; an empty one when there is nothing to mend. */
-static void describe_compression(const Inputs *inputs, Strings *flaws, Strings *mends)
+static void clear_flaw(gpointer data)
 {
-	const char *compression = inputs->elf ? inputs->elf->compression : NULL;
-	const char *input = inputs->command->input;
-	if (!compression) {
-		strings_add(flaws, "");
-		strings_add(mends, "");
-		return;
-	}
-	strings_addf(flaws, "debug sections of %s compressed with %s", input, compression);
-	strings_addf(mends, "decompress the debug sections in a copy of %s", input);
+	Flaw *flaw = data;
+	g_free(flaw->mend);
+	g_free(flaw->what);
+	g_free(flaw->cure);
+	g_free(flaw->loss);
 }
 
-static void describe_profile(const Inputs *inputs, Strings *flaws, Strings *mends)
+static GArray *flaws_new(void)
 {
-	const Profile *profile = inputs->profile;
-	g_autoptr(Strings) lines = strings_new();
-	g_autoptr(Strings) changes = strings_new();
-	bool mendable = profile && !profile->bolt_reads_all && !profile_is_unreadable(profile);
-	if (mendable && profile->torn.count && profile->format == PROFILE_FDATA) {
-		g_autofree char *torn = blemishes_describe(&profile->torn);
-		strings_add(lines, torn);
-		strings_addf(changes, "leave out %" G_GUINT64_FORMAT " torn line%s, %s,",
-			     profile->torn.count, plural(profile->torn.count), torn);
-	}
-	if (mendable && profile->untidy.count) {
-		g_autofree char *untidy = blemishes_describe(&profile->untidy);
-		strings_add(lines, untidy);
-		strings_addf(changes, "tidy %s", untidy);
-	}
-	g_autofree char *flaw = strings_join(lines, " and ");
-	g_autofree char *change = strings_join(changes, " and ");
-	const char *path = lines->len ? inputs->command->profile : "";
-	strings_addf(flaws, "%s%s%s", flaw, lines->len ? " of " : "", path);
-	strings_addf(mends, "%s%s%s", change, lines->len ? " in a copy of " : "", path);
+	GArray *flaws = g_array_new(FALSE, FALSE, sizeof(Flaw));
+	g_array_set_clear_func(flaws, clear_flaw);
+	return flaws;
 }
 
-static void answer(void *data)
+static GVariant *pack_flaws(const Inputs *inputs, FlawFinder *find_flaws)
+{
+	g_autoptr(GArray) flaws = flaws_new();
+	if (find_flaws)
+		find_flaws(inputs, flaws);
+
+	GVariantBuilder list;
+	g_variant_builder_init(&list, G_VARIANT_TYPE("a(ayayayay)"));
+	for (guint i = 0; i < flaws->len; i++) {
+		const Flaw *flaw = &g_array_index(flaws, Flaw, i);
+		g_variant_builder_add(&list, "(^ay^ay^ay^ay)", flaw->mend, flaw->what, flaw->cure,
+				      flaw->loss ? flaw->loss : "");
+	}
+	return g_variant_builder_end(&list);
+}
+
+static GVariant *answer(const void *data)
 {
 	const Question *question = data;
 	g_autoptr(Inputs) inputs =
 		inputs_gather(question->command, question->bolt, question->scope);
 	g_autoptr(json_t) json = facts_json(inputs);
-	g_autofree char *facts_text = json_dumps(json, JSON_COMPACT);
-	g_autoptr(Strings) flaws = strings_new();
-	g_autoptr(Strings) mends = strings_new();
-	describe_compression(inputs, flaws, mends);
-	describe_profile(inputs, flaws, mends);
+	g_autofree char *json_text = json_dumps(json, JSON_COMPACT);
 	bool refused = g_error_matches(inputs->profile_error, PROFILE_ERROR, PROFILE_ERROR_LIMIT);
 	g_autofree char *refusal = refused ? g_strdup_printf("%s: %s", question->command->profile,
 							     inputs->profile_error->message)
 					   : g_strdup("");
-	g_autoptr(GVariant) packed =
-		g_variant_new("(s@*@*u@*@*b^ay)", facts_text, pack_findings(inputs),
-			      pack_functions(inputs), inputs->elf ? inputs->elf->machine : 0,
-			      strings_to_variant(flaws), strings_to_variant(mends),
-			      inputs->profile && profile_is_unreadable(inputs->profile), refusal);
-	write_all(STDOUT_FILENO, g_variant_get_data(packed), g_variant_get_size(packed));
-}
-
-static char *unless_empty(const char *text)
-{
-	return *text ? g_strdup(text) : NULL;
+	return g_variant_new("(s@*@*u@*b^ay)", json_text, pack_findings(inputs),
+			     pack_functions(inputs), inputs->elf ? inputs->elf->machine : 0,
+			     pack_flaws(inputs, question->find_flaws),
+			     inputs->profile && profile_is_unreadable(inputs->profile), refusal);
 }
 
 static void unpack_findings(GVariantIter *list, const Command *command, Facts *facts)
@@ -130,7 +113,7 @@ static void unpack_findings(GVariantIter *list, const Command *command, Facts *f
 				   &functions)) {
 		Finding *finding = finding_new(&table[row]);
 		finding->level = level;
-		finding->detail = unless_empty(detail);
+		finding->detail = text_unless_empty(detail);
 		while (g_variant_iter_next(flags, "u", &place))
 			g_ptr_array_add(finding->flags, command->arguments->pdata[place]);
 		g_ptr_array_unref(finding->functions);
@@ -146,37 +129,38 @@ static void unpack_functions(GVariantIter *list, Facts *facts)
 	GVariant *names = NULL;
 	guint64 samples = 0;
 	gboolean processed = FALSE;
-	while (g_variant_iter_loop(list, "(@aaytb)", &names, &samples, &processed)) {
-		Function *function = g_new0(Function, 1);
-		*function = (Function){strings_from_variant(names), samples, processed};
-		for (guint i = 0; i < function->names->len; i++)
-			g_hash_table_insert(facts->indices, function->names->pdata[i],
-					    GUINT_TO_POINTER(facts->functions->len));
-		g_ptr_array_add(facts->functions, function);
+	while (g_variant_iter_loop(list, "(@aaytb)", &names, &samples, &processed))
+		facts_add_function(facts,
+				   (Function){strings_from_variant(names), samples, processed});
+}
+
+static void unpack_flaws(GVariantIter *list, Facts *facts)
+{
+	Flaw flaw;
+	const char *loss = NULL;
+	while (g_variant_iter_next(list, "(^ay^ay^ay^&ay)", &flaw.mend, &flaw.what, &flaw.cure,
+				   &loss)) {
+		flaw.loss = text_unless_empty(loss);
+		g_array_append_val(facts->flaws, flaw);
 	}
 }
 
-static void unpack(const GString *bytes, const Command *command, Facts *facts)
+static void unpack(GVariant *packed, const Command *command, Facts *facts)
 {
-	g_autoptr(GVariant) packed = g_variant_new_from_data(
-		G_VARIANT_TYPE(ANSWER_TYPE), bytes->str, bytes->len, TRUE, NULL, NULL);
 	g_autoptr(GVariantIter) findings = NULL;
 	g_autoptr(GVariantIter) functions = NULL;
-	g_auto(GStrv) flaws = NULL;
-	g_auto(GStrv) mends = NULL;
+	g_autoptr(GVariantIter) flaws = NULL;
 	const char *json = NULL, *refusal = NULL;
 	gboolean unreadable = FALSE;
-	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)u^aay^aayb^&ay)", &json, &findings,
-		      &functions, &facts->machine, &flaws, &mends, &unreadable, &refusal);
+	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)ua(ayayayay)b^&ay)", &json, &findings,
+		      &functions, &facts->machine, &flaws, &unreadable, &refusal);
+
 	facts->json = json_loads(json, 0, NULL);
 	unpack_findings(findings, command, facts);
 	unpack_functions(functions, facts);
-	for (Mend mend = 0; mend < MEND_COUNT; mend++) {
-		facts->flaws[mend] = unless_empty(flaws[mend]);
-		facts->mends[mend] = unless_empty(mends[mend]);
-	}
+	unpack_flaws(flaws, facts);
 	facts->profile_is_unreadable = unreadable;
-	facts->refusal = unless_empty(refusal);
+	facts->refusal = text_unless_empty(refusal);
 }
 
 static void function_free(gpointer function)
@@ -185,33 +169,44 @@ static void function_free(gpointer function)
 	g_free(function);
 }
 
+Facts *facts_new(void)
+{
+	Facts *facts = g_new0(Facts, 1);
+	facts->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+	facts->functions = g_ptr_array_new_with_free_func(function_free);
+	facts->indices = g_hash_table_new(g_str_hash, g_str_equal);
+	facts->flaws = flaws_new();
+	return facts;
+}
+
+void facts_add_function(Facts *facts, Function function)
+{
+	for (guint i = 0; i < function.names->len; i++)
+		g_hash_table_insert(facts->indices, function.names->pdata[i],
+				    GUINT_TO_POINTER(facts->functions->len));
+	g_ptr_array_add(facts->functions, g_memdup2(&function, sizeof function));
+}
+
 Facts *facts_gather(Supervisor *supervisor, const Command *command, const Program *bolt,
-		    GError **error)
+		    FlawFinder *find_flaws, GError **error)
 {
 	static const char *const gaps[] = {"the debug info could not be inspected",
 					   "the binary could not be inspected",
 					   "the inputs could not be inspected"};
-	g_autoptr(Facts) facts = g_new0(Facts, 1);
-	facts->findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
-	facts->functions = g_ptr_array_new_with_free_func(function_free);
-	facts->indices = g_hash_table_new(g_str_hash, g_str_equal);
-
+	g_autoptr(Facts) facts = facts_new();
+	facts->bolt_major = bolt->major;
 	for (Scope scope = SCOPE_ALL; scope < SCOPE_COUNT; scope++) {
-		ChildExit exit;
-		Question question = {command, bolt, scope};
+		Question question = {command, bolt, find_flaws, scope};
 		/* The limits are far above any real need: they only end a parser that runs away. */
-		ChildSpec spec = {.function = answer,
-				  .function_data = &question,
-				  .separate_stderr = true,
-				  .timeout = 60 + file_megabytes(command->input) +
-					     file_megabytes(command->profile),
-				  .memory_limit = resources_free_memory(false) / 2};
-		g_autoptr(GString) bytes =
-			supervisor_run(supervisor, &spec, G_MAXINT32, &exit, error);
-		if (!bytes)
+		CallSpec spec = {answer, &question, ANSWER_TYPE,
+				 60 + file_megabytes(command->input) +
+					 file_megabytes(command->profile),
+				 resources_free_memory(false) / 2};
+		g_autoptr(Call) call = call_run(supervisor, &spec, "inspects the inputs", error);
+		if (!call)
 			return NULL;
-		if (child_succeeded(&exit)) {
-			unpack(bytes, command, facts);
+		if (call_result(call)->answer) {
+			unpack(call_result(call)->answer, command, facts);
 			break;
 		}
 		text_set(&facts->gap, gaps[scope]);
@@ -225,13 +220,18 @@ void facts_free(Facts *facts)
 	g_ptr_array_unref(facts->findings);
 	g_hash_table_unref(facts->indices);
 	g_ptr_array_unref(facts->functions);
-	for (Mend mend = 0; mend < MEND_COUNT; mend++) {
-		g_free(facts->flaws[mend]);
-		g_free(facts->mends[mend]);
-	}
+	g_array_unref(facts->flaws);
 	g_free(facts->refusal);
 	g_free(facts->gap);
 	g_free(facts);
+}
+
+const Flaw *facts_flaw(const Facts *facts, const char *mend)
+{
+	for (guint i = 0; facts && i < facts->flaws->len; i++)
+		if (g_str_equal(g_array_index(facts->flaws, Flaw, i).mend, mend))
+			return &g_array_index(facts->flaws, Flaw, i);
+	return NULL;
 }
 
 bool facts_find(const Facts *facts, const char *name, guint *index)

@@ -39,6 +39,8 @@ struct Hazard {
 };
 
 const Hazard *hazard_table(size_t *count);
+/* NULL when there is none. */
+const Hazard *hazard_named(const char *id);
 
 /* The Findings for the inputs, gravest first. */
 GPtrArray *hazards_evaluate(const Inputs *inputs);

@@ -207,3 +207,11 @@ const Hazard *hazard_table(size_t *count)
 	*count = G_N_ELEMENTS(hazards);
 	return hazards;
 }
+
+const Hazard *hazard_named(const char *id)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(hazards); i++)
+		if (g_str_equal(hazards[i].id, id))
+			return &hazards[i];
+	return NULL;
+}

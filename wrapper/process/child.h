@@ -1,6 +1,7 @@
 /* What to run in a child, and how it ended. */
 #pragma once
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +14,9 @@ typedef struct {
 	/* ...or a function of ours, which answers on standard output. */
 	void (*function)(void *data);
 	void *function_data;
+
+	/* What a child that takes long is said to be doing, or NULL to keep silent. */
+	const char *activity;
 
 	bool inherit_stdin;
 	bool separate_stderr;
@@ -57,4 +61,20 @@ typedef struct {
 static inline bool child_succeeded(const ChildExit *exit)
 {
 	return exit->ending == ENDED_EXIT && exit->code == 0;
+}
+
+/* The signals that a program brings on itself. */
+static inline bool signal_is_crash(int number)
+{
+	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
+	       number == SIGABRT || number == SIGTRAP || number == SIGSYS;
+}
+
+/* By the kernel or by another process. A shell in between turns the signal into a status. */
+static inline bool child_was_killed(const ChildExit *exit)
+{
+	int number = exit->ending == ENDED_SIGNAL ? exit->code
+		     : exit->ending == ENDED_EXIT ? exit->code - 128
+						  : 0;
+	return number == SIGKILL || number == SIGTERM || number == SIGINT || number == SIGHUP;
 }

@@ -53,12 +53,6 @@ static _Noreturn void become_child(const ChildSpec *spec, KeeperPipes pipes, int
 	_exit(1);
 }
 
-static bool is_crash_signal(int number)
-{
-	return number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
-	       number == SIGABRT || number == SIGTRAP || number == SIGSYS;
-}
-
 static void resume_tracee(Keeper *keeper, pid_t thread, int status)
 {
 	long number = WSTOPSIG(status);
@@ -70,7 +64,7 @@ static void resume_tracee(Keeper *keeper, pid_t thread, int status)
 		is_event = number == SIGTRAP;
 	}
 	/* A crash stops here before BOLT's own handler runs, so frame 0 is the fault itself. */
-	bool first_crash = !is_event && is_crash_signal((int)number) && !keeper->exit.stack.depth;
+	bool first_crash = !is_event && signal_is_crash((int)number) && !keeper->exit.stack.depth;
 	if (first_crash || thread == keeper->stopping)
 		unwind_thread(thread, &keeper->exit.stack);
 	if (thread == keeper->stopping)

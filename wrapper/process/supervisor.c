@@ -9,7 +9,13 @@
 
 #include "process/keeper.h"
 #include "process/signals.h"
+#include "support/console.h"
 #include "support/error.h"
+#include "support/files.h"
+#include "support/text.h"
+
+#define FIRST_NEWS_SECONDS 5.0
+#define NEWS_SECONDS 30.0
 
 enum { RESULT_PIPE = STREAM_COUNT, PIPE_COUNT, POLL_MILLISECONDS = 100, READ_SIZE = 1 << 16 };
 
@@ -17,6 +23,8 @@ struct Child {
 	pid_t keeper;
 	int pipes[PIPE_COUNT]; /* The reading ends; -1 once closed. */
 	Listener listener;
+	const char *activity;
+	double started, next_news;
 };
 
 struct Supervisor {
@@ -45,12 +53,25 @@ static void reap(Child *child)
 	g_free(child);
 }
 
-void supervisor_free(Supervisor *supervisor)
+void supervisor_abandon(Supervisor *supervisor, Child *child)
+{
+	supervisor_cancel(child);
+	g_ptr_array_remove(supervisor->children, child);
+	reap(child);
+}
+
+void supervisor_abandon_all(Supervisor *supervisor)
 {
 	for (guint i = 0; i < supervisor->children->len; i++)
 		supervisor_cancel(supervisor->children->pdata[i]);
 	for (guint i = 0; i < supervisor->children->len; i++)
 		reap(supervisor->children->pdata[i]);
+	g_ptr_array_set_size(supervisor->children, 0);
+}
+
+void supervisor_free(Supervisor *supervisor)
+{
+	supervisor_abandon_all(supervisor);
 	g_ptr_array_unref(supervisor->children);
 	g_free(supervisor);
 }
@@ -89,7 +110,12 @@ static pid_t fork_keeper(const ChildSpec *spec, const int *writing)
 Child *supervisor_start(Supervisor *supervisor, const ChildSpec *spec, Listener listener,
 			GError **error)
 {
-	Child child = {.keeper = -1, .pipes = {-1, -1, -1}, .listener = listener};
+	Child child = {.keeper = -1,
+		       .pipes = {-1, -1, -1},
+		       .listener = listener,
+		       .activity = spec->activity,
+		       .started = now_seconds()};
+	child.next_news = child.started + FIRST_NEWS_SECONDS;
 	int writing[PIPE_COUNT] = {-1, -1, -1};
 	if (open_pipes(spec, child.pipes, writing))
 		child.keeper = fork_keeper(spec, writing);
@@ -167,8 +193,21 @@ static void poll_once(Supervisor *supervisor)
 	}
 }
 
+static void tell_of_long_children(const Supervisor *supervisor)
+{
+	double now = now_seconds();
+	for (guint i = 0; i < supervisor->children->len; i++) {
+		Child *child = supervisor->children->pdata[i];
+		if (!child->activity || now < child->next_news)
+			continue;
+		say("still %s (%.0f s)", child->activity, now - child->started);
+		child->next_news = now + NEWS_SECONDS;
+	}
+}
+
 bool supervisor_poll(Supervisor *supervisor, GError **error)
 {
+	tell_of_long_children(supervisor);
 	if (!signals_interrupted())
 		poll_once(supervisor);
 	return !signals_interrupted() || fail(error, "interrupted");
@@ -185,8 +224,7 @@ static void collect_output(void *context, Stream stream, const char *bytes, size
 {
 	Collector *collector = context;
 	if (stream == STREAM_OUT)
-		g_string_append_len(collector->output, bytes,
-				    (gssize)MIN(size, collector->limit - collector->output->len));
+		text_append_to_tail(collector->output, bytes, size, collector->limit);
 }
 
 static void collect_exit(void *context, const ChildExit *exit)
@@ -208,11 +246,8 @@ GString *supervisor_run(Supervisor *supervisor, const ChildSpec *spec, size_t li
 	while (!collector.ended) {
 		if (supervisor_poll(supervisor, error))
 			continue;
-		if (!collector.ended) {
-			supervisor_cancel(child);
-			g_ptr_array_remove(supervisor->children, child);
-			reap(child);
-		}
+		if (!collector.ended)
+			supervisor_abandon(supervisor, child);
 		return NULL;
 	}
 	return g_steal_pointer(&output);

@@ -18,7 +18,9 @@ typedef struct {
 } Listener;
 
 Supervisor *supervisor_new(void);
-/* Ends the remaining children without telling their listeners. */
+/* Each of these ends children at once, without telling their listeners. */
+void supervisor_abandon(Supervisor *supervisor, Child *child);
+void supervisor_abandon_all(Supervisor *supervisor);
 void supervisor_free(Supervisor *supervisor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Supervisor, supervisor_free)
 
@@ -34,7 +36,7 @@ void supervisor_halt(const Child *child);
 bool supervisor_poll(Supervisor *supervisor, GError **error);
 
 /*
- * Runs one child to its end while the others go on, and returns the first `limit` bytes of its
+ * Runs one child to its end while the others go on, and returns the last `limit` bytes of its
  * standard output, which includes standard error unless the spec separates them.
  */
 GString *supervisor_run(Supervisor *supervisor, const ChildSpec *spec, size_t limit,

@@ -4,10 +4,8 @@
 
 #include "bolt/function_names.h"
 #include "report/json_report.h"
+#include "report/stored_report.h"
 #include "support/error.h"
-#include "support/files.h"
-
-enum { SIZE_LIMIT = 64 << 20 };
 
 /* A fault without what a rebuild changes: addresses, line numbers, the numbers of locals. */
 typedef struct {
@@ -32,28 +30,14 @@ static void cause_free(Cause *cause)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cause, cause_free)
 
-/* `--a b` and `-a=b` are one flag. */
-static char *normal_flag(const char *flag)
-{
-	char *normal = g_strdup(flag + strspn(flag, "-"));
-	char *separator = strpbrk(normal, "= ");
-	if (separator)
-		*separator = '=';
-	return normal;
-}
-
 /* An absent list is empty. */
 static bool read_list(const json_t *fault, const char *key, char *(*normalize)(const char *),
 		      Strings *list)
 {
-	const json_t *array = json_object_get(fault, key);
-	for (size_t i = 0; i < json_array_size(array); i++) {
-		const char *text = json_string_value(json_array_get(array, i));
-		if (!text)
-			return false;
-		g_ptr_array_add(list, normalize(text));
-	}
-	return !array || json_is_array(array);
+	g_autoptr(Strings) texts = json_to_strings(json_object_get(fault, key));
+	for (guint i = 0; texts && i < texts->len; i++)
+		g_ptr_array_add(list, normalize(texts->pdata[i]));
+	return texts != NULL;
 }
 
 static Cause *read_cause(const json_t *fault)
@@ -68,44 +52,40 @@ static Cause *read_cause(const json_t *fault)
 			 .minimal = !json_is_false(json_object_get(fault, "minimal")),
 			 .signature =
 				 g_strdup(json_string_value(json_object_get(fault, "signature")))};
-	bool valid = cause->kind && read_list(fault, "flags", normal_flag, cause->flags) &&
+	bool valid = cause->kind && read_list(fault, "flags", flag_normalize, cause->flags) &&
 		     read_list(fault, "functions", function_stem, cause->functions) &&
 		     read_list(fault, "default_passes", g_strdup, cause->default_passes);
 	return valid ? g_steal_pointer(&cause) : NULL;
 }
 
-Baseline *baseline_parse(const char *text, size_t size, GError **error)
+static Baseline *baseline_of(const json_t *report, GError **error)
 {
-	json_error_t problem;
-	g_autoptr(json_t) report = json_loadb(text, size, 0, &problem);
-	const json_t *schema = json_object_get(report, "schema"),
-		     *faults = json_object_get(report, "faults");
+	const json_t *faults = json_object_get(report, "faults");
 	g_autoptr(Baseline) baseline = g_new0(Baseline, 1);
 	baseline->causes = g_ptr_array_new_with_free_func((GDestroyNotify)cause_free);
-
-	bool valid = report || fail(error, "line %d: %s", problem.line, problem.text);
-	if (valid && (!json_is_integer(schema) || !json_is_array(faults)))
-		valid = fail(error, "it has no \"schema\" and \"faults\"");
-	if (valid && json_integer_value(schema) > REPORT_SCHEMA)
-		valid = fail(error, "its schema is newer than %d; upgrade boltguard",
-			     REPORT_SCHEMA);
-	for (size_t i = 0; valid && i < json_array_size(faults); i++) {
+	for (size_t i = 0; i < json_array_size(faults); i++) {
 		Cause *cause = read_cause(json_array_get(faults, i));
-		if (cause)
-			g_ptr_array_add(baseline->causes, cause);
-		else
-			valid = fail(error, "fault %zu is malformed", i + 1);
+		if (!cause) {
+			fail(error, "fault %zu is malformed", i + 1);
+			return NULL;
+		}
+		g_ptr_array_add(baseline->causes, cause);
 	}
-	return valid ? g_steal_pointer(&baseline) : NULL;
+	return g_steal_pointer(&baseline);
+}
+
+Baseline *baseline_parse(const char *text, size_t size, GError **error)
+{
+	g_autoptr(json_t) report = stored_report_parse(text, size, error);
+	return report ? baseline_of(report, error) : NULL;
 }
 
 Baseline *baseline_read(const char *path, GError **error)
 {
-	g_autoptr(GString) text = file_read_text(path, SIZE_LIMIT, error);
-	Baseline *baseline = text ? baseline_parse(text->str, text->len, error) : NULL;
-	if (text && !baseline)
-		g_prefix_error(error,
-			       "the baseline %s is not a report from --guard-report: ", path);
+	g_autoptr(json_t) report = stored_report_read(path, "the baseline", error);
+	Baseline *baseline = report ? baseline_of(report, error) : NULL;
+	if (report && !baseline)
+		g_prefix_error(error, "the baseline %s: ", path);
 	return baseline;
 }
 
@@ -145,31 +125,31 @@ static bool accepts(const Cause *old, const Cause *now)
 	       g_strcmp0(old->signature, now->signature) == 0;
 }
 
-static void warn_of_gone(const Cause *cause, Result *result)
+static void warn_of_gone(const Cause *cause, Outcome *outcome)
 {
 	g_autofree char *flags = strings_join(cause->flags, " -");
 	g_autofree char *functions = strings_join(cause->functions, ", ");
-	result_warn(result, "accepted-fault-gone",
-		    "an accepted fault has gone, so the baseline can be renewed: %s%s%s%s%s",
-		    cause->kind, *flags ? " with -" : "", flags, *functions ? " in " : "",
-		    functions);
+	outcome_warn(outcome, "accepted-fault-gone",
+		     "an accepted fault has gone, so the baseline can be renewed: %s%s%s%s%s",
+		     cause->kind, *flags ? " with -" : "", flags, *functions ? " in " : "",
+		     functions);
 }
 
-void baseline_apply(const Baseline *baseline, Result *result)
+void baseline_apply(const Baseline *baseline, Outcome *outcome)
 {
 	/* Through the report, so that both sides are read in the same way. */
-	g_autofree char *report = json_report(result);
+	g_autofree char *report = json_report(outcome);
 	g_autoptr(Baseline) current = baseline_parse(report, strlen(report), NULL);
 	for (guint i = 0; i < baseline->causes->len; i++) {
 		const Cause *old = baseline->causes->pdata[i];
 		bool seen = false;
 		for (guint f = 0; f < current->causes->len; f++) {
 			bool matches = accepts(old, current->causes->pdata[f]);
-			((Fault *)result->faults->pdata[f])->accepted |= matches;
+			((Fault *)outcome->faults->pdata[f])->accepted |= matches;
 			seen |= matches;
 		}
 		/* A fault that has no repair may hide the old one. */
-		if (!seen && !result->mistake && (result->repair || !result->faults->len))
-			warn_of_gone(old, result);
+		if (!seen && !outcome->mistake && (outcome->repair || !outcome->faults->len))
+			warn_of_gone(old, outcome);
 	}
 }

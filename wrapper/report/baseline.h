@@ -1,7 +1,7 @@
 /* An earlier report whose faults `check` accepts. */
 #pragma once
 
-#include "recover/result.h"
+#include "job/outcome.h"
 
 typedef struct Baseline Baseline;
 
@@ -11,4 +11,4 @@ void baseline_free(Baseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Baseline, baseline_free)
 
 /* Marks the accepted faults, and warns of those that have gone. */
-void baseline_apply(const Baseline *baseline, Result *result);
+void baseline_apply(const Baseline *baseline, Outcome *outcome);

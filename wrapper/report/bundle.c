@@ -9,7 +9,7 @@
 #define OUTPUT_NAME "output"
 
 typedef struct {
-	const Result *result;
+	const Outcome *outcome;
 	const Fault *fault;
 	Tarball *tarball;
 	Strings *words; /* The arguments, with the paths that the files have in the bundle. */
@@ -31,14 +31,13 @@ static const char *add_input(Bundle *bundle, const char *path, const char *conte
 
 static void add_inputs(Bundle *bundle)
 {
-	const Result *result = bundle->result;
-	g_autoptr(Arguments) spelled =
-		config_spell(result->bundled, result->command, result->facts);
+	const Outcome *outcome = bundle->outcome;
+	g_autoptr(Arguments) spelled = plan_spell(outcome->bundled, outcome->facts);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
 		bool is_input = (argument->traits & READS_FILE) ||
-				argument == result->command->input_argument;
-		bool is_cut = result->cut_profile && g_str_equal(argument->name, "data");
+				argument == outcome->command->input_argument;
+		bool is_cut = outcome->cut_profile && g_str_equal(argument->name, "data");
 		g_autofree char *side_file = g_strconcat(OUTPUT_NAME ".", argument->name, NULL);
 		if (argument->overridden_by)
 			continue;
@@ -47,7 +46,7 @@ static void add_inputs(Bundle *bundle)
 			argument_add_with_value(
 				argument,
 				add_input(bundle, argument->value,
-					  is_cut ? result->cut_profile : argument->value),
+					  is_cut ? outcome->cut_profile : argument->value),
 				bundle->words);
 		else if (g_str_equal(argument->name, "o"))
 			argument_add_with_value(argument, OUTPUT_NAME, bundle->words);
@@ -62,20 +61,20 @@ static void add_inputs(Bundle *bundle)
 }
 
 /* The program by a name that means something on another machine. */
-static char *portable_program(const Result *result)
+static char *portable_program(const Outcome *outcome)
 {
-	const Program *bolt = result->bolt;
-	if (!result->command->is_bolt)
+	const Program *bolt = outcome->bolt;
+	if (!outcome->command->tool->name)
 		return g_path_get_basename(bolt->name);
 	return bolt->major ? g_strdup_printf("llvm-bolt-%u", bolt->major) : g_strdup("llvm-bolt");
 }
 
 static char *script_text(const Bundle *bundle)
 {
-	const Result *result = bundle->result;
+	const Outcome *outcome = bundle->outcome;
 	const Failure *failure = bundle->fault->failure;
-	bool is_bolt = result->command->is_bolt;
-	g_autofree char *name = portable_program(result);
+	const Tool *tool = outcome->command->tool;
+	g_autofree char *name = portable_program(outcome);
 	g_autofree char *program = shell_word(name);
 	g_autofree char *arguments = shell_line(bundle->words);
 	GString *script = g_string_new("#!/bin/sh\n");
@@ -83,10 +82,10 @@ static char *script_text(const Bundle *bundle)
 		script,
 		"# Reproduces the failure that report.md describes. Set %s to run another build.\n"
 		"cd \"$(dirname \"$0\")\" || exit\n"
-		"tool=${%s:-$(command -v %s%s)}\n",
-		is_bolt ? "LLVM_BOLT" : "TOOL", is_bolt ? "LLVM_BOLT" : "TOOL", program,
-		is_bolt ? " || echo llvm-bolt" : "");
-	if (is_bolt)
+		"tool=${%s:-$(command -v %s%s%s)}\n",
+		tool->variable, tool->variable, program, tool->name ? " || echo " : "",
+		tool->name ? tool->name : "");
+	if (tool->rewrites)
 		g_string_append(script, "tool=$(readlink -f \"$(command -v \"$tool\")\")\n");
 	if (failure->kind == KIND_HANG) {
 		g_string_append_printf(
@@ -122,17 +121,17 @@ static char *scrubbed_log(const Bundle *bundle)
 	return text_replace(relative, strlen(g_get_home_dir()) > 1 ? g_get_home_dir() : "", "~");
 }
 
-static char *versions_text(const Result *result)
+static char *versions_text(const Outcome *outcome)
 {
-	g_autofree char *tool = wording_tool(result);
+	g_autofree char *tool = wording_tool(outcome);
 	GString *text = g_string_new(NULL);
 	g_string_append_printf(text, "%s: fails\n", tool);
-	for (guint i = 0; i < result->other_bolts->len; i++) {
-		const OtherBolt *other = &g_array_index(result->other_bolts, OtherBolt, i);
+	for (guint i = 0; i < outcome->other_bolts->len; i++) {
+		const OtherBolt *other = &g_array_index(outcome->other_bolts, OtherBolt, i);
 		g_string_append_printf(text, "llvm-bolt %u: %s\n", other->major,
 				       other->failure ? other->failure : "passes");
 	}
-	const json_t *json = result->facts ? result->facts->json : NULL;
+	const json_t *json = outcome->facts ? outcome->facts->json : NULL;
 	const json_t *elf = json_object_get(json, "elf"),
 		     *compilers = json_object_get(elf, "compilers");
 	if (json_is_object(elf))
@@ -157,14 +156,14 @@ static char *issue_text(const Bundle *bundle, const char *log, const char *stack
 			const char *versions)
 {
 	enum { LOG_SHOWN = 3000 };
-	const Result *result = bundle->result;
+	const Outcome *outcome = bundle->outcome;
 	const Fault *fault = bundle->fault;
 	g_autofree char *failure = wording_failure(fault->failure);
 	g_autofree char *cause = wording_cause(fault);
-	g_autofree char *name = portable_program(result);
+	g_autofree char *name = portable_program(outcome);
 	g_autofree char *arguments = shell_line(bundle->words);
 	g_autofree char *command = g_strconcat(name, " ", arguments, NULL);
-	g_autofree char *repair = result->repair ? wording_repair(result->repair) : g_strdup("");
+	g_autofree char *repair = outcome->repair ? wording_repair(outcome->repair) : g_strdup("");
 	g_autoptr(Strings) flags = fault_flag_texts(fault);
 	g_autofree char *title_flags = strings_join(flags, " ");
 	g_strcanon(title_flags, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " -=+.,/", '?');
@@ -174,9 +173,8 @@ static char *issue_text(const Bundle *bundle, const char *log, const char *stack
 	g_string_append_printf(markdown,
 			       "# %s%s%s%s\n\nThe attached archive has the inputs; "
 			       "`./reproduce.sh` runs the command.\n",
-			       result->command->is_bolt ? "[BOLT] " : "",
-			       kind_id(fault->failure->kind), flags->len ? " with " : "",
-			       title_flags);
+			       outcome->command->tool->title_tag, kind_id(fault->failure->kind),
+			       flags->len ? " with " : "", title_flags);
 	if (fault->failure->by_test)
 		g_string_append(markdown, "BOLT exits 0, and `./" OUTPUT_NAME
 					  "` then behaves differently from the input.\n");
@@ -190,17 +188,17 @@ static char *issue_text(const Bundle *bundle, const char *log, const char *stack
 	return g_string_free(markdown, FALSE);
 }
 
-bool bundle_write(const Result *result, const char *path, GError **error)
+bool bundle_write(const Outcome *outcome, const char *path, GError **error)
 {
 	g_autoptr(Strings) words = strings_new();
 	g_autoptr(Strings) names = strings_new();
-	Bundle bundle = {result, result->faults->pdata[0], tarball_begin(path), words, names};
+	Bundle bundle = {outcome, outcome->faults->pdata[0], tarball_begin(path), words, names};
 	add_inputs(&bundle);
 	g_autofree char *script = script_text(&bundle);
 	g_autofree char *log = scrubbed_log(&bundle);
 	g_autofree char *frames = strings_join(bundle.fault->failure->stack, "\n");
 	g_autofree char *stack = g_strconcat(frames, *frames ? "\n" : "", NULL);
-	g_autofree char *versions = versions_text(result);
+	g_autofree char *versions = versions_text(outcome);
 	g_autofree char *issue = issue_text(&bundle, log, stack, versions);
 	tarball_add_text(bundle.tarball, "reproduce.sh", script, true);
 	tarball_add_text(bundle.tarball, "report.md", issue, false);

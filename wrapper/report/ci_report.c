@@ -50,53 +50,59 @@ static void add_case(Suite *suite, const char *name, const char *state, const ch
 	g_string_append(suite->xml, "    </testcase>\n");
 }
 
-static bool is_tolerated(const Result *result, const Fault *fault)
+static bool is_tolerated(const Outcome *outcome, const Fault *fault)
 {
-	return fault->accepted || (result->mode == MODE_DROP_IN && result->status == 0);
+	return fault->accepted || (outcome->mode == MODE_DROP_IN && outcome->status == 0);
 }
 
-static void add_cases(Suite *suite, const Result *result)
+static void add_cases(Suite *suite, const Outcome *outcome)
 {
-	for (guint i = 0; i < result->faults->len; i++) {
-		const Fault *fault = result->faults->pdata[i];
+	for (guint i = 0; i < outcome->faults->len; i++) {
+		const Fault *fault = outcome->faults->pdata[i];
 		g_autofree char *cause = wording_cause(fault);
 		g_autofree char *name =
 			g_strdup_printf("%s: %s", kind_id(fault->failure->kind), cause);
 		g_autofree char *failure = wording_failure(fault->failure);
-		add_case(suite, name, is_tolerated(result, fault) ? "skipped" : "failure", failure,
-			 fault->failure->log ? fault->failure->log : "");
+		add_case(suite, name, is_tolerated(outcome, fault) ? "skipped" : "failure", failure,
+			 *fault->failure->test_output ? fault->failure->test_output
+			 : fault->failure->log	      ? fault->failure->log
+						      : "");
 	}
-	for (guint i = 0; result->mode == MODE_INSPECT && i < result->facts->findings->len; i++) {
-		const Finding *finding = result->facts->findings->pdata[i];
+	for (guint i = 0;
+	     outcome->mode == MODE_INSPECT && outcome->facts && i < outcome->facts->findings->len;
+	     i++) {
+		const Finding *finding = outcome->facts->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
 		add_case(suite, finding->hazard->id,
 			 finding->level == LEVEL_ERROR ? "failure" : NULL, message,
 			 finding->hazard->remedy);
 	}
-	const Failure *explained = result->explanation ? result->explanation->failure : NULL;
-	const char *problem = explained ? explained->message : result->mistake;
+	const Failure *explained = outcome->explanation ? outcome->explanation->failure : NULL;
+	const char *problem = explained ? explained->message : outcome->mistake;
+	if (outcome->error)
+		add_case(suite, "boltguard", "failure", outcome->error, "");
 	if (!suite->tests)
 		add_case(suite, "llvm-bolt", problem ? "failure" : NULL, problem, "");
 }
 
-static const char *input_of(const Result *result)
+static const char *input_of(const Outcome *outcome)
 {
-	return result->command && result->command->input ? result->command->input : "boltguard";
+	return outcome->command && outcome->command->input ? outcome->command->input : "boltguard";
 }
 
-char *junit_report(const Result *result)
+char *junit_report(const Outcome *outcome)
 {
 	g_autoptr(GString) cases = g_string_new(NULL);
-	Suite suite = {.xml = cases, .input = input_of(result)};
-	add_cases(&suite, result);
-	g_autofree char *text = text_report(result);
+	Suite suite = {.xml = cases, .input = input_of(outcome)};
+	add_cases(&suite, outcome);
+	g_autofree char *text = text_report(outcome);
 	GString *xml = g_string_new("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
 	g_string_append_printf(
 		xml,
 		"  <testsuite name=\"boltguard %s\" tests=\"%u\" failures=\"%u\" errors=\"0\" "
 		"skipped=\"%u\" time=\"%.3f\">\n%s",
-		mode_id(result->mode), suite.tests, suite.failures, suite.skipped, result->seconds,
-		cases->str);
+		mode_id(outcome->mode), suite.tests, suite.failures, suite.skipped,
+		outcome->seconds, cases->str);
 	add_xml(xml, "    <system-out>%s</system-out>\n  </testsuite>\n</testsuites>\n", text);
 	return g_string_free(xml, FALSE);
 }
@@ -109,25 +115,25 @@ static void annotate(GString *out, const char *level, const char *input, const c
 	g_string_append_printf(out, "::%s title=boltguard::%s\n", level, escaped);
 }
 
-char *github_annotations(const Result *result)
+char *github_annotations(const Outcome *outcome)
 {
 	GString *out = g_string_new(NULL);
-	if (result->mistake)
-		annotate(out, "error", input_of(result), result->mistake);
-	for (guint i = 0; i < result->faults->len; i++) {
-		const Fault *fault = result->faults->pdata[i];
+	if (outcome->mistake)
+		annotate(out, "error", input_of(outcome), outcome->mistake);
+	for (guint i = 0; i < outcome->faults->len; i++) {
+		const Fault *fault = outcome->faults->pdata[i];
 		g_autofree char *failure = wording_failure(fault->failure);
 		g_autofree char *cause = wording_cause(fault);
 		g_autofree char *message = g_strdup_printf("%s. Cause: %s", failure, cause);
 		annotate(out,
-			 fault->accepted	       ? "notice"
-			 : is_tolerated(result, fault) ? "warning"
-						       : "error",
-			 input_of(result), message);
+			 fault->accepted		? "notice"
+			 : is_tolerated(outcome, fault) ? "warning"
+							: "error",
+			 input_of(outcome), message);
 	}
-	for (guint i = 0; i < result->warnings->len; i++)
-		annotate(out, "warning", input_of(result),
-			 g_array_index(result->warnings, Warning, i).message);
+	for (guint i = 0; i < outcome->warnings->len; i++)
+		annotate(out, "warning", input_of(outcome),
+			 g_array_index(outcome->warnings, Warning, i).message);
 	return g_string_free(out, FALSE);
 }
 
@@ -141,10 +147,10 @@ char *markdown_block(const char *text)
 	return g_strdup_printf("%stext\n%s\n%s\n", fence, printable, fence);
 }
 
-char *github_summary(const Result *result)
+char *github_summary(const Outcome *outcome)
 {
-	g_autofree char *text = text_report(result);
+	g_autofree char *text = text_report(outcome);
 	g_autofree char *block = markdown_block(text);
-	return g_strdup_printf("### boltguard %s: %s\n\n%s\n", mode_id(result->mode),
-			       result->status ? "failed" : "passed", block);
+	return g_strdup_printf("### boltguard %s: %s\n\n%s\n", mode_id(outcome->mode),
+			       outcome->status ? "failed" : "passed", block);
 }

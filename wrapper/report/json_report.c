@@ -4,40 +4,42 @@
 
 static json_t *failure_json(const Failure *failure)
 {
-	return json_pack("{ss s[] s[] so so so so so}", "kind", kind_id(failure->kind), "flags",
+	return json_pack("{ss s[] s[] so so so so so so}", "kind", kind_id(failure->kind), "flags",
 			 "functions", "message", json_text(failure->message), "signature",
 			 json_taken_text(failure_signature(failure)), "stage",
 			 json_text(stage_id(failure->position.stage)), "pass",
-			 json_text(failure->position.pass), "stack", json_strings(failure->stack));
+			 json_text(failure->position.pass), "stack", json_strings(failure->stack),
+			 "test_output", json_text(failure->by_test ? failure->test_output : NULL));
 }
 
-static json_t *fault_json(const Result *result, const Fault *fault)
+static json_t *fault_json(const Outcome *outcome, const Fault *fault)
 {
 	g_autoptr(Strings) flags = fault_flag_texts(fault);
-	g_autoptr(Strings) functions = fault_blamed_functions(fault, result->mode == MODE_BISECT);
+	g_autoptr(Strings) functions = fault_blamed_functions(fault, outcome->mode == MODE_BISECT);
 	g_autoptr(Strings) shortest =
-		fault->shortest ? result_command_words(result, fault->shortest) : NULL;
+		fault->shortest ? outcome_command_words(outcome, fault->shortest) : NULL;
 	json_t *sets = json_array();
 	for (guint i = 0; i < fault->function_sets->len; i++)
 		json_array_append_new(sets, json_strings(fault->function_sets->pdata[i]));
 	json_t *object = failure_json(fault->failure);
 	json_object_update_new(
-		object, json_pack("{so so sb sb so so so so so sb}", "flags", json_strings(flags),
-				  "functions", json_strings(functions), "minimal", fault->minimal,
-				  "flaky", fault->flaky, "function_sets", sets, "default_passes",
-				  json_strings(fault->default_passes), "input",
-				  json_text(fault->input_flaw), "hazard",
+		object, json_pack("{so so sb sb sb so so so so so sb}", "flags",
+				  json_strings(flags), "functions", json_strings(functions),
+				  "more_functions", fault->more_functions, "minimal",
+				  fault->minimal, "flaky", fault->flaky, "function_sets", sets,
+				  "default_passes", json_strings(fault->default_passes), "input",
+				  json_text(fault->flaw ? fault->flaw->what : NULL), "hazard",
 				  json_text(fault->finding ? fault->finding->hazard->id : NULL),
 				  "command", json_strings(shortest), "accepted", fault->accepted));
 	return object;
 }
 
-static json_t *faults_json(const Result *result)
+static json_t *faults_json(const Outcome *outcome)
 {
 	json_t *list = json_array();
-	for (guint i = 0; i < result->faults->len; i++)
-		json_array_append_new(list, fault_json(result, result->faults->pdata[i]));
-	const Explanation *explanation = result->explanation;
+	for (guint i = 0; i < outcome->faults->len; i++)
+		json_array_append_new(list, fault_json(outcome, outcome->faults->pdata[i]));
+	const Explanation *explanation = outcome->explanation;
 	if (explanation && explanation->failure) {
 		json_t *fault = failure_json(explanation->failure);
 		if (explanation->function)
@@ -48,14 +50,15 @@ static json_t *faults_json(const Result *result)
 	return list;
 }
 
-static json_t *repair_json(const Result *result)
+static json_t *repair_json(const Outcome *outcome)
 {
-	const Repair *repair = result->repair ? result->repair : &(Repair){0};
-	return json_pack("{so so so so so sb}", "removed", json_strings(repair->removed), "added",
-			 json_strings(repair->added), "skipped_functions",
+	const Repair *repair = outcome->repair ? outcome->repair : &(Repair){0};
+	return json_pack("{so so so so so so sb sb}", "removed", json_strings(repair->removed),
+			 "added", json_strings(repair->added), "skipped_functions",
 			 json_strings(repair->skipped), "input_changes",
-			 json_strings(repair->input_changes), "arguments",
-			 json_strings(repair->arguments), "tested", repair->tested);
+			 json_strings(repair->input_changes), "mends", json_strings(repair->mends),
+			 "arguments", json_strings(repair->arguments), "tested", repair->tested,
+			 "recorded", outcome->is_recorded);
 }
 
 static json_t *hazard_json(const char *id, Level level, char *message, const char *remedy,
@@ -77,12 +80,12 @@ static json_t *finding_json(const Finding *finding)
 	return object;
 }
 
-static json_t *hazards_json(const Result *result)
+static json_t *hazards_json(const Outcome *outcome)
 {
-	const Explanation *explanation = result->explanation;
-	const GPtrArray *findings = explanation	    ? explanation->suspects
-				    : result->facts ? result->facts->findings
-						    : NULL;
+	const Explanation *explanation = outcome->explanation;
+	const GPtrArray *findings = explanation	     ? explanation->suspects
+				    : outcome->facts ? outcome->facts->findings
+						     : NULL;
 	const CompilerFault *known = explanation ? explanation->compiler_fault : NULL;
 	json_t *list = json_array();
 	if (known)
@@ -94,22 +97,22 @@ static json_t *hazards_json(const Result *result)
 	return list;
 }
 
-static json_t *warnings_json(const Result *result)
+static json_t *warnings_json(const Outcome *outcome)
 {
 	json_t *list = json_array();
-	for (guint i = 0; i < result->warnings->len; i++) {
-		const Warning *warning = &g_array_index(result->warnings, Warning, i);
+	for (guint i = 0; i < outcome->warnings->len; i++) {
+		const Warning *warning = &g_array_index(outcome->warnings, Warning, i);
 		json_array_append_new(list, json_pack("{ss so}", "id", warning->id, "message",
 						      json_text(warning->message)));
 	}
 	return list;
 }
 
-static json_t *other_bolts_json(const Result *result)
+static json_t *other_bolts_json(const Outcome *outcome)
 {
 	json_t *list = json_array();
-	for (guint i = 0; i < result->other_bolts->len; i++) {
-		const OtherBolt *other = &g_array_index(result->other_bolts, OtherBolt, i);
+	for (guint i = 0; i < outcome->other_bolts->len; i++) {
+		const OtherBolt *other = &g_array_index(outcome->other_bolts, OtherBolt, i);
 		json_array_append_new(list,
 				      json_pack("{so si sb so}", "program", json_text(other->name),
 						"version", other->major, "passes", !other->failure,
@@ -118,20 +121,20 @@ static json_t *other_bolts_json(const Result *result)
 	return list;
 }
 
-static json_t *tool_json(const Result *result)
+static json_t *tool_json(const Outcome *outcome)
 {
-	const Explanation *explanation = result->explanation;
+	const Explanation *explanation = outcome->explanation;
 	if (explanation)
 		return json_pack(
 			"{so so so}", "program", json_text(explanation->tool), "version",
 			json_text(explanation->version), "arguments",
 			json_strings(explanation->command ? explanation->command->given : NULL));
-	const Program *bolt = result->bolt;
+	const Program *bolt = outcome->bolt ? outcome->bolt : &(Program){0};
 	char *version = bolt->version || !bolt->major ? g_strdup(bolt->version)
 						      : g_strdup_printf("%u", bolt->major);
 	return json_pack("{so so so}", "program", json_text(bolt->name), "version",
 			 json_taken_text(version), "arguments",
-			 json_strings(result->command->given));
+			 json_strings(outcome->command ? outcome->command->given : NULL));
 }
 
 static json_t *explanation_json(const Explanation *explanation)
@@ -143,21 +146,40 @@ static json_t *explanation_json(const Explanation *explanation)
 			 json_text(explanation->next_command));
 }
 
-char *json_report(const Result *result)
+char *json_report(const Outcome *outcome)
 {
-	json_t *facts = result->facts ? result->facts->json : NULL;
-	g_autoptr(json_t) report =
-		json_pack("{si ss so so so so so si so sb sb so so so so so sO? so}", "schema",
-			  REPORT_SCHEMA, "command", mode_id(result->mode), "outcome",
-			  json_text(outcome_id(result->outcome)), "faults", faults_json(result),
-			  "repair", repair_json(result), "hazards", hazards_json(result),
-			  "gain_kept", json_measure(result->gain_kept), "trials", result->trials,
-			  "seconds", result->trials ? json_real(result->seconds) : json_null(),
-			  "from_cache", result->from_cache, "cut_short", result->cut_short,
-			  "needs_allow", json_text(result->needs_allow), "mistake",
-			  json_text(result->mistake), "warnings", warnings_json(result), "tool",
-			  tool_json(result), "other_versions", other_bolts_json(result), "facts",
-			  facts, "explanation", explanation_json(result->explanation));
+	const Loss *loss = outcome->repair ? &outcome->repair->loss : &(Loss){0};
+	const struct {
+		const char *key;
+		json_t *value;
+	} fields[] = {
+		{"schema", json_integer(REPORT_SCHEMA)},
+		{"command", json_text(mode_id(outcome->mode))},
+		{"outcome", json_text(result_id(outcome->result))},
+		{"error", json_text(outcome->error)},
+		{"faults", faults_json(outcome)},
+		{"repair", repair_json(outcome)},
+		{"hazards", hazards_json(outcome)},
+		{"gain_kept", json_measure(outcome->gain_kept)},
+		{"layout_lost", json_strings(loss->unmeasured)},
+		{"input_lost", json_strings(loss->input_losses)},
+		{"trials", json_count(outcome->trials)},
+		{"seconds", outcome->trials ? json_real(outcome->seconds) : json_null()},
+		{"from_cache", json_boolean(outcome->from_cache)},
+		{"cut_short", json_boolean(outcome->cut_short)},
+		{"needs_allow", json_text(outcome->needs_allow)},
+		{"mistake", json_text(outcome->mistake)},
+		{"warnings", warnings_json(outcome)},
+		{"tool", tool_json(outcome)},
+		{"other_versions", other_bolts_json(outcome)},
+		{"facts", outcome->facts ? json_incref(outcome->facts->json) : NULL},
+		{"explanation", explanation_json(outcome->explanation)},
+	};
+	g_autoptr(json_t) report = json_object();
+	for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+		json_object_set_new(report, fields[i].key,
+				    fields[i].value ? fields[i].value : json_null());
+
 	g_autofree char *text = json_dumps(report, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
 	return g_strconcat(text, "\n", NULL);
 }

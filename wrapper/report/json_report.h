@@ -1,8 +1,8 @@
-/* The result as docs/report.schema.json describes it. */
+/* The outcome as docs/report.schema.json describes it. */
 #pragma once
 
-#include "recover/result.h"
+#include "job/outcome.h"
 
 #define REPORT_SCHEMA 1
 
-char *json_report(const Result *result);
+char *json_report(const Outcome *outcome);

@@ -1,50 +1,38 @@
 #include "report/progress.h"
 
-#include <stdio.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
+#include "report/wording.h"
+#include "support/console.h"
 
-#define ERASE_LINE "\r\033[K"
-
-static void update_line(Progress *progress, const char *text)
+static void show_trial(void *context G_GNUC_UNUSED, const Trial *trial, unsigned number)
 {
-	struct winsize window = {0};
-	ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-	glong width = window.ws_col ? window.ws_col - 1 : 79; /* A wrapped line cannot be erased. */
-	g_autofree char *line = g_strconcat("boltguard: ", text, NULL);
-	g_autofree char *printable = text_printable(line);
-	g_autofree char *cut =
-		g_utf8_substring(printable, 0, MIN(g_utf8_strlen(printable, -1), width));
-	fprintf(stderr, ERASE_LINE "%s", cut);
-	progress->line_is_open = true;
-}
-
-static void show_trial(void *context, const Trial *trial, const Command *command, unsigned number)
-{
-	Progress *progress = context;
-	/* The first run is the user's own. If it is healthy, there is nothing to say. */
-	if (trial->purpose == PURPOSE_OWN || (number <= 2 && !trial->failure && trial->plain))
+	/* The first runs are the user's own. If they are healthy, there is nothing to say. */
+	if (trial->mode->is_shown || (number <= 2 && !trial->failure && trial->plain))
 		return;
-	g_autofree char *label = trial_label(trial, command);
 	g_autofree char *text = g_strdup_printf(
-		"trial %u: %s (%.1f s): %s", number,
-		trial->failure ? kind_id(trial->failure->kind) : "passes", trial->seconds, label);
-	if (progress->on_terminal)
-		update_line(progress, text);
-	else
-		say("%s", text);
+		"trial %u (%s, %.1f s): %s", number, trial->mode->name, trial->seconds,
+		trial->failure ? kind_id(trial->failure->kind) : "passes");
+	console_show_status(text);
 }
 
-Observer progress_observer(Progress *progress)
+static void show_fault(void *context G_GNUC_UNUSED, const Fault *fault, unsigned runs_left)
 {
-	*progress = (Progress){.on_terminal = isatty(STDERR_FILENO) &&
-					      g_strcmp0(g_getenv("TERM"), "dumb") != 0};
-	return (Observer){show_trial, progress};
+	g_autofree char *failure = wording_failure_briefly(fault->failure);
+	g_autofree char *cause = wording_flags(fault);
+	say("found: %s; so far blaming %s; at most %u more runs", failure, cause, runs_left);
 }
 
-void progress_finish(Progress *progress)
+static void show_plan(void *context G_GNUC_UNUSED, const Diagnosis *diagnosis,
+		      const Trial *verified, unsigned runs_left)
 {
-	if (progress->line_is_open)
-		fputs(ERASE_LINE, stderr);
-	progress->line_is_open = false;
+	g_autoptr(Repair) repair =
+		repair_new(verified, diagnosis->session->facts, diagnosis->full_gain);
+	g_autofree char *steps = wording_repair(repair);
+	g_autofree char *kept = wording_gain_kept(repair->gain_kept);
+	say("in hand: %s (%s); looking for a better plan, for at most %u more runs", steps,
+	    kept ? kept : "verified", runs_left);
+}
+
+JobObserver progress_observer(void)
+{
+	return (JobObserver){{show_trial, NULL}, {show_fault, show_plan, NULL}};
 }

@@ -1,14 +1,6 @@
-/* Shows trials as they end: one line that updates on a terminal, a line for each in a log. */
+/* Shows what a search has found so far. A terminal also gets one line that counts the runs. */
 #pragma once
 
-#include "trial/lab.h"
+#include "job/job.h"
 
-typedef struct {
-	bool on_terminal;
-	bool line_is_open;
-} Progress;
-
-Observer progress_observer(Progress *progress);
-
-/* Erases the updating line. */
-void progress_finish(Progress *progress);
+JobObserver progress_observer(void);

@@ -5,6 +5,7 @@
 #include "bolt/function_names.h"
 #include "report/facts_table.h"
 #include "report/wording.h"
+#include "trial/tester.h"
 
 enum { STACK_SHOWN = 6, GRID_ROWS = 16, FLAGS_LINE_LIMIT = 4000 };
 
@@ -40,6 +41,10 @@ static void write_fault(Page *page, const Fault *fault)
 {
 	taken_field(page, fault->accepted ? "accepted" : "failure",
 		    wording_failure(fault->failure));
+	g_autoptr(Strings) said = text_last_lines(fault->failure->test_output, TEST_LINES_SHOWN);
+	for (guint i = 0; i < said->len; i++)
+		taken_field(page, i ? "" : "test",
+			    g_strdup_printf("| %.200s", (char *)said->pdata[i]));
 	taken_field(page, "cause", wording_cause(fault));
 	if (!fault->finding || fault->failure->blame == BLAME_OPTIONS)
 		return;
@@ -49,11 +54,11 @@ static void write_fault(Page *page, const Fault *fault)
 	field(page, "for good", hazard->remedy);
 }
 
-static void write_repair(Page *page, const Result *result)
+static void write_repair(Page *page, const Outcome *outcome)
 {
-	const Repair *repair = result->repair;
+	const Repair *repair = outcome->repair;
 	taken_field(page, "repair", wording_repair(repair));
-	taken_field(page, "cost", wording_cost(result));
+	taken_field(page, "cost", wording_cost(outcome));
 	field(page, "checked",
 	      repair->tested ? "the output is well formed and passes --guard-test"
 			     : "the output is well formed, but not tested: no --guard-test ran it");
@@ -65,55 +70,71 @@ static void write_repair(Page *page, const Result *result)
 		field(page, "flags", *flags ? flags : "(none)");
 }
 
-static void write_warnings(Page *page, const Result *result)
+static void write_warnings(Page *page, const Outcome *outcome)
 {
-	for (guint i = 0; i < result->warnings->len; i++)
-		field(page, "warning", g_array_index(result->warnings, Warning, i).message);
-	if (result->facts && result->facts->gap)
-		field(page, "note", result->facts->gap);
-	if (result->cut_short)
+	for (guint i = 0; i < outcome->warnings->len; i++)
+		field(page, "warning", g_array_index(outcome->warnings, Warning, i).message);
+	if (outcome->facts && outcome->facts->gap)
+		field(page, "note", outcome->facts->gap);
+	if (outcome->cut_short)
 		field(page, "note",
-		      "the search was cut short by --guard-budget or its limit on trials, "
-		      "so another run may find a better repair");
+		      outcome->out_of_time ? "the search was cut short by --guard-budget, so a "
+					     "longer one may find a better repair"
+					   : "the search was cut short by its limit on runs; "
+					     "`boltguard bisect` goes further");
 }
 
-static char *effort(const Result *result)
+static char *effort(const Outcome *outcome)
 {
-	return g_strdup_printf("%u run%s, %.1f s%s", result->trials, plural(result->trials),
-			       result->seconds,
-			       result->from_cache ? ", the rest from the cache" : "");
+	return g_strdup_printf("%u run%s, %.1f s%s", outcome->trials, plural(outcome->trials),
+			       outcome->seconds,
+			       outcome->from_cache ? ", the rest from the cache" : "");
 }
 
-static void write_drop_in(Page *page, const Result *result)
+static void write_next_step(Page *page, const Outcome *outcome)
+{
+	const char *allow = outcome->needs_allow;
+	if (!allow) {
+		if (outcome->is_recorded && outcome->result == RESULT_FAILED)
+			field(page, "next",
+			      "run without --guard-repair to search for a new repair");
+		return;
+	}
+	const char *reason = outcome->is_recorded ? "the recorded repair has a loss. To accept it"
+			     : g_str_equal(allow, "debug-info")
+				     ? "BOLT passes without -update-debug-sections. To accept an "
+				       "output without debug info"
+				     : "no repair passed. To go on with a copy of the input";
+	taken_field(page, "next",
+		    g_strdup_printf("%s, add --guard-allow=%s or set BOLTGUARD_ALLOW=%s", reason,
+				    allow, allow));
+}
+
+static void write_drop_in(Page *page, const Outcome *outcome)
 {
 	static const char *const endings[] = {
-		[OUTCOME_REPAIRED] = "was rescued",
-		[OUTCOME_UNOPTIMIZED] =
+		[RESULT_REPAIRED] = "was rescued",
+		[RESULT_UNOPTIMIZED] =
 			"is an UNOPTIMIZED copy of the input, as --guard-allow permits",
-		[OUTCOME_FAILED] = "was not written",
+		[RESULT_FAILED] = "was not written",
 	};
-	if (result->outcome == OUTCOME_HEALTHY || result->mistake)
+	if (outcome->result == RESULT_HEALTHY || outcome->mistake)
 		return;
-	g_autofree char *tool = wording_tool(result);
-	g_autofree char *spent = effort(result);
+	g_autofree char *tool = wording_tool(outcome);
+	g_autofree char *spent = effort(outcome);
 	page->prefix = "boltguard: ";
-	line(page, "%s failed on %s; %s %s (%s)", tool, result->command->input,
-	     result->command->output, endings[result->outcome], spent);
-	for (guint i = 0; i < result->faults->len; i++)
-		write_fault(page, result->faults->pdata[i]);
-	if (result->repair)
-		write_repair(page, result);
-	if (result->outcome == OUTCOME_UNOPTIMIZED)
+	line(page, "%s %s on %s; %s %s (%s)", tool,
+	     outcome->is_recorded ? "with the recorded repair" : "failed", outcome->command->input,
+	     outcome->command->output, endings[outcome->result], spent);
+
+	for (guint i = 0; i < outcome->faults->len; i++)
+		write_fault(page, outcome->faults->pdata[i]);
+	if (outcome->repair)
+		write_repair(page, outcome);
+	if (outcome->result == RESULT_UNOPTIMIZED)
 		field(page, "cost", "all of BOLT's work");
-	if (g_strcmp0(result->needs_allow, "debug-info") == 0)
-		field(page, "next",
-		      "BOLT passes without -update-debug-sections. To accept an output without "
-		      "debug info, add --guard-allow=debug-info or set BOLTGUARD_ALLOW=debug-info");
-	else if (result->needs_allow)
-		field(page, "next",
-		      "no repair passed. To go on with a copy of the input, add "
-		      "--guard-allow=unoptimized or set BOLTGUARD_ALLOW=unoptimized");
-	write_warnings(page, result);
+	write_next_step(page, outcome);
+	write_warnings(page, outcome);
 }
 
 static void write_hazards(Page *page, const Facts *facts)
@@ -131,41 +152,41 @@ static void write_hazards(Page *page, const Facts *facts)
 	}
 }
 
-static void write_inspect(Page *page, const Result *result)
+static void write_inspect(Page *page, const Outcome *outcome)
 {
-	g_autofree char *tool = result->bolt->major ? wording_tool(result) : g_strdup("any BOLT");
-	g_autoptr(Strings) rows = facts_table(result->facts->json);
-	line(page, "%s, for %s", result->command->input, tool);
+	g_autofree char *tool = outcome->bolt->major ? wording_tool(outcome) : g_strdup("any BOLT");
+	g_autoptr(Strings) rows = facts_table(outcome->facts->json);
+	line(page, "%s, for %s", outcome->command->input, tool);
 	for (guint i = 0; i < rows->len; i++)
 		line(page, "%s", (const char *)rows->pdata[i]);
-	write_warnings(page, result);
-	write_hazards(page, result->facts);
-	if (!result->facts->findings->len)
+	write_warnings(page, outcome);
+	write_hazards(page, outcome->facts);
+	if (!outcome->facts->findings->len)
 		line(page, "no hazards");
 }
 
-static void write_check(Page *page, const Result *result)
+static void write_check(Page *page, const Outcome *outcome)
 {
-	guint accepted = 0, count = result->faults->len;
+	guint accepted = 0, count = outcome->faults->len;
 	for (guint i = 0; i < count; i++)
-		accepted += ((const Fault *)result->faults->pdata[i])->accepted;
-	g_autofree char *tool = wording_tool(result);
-	g_autofree char *spent = effort(result);
+		accepted += ((const Fault *)outcome->faults->pdata[i])->accepted;
+	g_autofree char *tool = wording_tool(outcome);
+	g_autofree char *spent = effort(outcome);
 	g_autofree char *state =
 		count ? g_strdup_printf("%u new fault%s, %u accepted", count - accepted,
 					plural(count - accepted), accepted)
 		      : g_strdup("healthy");
-	line(page, "%s: %s on %s: %s (%s)", result->status ? "FAIL" : "ok", tool,
-	     result->command->input, state, spent);
+	line(page, "%s: %s on %s: %s (%s)", outcome->status ? "FAIL" : "ok", tool,
+	     outcome->command->input, state, spent);
 	for (guint i = 0; i < count; i++)
-		write_fault(page, result->faults->pdata[i]);
-	if (result->repair)
-		write_repair(page, result);
-	write_warnings(page, result);
-	for (guint i = 0; result->facts && i < result->facts->findings->len; i++) {
-		const Finding *finding = result->facts->findings->pdata[i];
+		write_fault(page, outcome->faults->pdata[i]);
+	if (outcome->repair)
+		write_repair(page, outcome);
+	write_warnings(page, outcome);
+	for (guint i = 0; outcome->facts && i < outcome->facts->findings->len; i++) {
+		const Finding *finding = outcome->facts->findings->pdata[i];
 		g_autofree char *message = finding_message(finding);
-		if (!result_has_shown(result, finding))
+		if (!outcome_has_shown(outcome, finding))
 			taken_field(page, "hazard",
 				    g_strconcat(finding->hazard->id, ": ", message, NULL));
 	}
@@ -206,15 +227,15 @@ static void write_grid(Page *page, const Fault *fault)
 	line(page, "    %s", cells->str);
 }
 
-static char *shortest_command(const Result *result, const Fault *fault)
+static char *shortest_command(const Outcome *outcome, const Fault *fault)
 {
-	g_autoptr(Strings) words = result_command_words(result, fault->shortest);
+	g_autoptr(Strings) words = outcome_command_words(outcome, fault->shortest);
 	return shell_line(words);
 }
 
-static void write_cause(Page *page, const Result *result, guint index)
+static void write_cause(Page *page, const Outcome *outcome, guint index)
 {
-	const Fault *fault = result->faults->pdata[index];
+	const Fault *fault = outcome->faults->pdata[index];
 	line(page, "%s", "");
 	line(page, "Fault %u%s", index + 1, fault->minimal ? ", confirmed" : "");
 	write_fault(page, fault);
@@ -226,37 +247,37 @@ static void write_cause(Page *page, const Result *result, guint index)
 	if (fault->failure->stack->len)
 		taken_field(page, "stack", strings_summary(fault->failure->stack, STACK_SHOWN));
 	if (index && !fault->flaky)
-		taken_field(page, fault->shortest->mends ? "if mended" : "command",
-			    shortest_command(result, fault));
+		taken_field(page, fault->shortest->mends->len ? "if mended" : "command",
+			    shortest_command(outcome, fault));
 	write_grid(page, fault);
 }
 
-static void write_bisect(Page *page, const Result *result)
+static void write_bisect(Page *page, const Outcome *outcome)
 {
-	g_autofree char *tool = wording_tool(result);
-	g_autofree char *spent = effort(result);
-	if (!result->faults->len) {
+	g_autofree char *tool = wording_tool(outcome);
+	g_autofree char *spent = effort(outcome);
+	if (!outcome->faults->len) {
 		line(page, "Nothing fails: %s passes (%s).", tool, spent);
 		return;
 	}
 	line(page, "%s fails (%s)", tool, spent);
-	for (guint i = 0; i < result->faults->len; i++)
-		write_cause(page, result, i);
+	for (guint i = 0; i < outcome->faults->len; i++)
+		write_cause(page, outcome, i);
 	line(page, "%s", "");
-	if (result->repair && result->status == 0) {
+	if (outcome->repair && outcome->status == 0) {
 		line(page, "Workaround");
-		write_repair(page, result);
+		write_repair(page, outcome);
 	}
-	write_warnings(page, result);
-	if (result->other_bolts->len)
+	write_warnings(page, outcome);
+	if (outcome->other_bolts->len)
 		line(page, "Other versions");
-	for (guint i = 0; i < result->other_bolts->len; i++) {
-		const OtherBolt *other = &g_array_index(result->other_bolts, OtherBolt, i);
+	for (guint i = 0; i < outcome->other_bolts->len; i++) {
+		const OtherBolt *other = &g_array_index(outcome->other_bolts, OtherBolt, i);
 		line(page, "  BOLT %u %s%s", other->major, other->failure ? "fails, " : "passes",
 		     other->failure ? other->failure : "");
 	}
-	const Fault *first = result->faults->pdata[0];
-	g_autofree char *command = shortest_command(result, first);
+	const Fault *first = outcome->faults->pdata[0];
+	g_autofree char *command = shortest_command(outcome, first);
 	if (!first->flaky) {
 		line(page, "Shortest command that still fails%s:",
 		     first->failure->kind == KIND_BAD_OUTPUT ? ", by writing a bad output" : "");
@@ -310,23 +331,25 @@ static void write_explain(Page *page, const Explanation *explanation)
 	}
 }
 
-char *text_report(const Result *result)
+char *text_report(const Outcome *outcome)
 {
 	Page page = {g_string_new(NULL), ""};
-	for (guint i = 0; i < result->mistake_lines->len; i++)
-		line(&page, "%s", (const char *)result->mistake_lines->pdata[i]);
-	if (result->mode == MODE_DROP_IN)
-		write_drop_in(&page, result);
-	else if (result->mistake)
+	for (guint i = 0; i < outcome->mistake_lines->len; i++)
+		line(&page, "%s", (const char *)outcome->mistake_lines->pdata[i]);
+	if (outcome->error)
+		line(&page, "boltguard: %s", outcome->error);
+	else if (outcome->mode == MODE_DROP_IN)
+		write_drop_in(&page, outcome);
+	else if (outcome->mistake)
 		line(&page,
 		     "boltguard: this is a mistake in the command, not a fault to search for");
-	else if (result->mode == MODE_INSPECT)
-		write_inspect(&page, result);
-	else if (result->mode == MODE_CHECK)
-		write_check(&page, result);
-	else if (result->mode == MODE_BISECT)
-		write_bisect(&page, result);
+	else if (outcome->mode == MODE_INSPECT)
+		write_inspect(&page, outcome);
+	else if (outcome->mode == MODE_CHECK)
+		write_check(&page, outcome);
+	else if (outcome->mode == MODE_BISECT)
+		write_bisect(&page, outcome);
 	else
-		write_explain(&page, result->explanation);
+		write_explain(&page, outcome->explanation);
 	return g_string_free(page.text, FALSE);
 }

@@ -1,7 +1,7 @@
-/* The result as a person reads it in a terminal or a build log. */
+/* The outcome as a person reads it in a terminal or a build log. */
 #pragma once
 
-#include "recover/result.h"
+#include "job/outcome.h"
 
 /* Empty for a drop-in that has nothing to add to what BOLT printed. */
-char *text_report(const Result *result);
+char *text_report(const Outcome *outcome);

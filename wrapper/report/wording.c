@@ -4,7 +4,10 @@
 
 #include "bolt/function_names.h"
 
-enum { FUNCTIONS_SHOWN = 8 };
+char *wording_failure_briefly(const Failure *failure)
+{
+	return g_strdup_printf("%s (%s)", kind_id(failure->kind), failure->message);
+}
 
 char *wording_failure(const Failure *failure)
 {
@@ -15,15 +18,6 @@ char *wording_failure(const Failure *failure)
 					 : g_strdup(stage_phrase(position->stage));
 	return g_strdup_printf("%s (%s)%s%s", kind_id(failure->kind), failure->message,
 			       has_place && place ? " " : "", has_place && place ? place : "");
-}
-
-static char *readable_functions(const Strings *names)
-{
-	g_autoptr(Strings) readable = strings_new();
-	for (guint i = 0; i < names->len; i++)
-		g_ptr_array_add(readable, i < FUNCTIONS_SHOWN ? function_readable(names->pdata[i])
-							      : g_strdup(""));
-	return strings_summary(readable, FUNCTIONS_SHOWN);
 }
 
 Strings *fault_blamed_functions(const Fault *fault, bool with_partners)
@@ -38,25 +32,38 @@ Strings *fault_blamed_functions(const Fault *fault, bool with_partners)
 	return names;
 }
 
+char *wording_flags(const Fault *fault)
+{
+	g_autoptr(Strings) flags = fault_flag_texts(fault);
+	g_autofree char *joined = strings_join(flags, flags->len == 2 ? " together with " : " ");
+	return g_strconcat(flags->len > 2 ? "together, " : "", flags->len ? joined : "no flag",
+			   NULL);
+}
+
 char *wording_cause(const Fault *fault)
 {
 	if (fault->flaky)
 		return g_strdup("flaky: the failure does not repeat, so no flag is blamed");
-	g_autoptr(Strings) flags = fault_flag_texts(fault);
-	g_autofree char *joined = strings_join(flags, flags->len == 2 ? " together with " : " ");
-	GString *cause = g_string_new(flags->len > 2 ? "together, " : "");
-	g_string_append(cause, flags->len ? joined : "no flag");
+	if (!fault->minimal && !fault->flags->len)
+		return g_strdup("not searched for");
+	g_autofree char *flags = wording_flags(fault);
+	GString *cause = g_string_new(flags);
 	if (!fault->minimal)
 		g_string_append(cause, " (not yet minimal: some of these may be innocent)");
 	if (fault->failure->blame == BLAME_OPTIONS)
 		g_string_append(cause, ", which this version of BOLT does not know");
+
 	for (guint i = 0; i < fault->default_passes->len; i++)
 		g_string_append_printf(cause, "; the default pass %s",
 				       (char *)fault->default_passes->pdata[i]);
-	if (fault->input_flaw)
-		g_string_append_printf(cause, "; %s", fault->input_flaw);
-	g_autofree char *functions = readable_functions(fault->functions);
-	if (fault->functions->len)
+	if (fault->flaw)
+		g_string_append_printf(cause, "; %s", fault->flaw->what);
+
+	g_autofree char *functions = functions_readable(fault->functions);
+	if (fault->crowd)
+		g_string_append_printf(cause, "; in many functions (at least %u%s%s)", fault->crowd,
+				       *functions ? ", such as " : "", functions);
+	else if (fault->functions->len)
 		g_string_append_printf(
 			cause, "; in function%s %s%s", plural(fault->functions->len), functions,
 			fault->more_functions ? ", and others not searched for" : "");
@@ -65,46 +72,60 @@ char *wording_cause(const Fault *fault)
 
 char *wording_repair(const Repair *repair)
 {
-	g_autoptr(Strings) steps = strings_new();
-	g_autofree char *removed = strings_join(repair->removed, ", ");
-	g_autofree char *added = strings_join(repair->added, ", ");
-	g_autofree char *skipped = readable_functions(repair->skipped);
-	strings_add_all(steps, repair->input_changes);
-	if (repair->removed->len)
-		strings_addf(steps, "remove %s", removed);
-	if (repair->added->len)
-		strings_addf(steps, "add %s", added);
-	if (repair->skipped->len)
-		strings_addf(steps, "skip function%s %s", plural(repair->skipped->len), skipped);
-	return steps->len ? strings_join(steps, "; ") : g_strdup("run the same command again");
+	return repair->steps->len ? strings_join(repair->steps, "; ")
+				  : g_strdup("run the same command again");
 }
 
-char *wording_cost(const Result *result)
+char *wording_gain_kept(double gain_kept)
 {
-	const Repair *repair = result->repair;
-	const Loss *loss = &repair->loss;
+	/* Rounded down: 100% means all. */
+	return isnan(gain_kept) ? NULL
+				: g_strdup_printf("keeps %.1f%% of BOLT's gain",
+						  floor(gain_kept * 1000) / 10);
+}
+
+/* With two digits that count, and never with an exponent. */
+static char *percentage(double share)
+{
+	int decimals = share > 0 ? (int)CLAMP(-floor(log10(share)) - 1, 0, 8) : 0;
+	return g_strdup_printf("%.*f%%", decimals, 100 * share);
+}
+
+char *wording_cost(const Outcome *outcome)
+{
+	const Loss *loss = &outcome->repair->loss;
 	g_autoptr(Strings) parts = strings_new();
-	if (loss->debug_info)
+	if (loss->cost.needs_allow & ALLOW_DEBUG_INFO)
 		strings_add(parts, "the output has no debug info");
-	if (!loss->flag_changes && !loss->skipped)
-		strings_add(parts, "no optimization is lost");
-	else if (isfinite(result->gain_kept)) /* Rounded down: 100% means all. */
-		strings_addf(parts, "keeps %.1f%% of BOLT's gain, by -dyno-stats",
-			     floor(result->gain_kept * 1000) / 10);
-	else if (loss->unmeasured)
-		strings_add(parts, "unmeasured: -dyno-stats does not see what these flags gain");
-	else
-		strings_add(parts, "unmeasured: the full command showed no gain to compare with");
-	if (isfinite(loss->skipped_share))
-		strings_addf(parts, "the skipped code has %.2g%% of the samples",
-			     100 * loss->skipped_share);
+	strings_add_all(parts, loss->input_losses);
+
+	g_autofree char *kept = wording_gain_kept(outcome->gain_kept);
+	if (!loss->changes_counts && !loss->unmeasured->len) {
+		if (!loss->input_losses->len)
+			strings_add(parts, "no optimization is lost");
+	} else if (kept) {
+		strings_addf(parts, "%s, by -dyno-stats%s", kept,
+			     outcome->is_recorded ? " when it was recorded" : "");
+	} else {
+		strings_add(
+			parts,
+			"unmeasured: BOLT printed no counts of the full command to compare with");
+	}
+
+	g_autofree char *unmeasured = strings_join(loss->unmeasured, " and ");
+	if (*unmeasured)
+		strings_addf(parts, "loses %s, which -dyno-stats cannot see", unmeasured);
+	g_autofree char *share =
+		isnan(loss->skipped_share) ? NULL : percentage(loss->skipped_share);
+	if (share)
+		strings_addf(parts, "the skipped code has %s of the samples", share);
 	return strings_join(parts, "; ");
 }
 
-char *wording_tool(const Result *result)
+char *wording_tool(const Outcome *outcome)
 {
-	const Program *bolt = result->bolt;
-	g_autofree char *name =
-		result->command->is_bolt ? g_strdup("llvm-bolt") : g_path_get_basename(bolt->name);
+	const Program *bolt = outcome->bolt;
+	const char *known = outcome->command->tool->name;
+	g_autofree char *name = g_path_get_basename(known ? known : bolt->name);
 	return g_strconcat(name, bolt->version ? " " : NULL, bolt->version, NULL);
 }

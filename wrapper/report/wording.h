@@ -1,16 +1,22 @@
 /* The phrases that all the reports for people share. */
 #pragma once
 
-#include "recover/result.h"
+#include "job/outcome.h"
 
 /* "crash (SIGSEGV) after the passes, while emitting code and debug info" */
 char *wording_failure(const Failure *failure);
-/* "-update-debug-sections together with -inline-all, in function mix" */
+/* "crash (SIGSEGV)" */
+char *wording_failure_briefly(const Failure *failure);
+/* "-update-debug-sections together with -inline-all" */
+char *wording_flags(const Fault *fault);
+/* The same, then "; in function mix" and the like. */
 char *wording_cause(const Fault *fault);
 char *wording_repair(const Repair *repair);
-char *wording_cost(const Result *result);
+/* "keeps 99.9% of BOLT's gain"; NULL for NAN. */
+char *wording_gain_kept(double gain_kept);
+char *wording_cost(const Outcome *outcome);
 /* "llvm-bolt 19.1.7" */
-char *wording_tool(const Result *result);
+char *wording_tool(const Outcome *outcome);
 
 /* The functions that the fault was seen to need. */
 Strings *fault_blamed_functions(const Fault *fault, bool with_partners);

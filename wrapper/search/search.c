@@ -168,6 +168,29 @@ static void keep(Sieve *sieve, guint count)
 	g_array_remove_range(sieve->rest, 0, count);
 }
 
+static Items *with_slice(const Sieve *sieve, guint slice, guint parts)
+{
+	Items *items = g_array_copy(sieve->kept);
+	for (guint i = slice; i < sieve->rest->len; i += parts)
+		items_add(items, items_at(sieve->rest, i));
+	return items;
+}
+
+bool sieve_is_crowded(const Sieve *sieve, Oracle *oracle, guint parts)
+{
+	if (sieve->rest->len < 2 * parts)
+		return false;
+	/* The last slice first: it lacks the likeliest items. */
+	for (guint left = parts; left > 0; left--) {
+		g_autoptr(GPtrArray) batch = batch_new();
+		for (guint i = left; i > 0 && batch->len < MAX(oracle->width, 1); i--)
+			g_ptr_array_add(batch, with_slice(sieve, i - 1, parts));
+		if (!first_fails(oracle, batch))
+			return false;
+	}
+	return true;
+}
+
 bool sieve_next(Sieve *sieve, Oracle *oracle, guint *culprit)
 {
 	/* Where culprits came close together, the next is sought nearby first. */

@@ -60,5 +60,11 @@ void sieve_init(Sieve *sieve);
 void sieve_clear(Sieve *sieve);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sieve, sieve_clear)
 
+/*
+ * Whether each of `parts` slices of the rest makes the kept ones fail, which shows at least that
+ * many culprits without finding one. It mostly takes one trial when there are few.
+ */
+bool sieve_is_crowded(const Sieve *sieve, Oracle *oracle, guint parts);
+
 /* Finds the next item that makes the kept ones fail. False when the rest passes with them. */
 bool sieve_next(Sieve *sieve, Oracle *oracle, guint *culprit);

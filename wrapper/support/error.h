@@ -1,4 +1,4 @@
-/* Errors that stop boltguard itself. They are printed once, by main, which exits 125. */
+/* Errors that stop boltguard itself. They are printed once, and the status is 125. */
 #pragma once
 
 #include <glib.h>

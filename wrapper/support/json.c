@@ -26,6 +26,17 @@ json_t *json_strings(const Strings *strings)
 	return array;
 }
 
+Strings *json_to_strings(const json_t *array)
+{
+	g_autoptr(Strings) strings = strings_new();
+	for (size_t i = 0; i < json_array_size(array); i++) {
+		if (!json_is_string(json_array_get(array, i)))
+			return NULL;
+		strings_add(strings, json_string_value(json_array_get(array, i)));
+	}
+	return !array || json_is_array(array) ? g_steal_pointer(&strings) : NULL;
+}
+
 json_t *json_measure(double value)
 {
 	return isfinite(value) ? json_real(value) : json_null();

@@ -13,6 +13,8 @@ json_t *json_text(const char *text);
 json_t *json_taken_text(char *text);
 /* NULL is the empty array. */
 json_t *json_strings(const Strings *strings);
+/* The inverse, where an absent array is empty too. NULL for anything else. */
+Strings *json_to_strings(const json_t *array);
 /* NAN is null. */
 json_t *json_measure(double value);
 json_t *json_count(guint64 count);

@@ -1,6 +1,5 @@
 #include "support/text.h"
 
-#include <stdio.h>
 #include <string.h>
 
 Strings *strings_new(void)
@@ -49,6 +48,14 @@ bool strings_contain(const Strings *strings, const char *text)
 bool strings_equal(const Strings *a, const Strings *b)
 {
 	return g_strv_equal((const char *const *)a->pdata, (const char *const *)b->pdata);
+}
+
+GHashTable *strings_as_set(const Strings *strings)
+{
+	GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < strings->len; i++)
+		g_hash_table_add(set, strings->pdata[i]);
+	return set;
 }
 
 char **strings_vector(const Strings *strings)
@@ -139,6 +146,27 @@ void text_decode(GString *bytes)
 	g_string_erase(bytes, 0, (gssize)text_mark_length(bytes->str));
 }
 
+void text_append_to_tail(GString *tail, const char *bytes, size_t size, size_t limit)
+{
+	size_t start = tail->len;
+	g_string_append_len(tail, bytes, (gssize)size);
+	for (size_t i = start; i < tail->len; i++)
+		if (!tail->str[i])
+			tail->str[i] = ' ';
+	if (tail->len > limit)
+		g_string_erase(tail, 0, (gssize)(tail->len - limit));
+}
+
+Strings *text_last_lines(const char *text, guint count)
+{
+	Strings *last = strings_new();
+	g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+	for (guint i = g_strv_length(lines); i-- > 0 && last->len < count;)
+		if (*g_strchomp(g_strdelimit(lines[i], "\t", ' ')))
+			g_ptr_array_insert(last, 0, g_strdup(lines[i]));
+	return last;
+}
+
 char *text_replace(const char *text, const char *old, const char *replacement)
 {
 	if (!*old)
@@ -176,19 +204,14 @@ char *text_capture(const char *text, const char *pattern)
 	return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
+char *text_unless_empty(const char *text)
+{
+	return text && *text ? g_strdup(text) : NULL;
+}
+
 void text_set(char **field, const char *text)
 {
 	char *copy = g_strdup(text);
 	g_free(*field);
 	*field = copy;
-}
-
-void say(const char *format, ...)
-{
-	va_list values;
-	va_start(values, format);
-	g_autofree char *text = g_strdup_vprintf(format, values);
-	va_end(values);
-	g_autofree char *printable = text_printable(text);
-	fprintf(stderr, "boltguard: %s\n", printable);
 }

@@ -16,6 +16,8 @@ void strings_add_all(Strings *strings, const Strings *more);
 void strings_add_unique(Strings *strings, const char *text);
 bool strings_contain(const Strings *strings, const char *text);
 bool strings_equal(const Strings *a, const Strings *b);
+/* Borrows the strings. */
+GHashTable *strings_as_set(const Strings *strings);
 char **strings_vector(const Strings *strings);
 char *strings_join(const Strings *strings, const char *separator);
 /* "a, b, c and 4 more". */
@@ -37,18 +39,21 @@ const char *text_encoding(const char *bytes, size_t size);
 size_t text_mark_length(const char *text);
 /* Turns a file's bytes into text without a byte order mark. */
 void text_decode(GString *bytes);
+/* Keeps the last `limit` bytes of all that is appended. */
+void text_append_to_tail(GString *tail, const char *bytes, size_t size, size_t limit);
+/* The last lines that are not blank. */
+Strings *text_last_lines(const char *text, guint count);
 char *text_replace(const char *text, const char *old, const char *replacement);
 /* What follows the first `marker`, or NULL. */
 const char *text_after(const char *text, const char *marker);
 bool text_has_any(const char *text, const char *const *markers);
 /* The first group of the first match, or NULL. */
 char *text_capture(const char *text, const char *pattern);
+/* A copy; NULL for NULL and for "". */
+char *text_unless_empty(const char *text);
 void text_set(char **field, const char *text);
 
 static inline const char *plural(guint64 count)
 {
 	return count == 1 ? "" : "s";
 }
-
-/* Prints "boltguard: " and one printable line to standard error. */
-void say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -7,16 +7,19 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-/* A new format takes a new folder, and so does a change in what a verdict means. */
+/* A new form of file takes a new folder. */
 #define FORMAT_FOLDER "v1"
+/* Histories keep their names from release to release. */
+#define HISTORY_FORMAT "0.1.0"
+/* A journal is of one release, and of one meaning of its verdicts. */
+#define JOURNAL_FORMAT BOLTGUARD_VERSION " 2"
 
 enum { SIZE_LIMIT = 64 << 20, SMALLEST_FILE = 4096 };
 
 struct Cache {
-	const Settings *settings;
-	const Command *command;
+	const Session *session;
 	char *folder;
-	char *command_key;
+	char *command_key, *build_key;
 	Records *journal, *history;
 };
 
@@ -50,61 +53,82 @@ static void add_content(Strings *parts, const char *path)
 		close(fd);
 }
 
-/* File names are left out: some builds choose them at random. */
-static char *command_key(const Settings *settings, const char *mode, const Command *command,
-			 const Program *bolt)
+Strings *cache_argument_texts(const Command *command, const Arguments *arguments)
 {
+	Strings *texts = strings_new();
+	for (guint i = 0; i < arguments->len; i++) {
+		const Argument *argument = arguments->pdata[i];
+		bool is_path = argument_is_main_file(command, argument) ||
+			       (argument->traits & WRITES_FILE);
+		strings_add(texts, is_path ? argument->name : argument->text);
+	}
+	return texts;
+}
+
+static char *command_key(const Session *session, const char *mode)
+{
+	const Settings *settings = session->settings;
 	struct stat status = {0};
 	g_autoptr(Strings) parts = strings_new();
-	stat(bolt->real_path, &status);
-	strings_addf(parts, "%s %s %s %jd %jd.%ld", BOLTGUARD_VERSION, mode, bolt->real_path,
+	stat(session->bolt->real_path, &status);
+	strings_addf(parts, "%s %s %s %jd %jd.%ld", HISTORY_FORMAT, mode, session->bolt->real_path,
 		     (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
 		     status.st_mtim.tv_nsec);
 	strings_addf(parts, "%g %g %" PRIu64 " %s", settings->timeout, settings->test_timeout,
 		     settings->memory, settings->test ? settings->test : "");
-	for (guint i = 0; i < command->arguments->len; i++) {
-		const Argument *argument = command->arguments->pdata[i];
-		bool is_path = argument_is_main_file(command, argument) ||
-			       (argument->traits & WRITES_FILE);
-		strings_add(parts, is_path ? argument->name : argument->text);
-	}
+
+	g_autoptr(Strings) texts =
+		cache_argument_texts(session->command, session->command->arguments);
+	strings_add_all(parts, texts);
 	return cache_digest(parts);
 }
 
-static char *content_key(const Cache *cache)
+static char *digest_build(const Cache *cache)
 {
-	const Command *command = cache->command;
+	const Session *session = cache->session;
+	const Command *command = session->command;
 	g_autoptr(Strings) parts = strings_new();
-	strings_add(parts, cache->command_key);
+	/* The version too, since a script in BOLT's place stays the same when BOLT is upgraded. */
+	strings_addf(parts, JOURNAL_FORMAT " %s %s", cache->command_key,
+		     session->bolt->version ? session->bolt->version : "");
+
 	for (guint i = 0; i < command->arguments->len; i++) {
 		const Argument *argument = command->arguments->pdata[i];
 		/* An unknown option may name an input too. */
 		const char *path = argument->value ? argument->value : argument->words->pdata[1];
-		if (path && !(argument->traits & WRITES_FILE) && !g_str_equal(argument->name, "o"))
+		if (path && path != command->profile && !(argument->traits & WRITES_FILE) &&
+		    !g_str_equal(argument->name, "o"))
 			add_content(parts, path);
 	}
+
 	/* An edited test script is another test. */
-	g_auto(GStrv) words = g_strsplit_set(cache->settings->test ? cache->settings->test : "",
-					     " \t\n'\";|&<>()=", -1);
+	const char *test = session->settings->test;
+	g_auto(GStrv) words = g_strsplit_set(test ? test : "", " \t\n'\";|&<>()=", -1);
 	for (char **word = words; *word; word++)
 		if (g_strcmp0(*word, command->output) != 0)
 			add_content(parts, *word);
 	return cache_digest(parts);
 }
 
-Cache *cache_new(const Settings *settings, const char *mode, const Command *command,
-		 const Program *bolt)
+Cache *cache_new(const Session *session, const char *mode)
 {
-	if (g_strcmp0(settings->cache, "off") == 0)
+	const char *chosen = session->settings->cache;
+	if (g_strcmp0(chosen, "off") == 0)
 		return NULL;
 	Cache *cache = g_new0(Cache, 1);
-	cache->settings = settings;
-	cache->command = command;
-	cache->folder = settings->cache ? g_build_filename(settings->cache, FORMAT_FOLDER, NULL)
-					: g_build_filename(g_get_user_cache_dir(), "boltguard",
-							   FORMAT_FOLDER, NULL);
-	cache->command_key = command_key(settings, mode, command, bolt);
+	cache->session = session;
+	cache->folder =
+		chosen ? g_build_filename(chosen, FORMAT_FOLDER, NULL)
+		       : g_build_filename(g_get_user_cache_dir(), "boltguard", FORMAT_FOLDER, NULL);
+	cache->command_key = command_key(session, mode);
 	return cache;
+}
+
+const char *cache_build_key(Cache *cache)
+{
+	if (!cache->build_key)
+		cache->build_key = digest_build(cache);
+	return cache->build_key;
 }
 
 static char *entry_path(const Cache *cache, const char *key, const char *suffix)
@@ -133,7 +157,11 @@ Records *cache_journal(Cache *cache)
 {
 	if (!cache->journal) {
 		cache_history(cache);
-		g_autofree char *key = content_key(cache);
+		g_autoptr(Strings) parts = strings_new();
+		strings_add(parts, cache_build_key(cache));
+		if (cache->session->command->profile)
+			add_content(parts, cache->session->command->profile);
+		g_autofree char *key = cache_digest(parts);
 		g_autofree char *path = entry_path(cache, key, "journal");
 		cache->journal = records_open(path);
 	}
@@ -184,5 +212,6 @@ void cache_free(Cache *cache)
 	g_clear_pointer(&cache->history, records_close);
 	g_free(cache->folder);
 	g_free(cache->command_key);
+	g_free(cache->build_key);
 	g_free(cache);
 }

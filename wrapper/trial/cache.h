@@ -1,22 +1,20 @@
 /*
  * What is remembered between runs. A journal holds the verdicts of trials on exactly these inputs,
  * so a search that is run again repeats its steps without running them. A history holds the last
- * repair of this command line on any inputs, and only ever orders trials.
+ * repair of this command line on any inputs.
  */
 #pragma once
 
-#include "bolt/command.h"
-#include "bolt/program.h"
 #include "trial/records.h"
-#include "trial/settings.h"
+#include "trial/session.h"
 
 typedef struct Cache Cache;
 
 /* NULL when the cache is off. Creates nothing yet. `mode` keeps the commands' entries apart. */
-Cache *cache_new(const Settings *settings, const char *mode, const Command *command,
-		 const Program *bolt);
+Cache *cache_new(const Session *session, const char *mode);
 /* Evicts the oldest entries when the cache has outgrown its limit. */
 void cache_free(Cache *cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 
 /* Whether this command line has failed before. Healthy builds need not hash their inputs. */
 bool cache_knows_command(const Cache *cache);
@@ -27,3 +25,8 @@ Records *cache_history(Cache *cache);
 
 /* 32 hex digits for a list of strings. */
 char *cache_digest(const Strings *parts);
+/* The same for all that a verdict depends on, less the profile. BOLT's version must be known. */
+const char *cache_build_key(Cache *cache);
+
+/* Without the names of the main files and of side outputs: some builds choose them at random. */
+Strings *cache_argument_texts(const Command *command, const Arguments *arguments);

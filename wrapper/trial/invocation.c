@@ -4,82 +4,146 @@
 #include <sys/stat.h>
 
 #include "analysis/elf_note.h"
+#include "bolt/function_names.h"
 #include "bolt/response_file.h"
 #include "support/error.h"
 #include "support/files.h"
 
 enum { WORD_LIMIT = 100000, LINE_LIMIT = 1000000 }; /* Below what execve() takes. */
 
-static char *make_folder(const Invocation *invocation, const char *name, GError **error)
+typedef struct {
+	const Session *session;
+	const Trial *trial;
+	InputPaths inputs;
+	Invocation *invocation;
+	GError *error; /* The first. */
+} Builder;
+
+static char *make_folder(Builder *builder, const char *name)
 {
-	char *path = g_build_filename(invocation->folder, name, NULL);
-	if (mkdir(path, 0700) && !*error)
-		fail_errno(error, "cannot create %s", path);
+	char *path = g_build_filename(builder->invocation->folder, name, NULL);
+	if (mkdir(path, 0700) && !builder->error)
+		fail_errno(&builder->error, "cannot create %s", path);
 	return path;
 }
 
-static bool is_private(const Trial *trial)
+static void write_file(Builder *builder, const char *name, const char *text)
 {
-	return trial->purpose > PURPOSE_FINAL;
+	g_autofree char *path = g_build_filename(builder->invocation->folder, name, NULL);
+	if (!builder->error)
+		file_write(path, text, &builder->error);
 }
 
 /* The path that an argument gets in this trial, or NULL if it keeps its own. */
-static char *redirect(const Rig *rig, const Trial *trial, const Invocation *invocation,
-		      const Argument *argument)
+static char *redirect(const Builder *builder, const Argument *argument)
 {
+	const Command *command = builder->session->command;
+	const Invocation *invocation = builder->invocation;
 	if (!argument->value)
 		return NULL;
 	if (g_str_equal(argument->name, "o"))
 		return g_strdup(invocation->output);
-	if (argument == rig->command->input_argument)
-		return g_strdup(rig_input(rig, trial->config));
-	if (argument_is_main_file(rig->command, argument) && !argument->overridden_by)
-		return g_strdup(trial->profile ? trial->profile : rig_profile(rig, trial->config));
-	if (!is_private(trial) || !(argument->traits & WRITES_FILE))
+	if (argument == command->input_argument)
+		return g_strdup(builder->inputs.binary);
+	if (argument_is_main_file(command, argument) && !argument->overridden_by)
+		return g_strdup(builder->inputs.profile);
+	if (builder->trial->mode->is_real || !(argument->traits & WRITES_FILE))
 		return NULL;
 	return g_str_has_suffix(argument->name, "-path") || g_str_has_suffix(argument->name, "-dir")
 		       ? g_strdup(invocation->side_folder)
 		       : g_build_filename(invocation->side_folder, argument->name, NULL);
 }
 
-static void add_own_flags(const Rig *rig, const Trial *trial, const Invocation *invocation,
-			  Strings *words)
+static void write_selection(Builder *builder)
 {
-	const Arguments *given = rig->command->arguments;
-	if (arguments_enable(trial->config->arguments, "update-debug-sections") &&
-	    !arguments_find(given, "dwarf-output-path"))
-		strings_addf(words, "-dwarf-output-path=%s", invocation->side_folder);
-	if (arguments_enable(given, "instrument") && !arguments_find(given, "instrumentation-file"))
-		strings_addf(words, "-instrumentation-file=%s/profile", invocation->side_folder);
-	if (trial->only)
-		strings_addf(words, "-funcs-file-no-regex=%s/functions", invocation->folder);
-	if (trial->plain)
-		return;
-	if (trial->verbose && !arguments_find(given, "v"))
-		strings_add(words, "-v=1");
-	if (trial->purpose > PURPOSE_CANDIDATE)
-		strings_add(words, "-keep-tmp"); /* For the line that it prints: see Emission. */
-	bool has_profile = rig->command->profile || arguments_find(given, "perfdata");
-	if (trial->purpose != PURPOSE_PROBE && has_profile && rig->writes_binary &&
-	    !arguments_find(given, "dyno-stats"))
-		strings_add(words, "-dyno-stats");
+	const Facts *facts = builder->session->facts;
+	g_autoptr(Strings) names = strings_new();
+	for (guint i = 0; i < facts->functions->len; i++)
+		if (trial_selects(builder->trial, i))
+			strings_add(names, facts_name(facts, i));
+
+	/* An empty file would select every function; a blank line selects none. */
+	g_autofree char *lines = strings_join(names, "\n");
+	g_autofree char *text = g_strconcat(lines, "\n", NULL);
+	write_file(builder, "functions", text);
 }
 
-static Strings *build_arguments(const Rig *rig, const Trial *trial, const Invocation *invocation,
-				const Arguments *spelled)
+static void add_skip_lists(const Builder *builder, Strings *words)
 {
-	unsigned left_out = (is_private(trial) ? LITTERS : 0) |
-			    (trial->only ? SKIPS_FUNCTIONS | PICKS_FUNCTIONS : 0);
+	const Facts *facts = builder->session->facts;
+	g_autoptr(Strings) patterns = strings_new();
+	for (guint i = 0; i < facts->functions->len; i++)
+		if (!trial_selects(builder->trial, i))
+			g_ptr_array_add(patterns, function_pattern(facts_name(facts, i)));
+	g_autoptr(Strings) lists = function_list_words("-skip-funcs=", patterns);
+	strings_add_all(words, lists);
+}
+
+/* A list of names takes the place of the user's selection; skip lists add to it. */
+static bool lists_names(const Trial *trial)
+{
+	return trial->only && !trial->by_skipping;
+}
+
+static void add_private_paths(const Builder *builder, Strings *words)
+{
+	const Arguments *arguments = builder->trial->plan->arguments;
+	const Invocation *invocation = builder->invocation;
+	if (arguments_enable(arguments, "update-debug-sections") &&
+	    !arguments_find(arguments, "dwarf-output-path"))
+		strings_addf(words, "-dwarf-output-path=%s", invocation->side_folder);
+	if (arguments_enable(arguments, "instrument") &&
+	    !arguments_find(arguments, "instrumentation-file"))
+		strings_addf(words, "-instrumentation-file=%s/profile", invocation->side_folder);
+	if (lists_names(builder->trial))
+		strings_addf(words, "-funcs-file-no-regex=%s/functions", invocation->folder);
+	else if (builder->trial->only)
+		add_skip_lists(builder, words);
+}
+
+static void add_observing_flags(const Builder *builder, Strings *words)
+{
+	const Session *session = builder->session;
+	const Trial *trial = builder->trial;
+	const Arguments *arguments = trial->plan->arguments;
+	if (trial->verbose && !arguments_find(arguments, "v"))
+		strings_add(words, "-v=1");
+
+	builder->invocation->shows_emission = !trial->mode->keeps_output;
+	if (builder->invocation->shows_emission)
+		strings_add(words, "-keep-tmp"); /* For the line that it prints: see Emission. */
+
+	bool has_profile = session->command->profile || arguments_find(arguments, "perfdata");
+	if (trial->mode->measures && has_profile && session->writes_binary &&
+	    !arguments_find(arguments, "dyno-stats"))
+		strings_add(words, "-dyno-stats");
+
+	/* A short jump from code that stays still reaches the old body of a function that moved,
+	 * which would hide the new one from the test. Elsewhere the flag fails on small ones. */
+	if (trial->only && trial->checks == CHECK_FILE_AND_TEST &&
+	    session->facts->machine == EM_X86_64)
+		strings_add(words, "-force-patch");
+}
+
+static Strings *build_arguments(const Builder *builder, const Arguments *spelled)
+{
+	const Trial *trial = builder->trial;
 	Strings *words = strings_new();
-	if (is_private(trial) && rig->command->is_bolt)
-		add_own_flags(rig, trial, invocation, words);
+	if (!trial->mode->is_real && builder->session->command->tool->rewrites) {
+		add_private_paths(builder, words);
+		if (!trial->plain)
+			add_observing_flags(builder, words);
+	}
+
+	unsigned left_out = (trial->mode->is_real ? 0 : LITTERS) |
+			    (lists_names(trial) ? SKIPS_FUNCTIONS | PICKS_FUNCTIONS : 0);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
 		bool is_output = g_str_equal(argument->name, "o");
 		if ((argument->traits & left_out) ||
-		    (is_output && argument->overridden_by && invocation->output))
+		    (is_output && argument->overridden_by && builder->invocation->output))
 			continue;
-		g_autofree char *path = redirect(rig, trial, invocation, argument);
+		g_autofree char *path = redirect(builder, argument);
 		if (path)
 			argument_add_with_value(argument, path, words);
 		else
@@ -101,100 +165,99 @@ static bool is_too_long(const Strings *words)
 }
 
 /* Slashes that make the recorded line longer than the wanted one by whole steps of the note. */
-static char *padding_for(const Invocation *invocation, const Strings *words)
+static char *padding_for(const NoteMend *note, const Strings *words)
 {
 	g_autofree char *line = strings_join(words, " ");
-	size_t recorded = strlen(invocation->recorded[0]) + strlen(line);
-	size_t wanted = strlen(invocation->wanted[0]) + strlen(invocation->wanted[1]);
+	size_t recorded = strlen(note->recorded.program) + strlen(line);
+	size_t wanted = strlen(note->wanted.program) + strlen(note->wanted.arguments);
 	return g_strnfill((wanted - recorded) % ELF_NOTE_STEP, '/');
 }
 
-static Strings *spill_to_file(const Invocation *invocation, const Strings *words, GError **error)
+static Strings *spill_to_file(Builder *builder, const Strings *words)
 {
-	g_autofree char *path = g_build_filename(invocation->folder, "arguments", NULL);
+	const Invocation *invocation = builder->invocation;
 	g_autofree char *text = response_join(words);
+	write_file(builder, "arguments", text);
+
 	Strings *spilled = strings_new();
-	strings_addf(spilled, "@%s", path);
-	g_autofree char *padding = padding_for(invocation, spilled);
+	strings_addf(spilled, "@%s/arguments", invocation->folder);
+	g_autofree char *padding = padding_for(&invocation->note, spilled);
 	g_ptr_array_set_size(spilled, 0);
 	strings_addf(spilled, "@%s%s/arguments", invocation->folder, padding);
-	if (!*error)
-		file_write(path, text, error);
 	return spilled;
 }
 
-static Strings *choose_arguments(Rig *rig, const Trial *trial, Invocation *invocation,
-				 GError **error)
+static Strings *choose_arguments(Builder *builder)
 {
-	g_autoptr(Arguments) spelled = config_spell(trial->config, rig->command, rig->facts);
+	const Session *session = builder->session;
+	Invocation *invocation = builder->invocation;
+	g_autoptr(Arguments) spelled = plan_spell(builder->trial->plan, session->facts);
 	g_autoptr(Strings) repaired = arguments_words(spelled);
-	g_autoptr(Strings) own = arguments_words(rig->command->arguments);
-	bool unchanged = strings_equal(own, repaired);
-	invocation->wanted[1] = strings_join(unchanged ? rig->command->given : repaired, " ");
+	g_autoptr(Strings) own = arguments_words(session->command->arguments);
+	invocation->note.wanted.arguments = strings_join(
+		strings_equal(own, repaired) ? session->command->given : repaired, " ");
 
-	g_autoptr(Strings) words = build_arguments(rig, trial, invocation, spelled);
+	g_autoptr(Strings) words = build_arguments(builder, spelled);
 	if (is_too_long(words))
-		return spill_to_file(invocation, words, error);
+		return spill_to_file(builder, words);
 	if (!invocation->output)
 		return g_steal_pointer(&words);
-	g_autofree char *padding = padding_for(invocation, words);
+
+	g_autofree char *padding = padding_for(&invocation->note, words);
 	g_free(invocation->output);
 	invocation->output =
-		g_strconcat(invocation->folder, "/out/", padding, rig->destination.name, NULL);
-	return build_arguments(rig, trial, invocation, spelled);
+		g_strconcat(invocation->folder, "/out/", padding, session->destination.name, NULL);
+	return build_arguments(builder, spelled);
 }
 
-static char **build_environment(const Rig *rig, const Trial *trial, const char *temporary)
+static char **build_environment(const Trial *trial, const char *temporary)
 {
 	char **environment = g_environ_setenv(g_get_environ(), NESTED_VARIABLE, "1", TRUE);
-	if (is_private(trial) || !arguments_enable(rig->command->arguments, "keep-tmp"))
+	if (!trial->mode->is_real || !arguments_enable(trial->plan->arguments, "keep-tmp"))
 		environment = g_environ_setenv(environment, "TMPDIR", temporary, TRUE);
-	if (trial->purpose == PURPOSE_OWN)
+	if (trial->mode->is_shown)
 		return environment;
+
 	environment = g_environ_unsetenv(environment, "CLANG_CRASH_DIAGNOSTICS_DIR");
 	/* The symbolizer adds the module offsets that a stack lacks where ptrace is refused. */
-	return trial->purpose == PURPOSE_EVIDENCE
+	return trial->mode->places
 		       ? environment
 		       : g_environ_setenv(environment, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
 }
 
-static void write_function_list(const Invocation *invocation, const Strings *functions,
-				GError **error)
+Invocation *invocation_new(const Session *session, const Trial *trial, InputPaths inputs,
+			   GError **error)
 {
-	g_autofree char *path = g_build_filename(invocation->folder, "functions", NULL);
-	g_autofree char *names = strings_join(functions, "\n");
-	/* An empty file would select every function; a blank line selects none. */
-	g_autofree char *text = g_strconcat(names, "\n", NULL);
-	if (!*error)
-		file_write(path, text, error);
-}
-
-Invocation *invocation_new(Rig *rig, const Trial *trial, GError **error)
-{
-	const Program *bolt = trial->bolt ? trial->bolt : rig->bolt;
-	GError *failure = NULL;
+	const Program *bolt = trial->bolt ? trial->bolt : session->bolt;
 	g_autoptr(Invocation) invocation = g_new0(Invocation, 1);
-	invocation->folder = workspace_folder(rig->workspace, error);
+	Builder builder = {session, trial, inputs, invocation, NULL};
+	invocation->folder = workspace_folder(session->workspace, error);
 	if (!invocation->folder)
 		return NULL;
-	g_autofree char *temporary = make_folder(invocation, "tmp", &failure);
-	g_autofree char *outputs = make_folder(invocation, "out", &failure);
-	invocation->side_folder = make_folder(invocation, "side", &failure);
-	if (is_private(trial) || rig->destination.kind <= DESTINATION_STREAM)
-		invocation->output = g_build_filename(outputs, rig->destination.name, NULL);
-	if (trial->only)
-		write_function_list(invocation, trial->only, &failure);
+
+	g_autofree char *temporary = make_folder(&builder, "tmp");
+	g_autofree char *outputs = make_folder(&builder, "out");
+	invocation->side_folder = make_folder(&builder, "side");
+	if (!trial->mode->is_real || session->destination.kind <= DESTINATION_STREAM)
+		invocation->output = g_build_filename(outputs, session->destination.name, NULL);
+	if (lists_names(trial))
+		write_selection(&builder);
+
+	NoteMend *note = &invocation->note;
+	note->recorded.program = g_strdup(program_name_for(bolt, session->command->arguments));
+	note->wanted.program = g_strdup(bolt->name);
+	invocation->argv = choose_arguments(&builder);
+	note->recorded.arguments = strings_join(invocation->argv, " ");
+	note->output = invocation->output;
+	note->private_folder = invocation->folder;
+	note->bolt_major = bolt->major;
 
 	invocation->program = bolt->real_path;
-	invocation->recorded[0] = g_strdup(program_name_for(bolt, rig->command->arguments));
-	invocation->wanted[0] = g_strdup(bolt->name);
-	invocation->argv = choose_arguments(rig, trial, invocation, &failure);
-	invocation->recorded[1] = strings_join(invocation->argv, " ");
-	g_ptr_array_insert(invocation->argv, 0, g_strdup(invocation->recorded[0]));
-	invocation->environment = build_environment(rig, trial, temporary);
-	if (failure)
-		g_propagate_error(error, failure);
-	return failure ? NULL : g_steal_pointer(&invocation);
+	g_ptr_array_insert(invocation->argv, 0, g_strdup(note->recorded.program));
+	invocation->environment = build_environment(trial, temporary);
+	if (builder.error)
+		g_propagate_error(error, builder.error);
+	return builder.error ? NULL : g_steal_pointer(&invocation);
 }
 
 void invocation_free(Invocation *invocation)
@@ -204,10 +267,10 @@ void invocation_free(Invocation *invocation)
 	g_free(invocation->output);
 	g_clear_pointer(&invocation->argv, g_ptr_array_unref);
 	g_strfreev(invocation->environment);
-	for (int i = 0; i < 2; i++) {
-		g_free(invocation->recorded[i]);
-		g_free(invocation->wanted[i]);
-	}
+	g_free(invocation->note.recorded.program);
+	g_free(invocation->note.recorded.arguments);
+	g_free(invocation->note.wanted.program);
+	g_free(invocation->note.wanted.arguments);
 	g_free(invocation);
 }
 
@@ -227,10 +290,24 @@ bool invocation_launch(Invocation *invocation, const Strings *launcher, double t
 		"timeout --foreground -k 1 %.3f %s 2>&1\n"
 		"printf '\\n" LAUNCHED_STATUS_MARKER "%%s\\n' $?\n",
 		quoted_here, quoted_folder, timeout, line);
+
 	g_ptr_array_set_size(invocation->argv, 0);
 	strings_add_all(invocation->argv, launcher);
 	strings_add(invocation->argv, "/bin/sh");
 	strings_add(invocation->argv, path);
 	invocation->program = invocation->argv->pdata[0];
 	return file_write(path, script, error);
+}
+
+bool invocation_unwrap_exit(const Log *log, ChildExit *exit)
+{
+	enum { TIMED_OUT = 124, CANNOT_RUN = 125, NOT_FOUND = 127 };
+	int status = log->launched_status;
+	if (flood_reason(&log->flood))
+		return true;
+	exit->ending = status == TIMED_OUT ? ENDED_TIMEOUT : ENDED_EXIT;
+	exit->code = status;
+	/* A scheduler ends jobs for reasons of its own. */
+	return status >= 0 && (status < CANNOT_RUN || status > NOT_FOUND) &&
+	       !child_was_killed(exit);
 }

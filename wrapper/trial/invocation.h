@@ -1,8 +1,13 @@
 /* The command line and the private folder with which a trial is run. */
 #pragma once
 
-#include "trial/rig.h"
+#include "mend/note.h"
 #include "trial/trial.h"
+
+/* The user's files, or mended copies. Each may be NULL. */
+typedef struct {
+	const char *binary, *profile;
+} InputPaths;
 
 typedef struct {
 	char *folder;
@@ -11,11 +16,12 @@ typedef struct {
 	const char *program;
 	Strings *argv;
 	char **environment;
-	/* What .note.bolt_info will record, and what it should: the name, then the arguments. */
-	char *recorded[2], *wanted[2];
+	bool shows_emission;
+	NoteMend note;
 } Invocation;
 
-Invocation *invocation_new(Rig *rig, const Trial *trial, GError **error);
+Invocation *invocation_new(const Session *session, const Trial *trial, InputPaths inputs,
+			   GError **error);
 void invocation_free(Invocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
 
@@ -26,4 +32,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
 bool invocation_launch(Invocation *invocation, const Strings *launcher, double timeout,
 		       GError **error);
 
-#define LAUNCHED_TIMEOUT_STATUS 124
+/* Turns the launcher's exit into BOLT's. False when BOLT's fate is not known. */
+bool invocation_unwrap_exit(const Log *log, ChildExit *exit);

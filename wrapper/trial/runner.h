@@ -1,19 +1,28 @@
-/* Takes one trial through its steps: BOLT, verification, the user's test. */
+/* The executor that runs the real BOLT, and what its runs share. */
 #pragma once
 
+#include "process/jobserver.h"
+#include "trial/copies.h"
+#include "trial/executor.h"
 #include "trial/tester.h"
-#include "trial/trial.h"
 
-typedef struct Runner Runner;
+/* Its fields are for run.c. */
+typedef struct {
+	Executor executor;
+	const Session *session;
+	Copies *copies;
+	Tester tester;
+	Strings *launcher; /* NULL when trials run here. */
+	GHashTable *runs;  /* Trial -> Run. */
+	GError *error;	   /* Once this is set, nothing more is started. */
 
-/* The state moves on from within supervisor_poll(), to TRIAL_AWAITING_TEST or TRIAL_DONE. */
-void runner_start(Rig *rig, Trial *trial);
+	Jobserver *jobserver;
+	unsigned cores;
+	uint64_t free_memory;
+	double longest_seconds;
+	uint64_t peak_bytes;
+} Runner;
 
-/* For a trial in TRIAL_AWAITING_TEST. */
-void runner_test(Trial *trial, const Tester *tester);
-
-/* The trial goes back to TRIAL_IDLE, in a moment. */
-void runner_cancel(Trial *trial);
-
-/* For when the supervisor is gone. */
-void runner_abandon(Trial *trial);
+Runner *runner_new(const Session *session, GError **error);
+void runner_free(Runner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runner, runner_free)

@@ -39,13 +39,17 @@ static bool is_plain(const char *path)
 	return g_str_equal(word, path);
 }
 
-static TestRun *prepare(Rig *rig, double limit, GError **error)
+static TestRun *prepare(const Session *session, double limit, GError **error)
 {
 	g_autoptr(TestRun) run = g_new0(TestRun, 1);
-	run->folder = workspace_folder(rig->workspace, error);
+	run->folder = workspace_folder(session->workspace, error);
 	if (!run->folder)
 		return NULL;
-	run->spec = (ChildSpec){.program = "/bin/sh", .argv = run->argv, .timeout = limit};
+	run->spec = (ChildSpec){.program = "/bin/sh",
+				.argv = run->argv,
+				.timeout = limit,
+				.activity = "running --guard-test on BOLT's output"};
+	run->output = g_string_new(NULL);
 	run->spec.environment = g_environ_setenv(g_get_environ(), "TMPDIR", run->folder, TRUE);
 	return g_steal_pointer(&run);
 }
@@ -58,20 +62,21 @@ static void aim(TestRun *run, const char *test, const char *path)
 	run->argv[2] = is_plain(path) ? text_replace(test, "{}", path) : fill_in(test, path);
 }
 
-TestRun *test_run_new(const Tester *tester, Rig *rig, const char *binary, GError **error)
+TestRun *test_run_new(const Tester *tester, const Session *session, const char *binary,
+		      GError **error)
 {
-	g_autoptr(TestRun) run = prepare(rig, tester->limit_seconds, error);
+	g_autoptr(TestRun) run = prepare(session, tester->limit_seconds, error);
 	if (!run)
 		return NULL;
 	g_autofree char *name = tester->placement == PLACE_AS_INPUT
-					? g_path_get_basename(rig->command->input)
-					: g_strdup(rig->destination.name);
+					? g_path_get_basename(session->command->input)
+					: g_strdup(session->destination.name);
 	g_autofree char *own_folder = g_build_filename(run->folder, "candidate", NULL);
 	g_mkdir_with_parents(own_folder, 0700);
 	run->copy = tester->placement == PLACE_BESIDE_OUTPUT
-			    ? workspace_sibling(rig->workspace)
+			    ? workspace_sibling(session->workspace)
 			    : g_build_filename(own_folder, name, NULL);
-	aim(run, rig->settings->test, run->copy);
+	aim(run, session->settings->test, run->copy);
 	return file_copy(binary, run->copy, error) ? g_steal_pointer(&run) : NULL;
 }
 
@@ -84,6 +89,8 @@ void test_run_free(TestRun *run)
 	g_free(run->folder);
 	g_free(run->copy);
 	g_free(run->argv[2]);
+	if (run->output)
+		g_string_free(run->output, TRUE);
 	g_strfreev(run->spec.environment);
 	g_free(run);
 }
@@ -98,7 +105,7 @@ static char *describe_ending(const ChildExit *exit)
 					  : g_strdup("cannot be run");
 }
 
-Failure *test_failure(const ChildExit *exit)
+Failure *test_failure(const ChildExit *exit, const char *output)
 {
 	if (child_succeeded(exit))
 		return NULL;
@@ -106,35 +113,39 @@ Failure *test_failure(const ChildExit *exit)
 	g_autofree char *message = g_strdup_printf("the test %s on the output", ending);
 	Failure *failure = failure_of_output("test", message);
 	failure->by_test = true;
+	failure->by_accident = exit->ending == ENDED_TIMEOUT || child_was_killed(exit);
+	text_set(&failure->test_output, output);
 	return failure;
 }
 
 /* Tries each placement, and at last the input where it stands. Returns what the test printed. */
-static GString *try_on_input(Tester *tester, Rig *rig, ChildExit *exit, GError **error)
+static GString *try_on_input(Tester *tester, const Session *session, ChildExit *exit,
+			     GError **error)
 {
-	enum { OUTPUT_SHOWN = 300 };
 	for (Placement place = 0;; place++) {
 		bool in_place = place == PLACE_COUNT;
 		tester->placement = in_place ? PLACE_BESIDE_OUTPUT : place;
 		g_autoptr(TestRun) run =
-			in_place ? prepare(rig, tester->limit_seconds, error)
-				 : test_run_new(tester, rig, rig->command->input, error);
+			in_place ? prepare(session, tester->limit_seconds, error)
+				 : test_run_new(tester, session, session->command->input, error);
 		if (!run)
 			return NULL;
 		if (in_place) {
-			g_autofree char *input = g_canonicalize_filename(rig->command->input, NULL);
-			aim(run, rig->settings->test, input);
+			g_autofree char *input =
+				g_canonicalize_filename(session->command->input, NULL);
+			aim(run, session->settings->test, input);
 		}
-		g_autoptr(GString) output =
-			supervisor_run(rig->supervisor, &run->spec, OUTPUT_SHOWN, exit, error);
+		run->spec.activity = "running --guard-test on the input";
+		g_autoptr(GString) output = supervisor_run(session->supervisor, &run->spec,
+							   TEST_OUTPUT_KEPT, exit, error);
 		if (!output || in_place || child_succeeded(exit) || exit->ending == ENDED_TIMEOUT)
 			return g_steal_pointer(&output);
 	}
 }
 
-bool tester_calibrate(Tester *tester, Rig *rig, GError **error)
+bool tester_calibrate(Tester *tester, const Session *session, GError **error)
 {
-	const Settings *settings = rig->settings;
+	const Settings *settings = session->settings;
 	if (tester->calibrated)
 		return true;
 	double given = settings->test_timeout;
@@ -142,22 +153,23 @@ bool tester_calibrate(Tester *tester, Rig *rig, GError **error)
 				: settings->timeout ? MAX(settings->timeout, SHORTEST_LIMIT_SECONDS)
 						    : INPUT_LIMIT_SECONDS;
 	ChildExit exit;
-	g_autoptr(GString) output = try_on_input(tester, rig, &exit, error);
+	g_autoptr(GString) output = try_on_input(tester, session, &exit, error);
 	if (!output)
 		return false;
 	if (exit.ending == ENDED_TIMEOUT)
 		return fail(error,
 			    "--guard-test does not end within %g s on the input %s itself; mend "
 			    "the test, or raise --guard-test-timeout",
-			    tester->limit_seconds, rig->command->input);
+			    tester->limit_seconds, session->command->input);
 	if (!child_succeeded(&exit)) {
 		g_autofree char *ending = describe_ending(&exit);
-		g_strdelimit(g_strstrip(output->str), "\n", ' ');
+		g_autoptr(Strings) lines = text_last_lines(output->str, TEST_LINES_SHOWN);
+		g_autofree char *last = strings_join(lines, " | ");
 		return fail(error,
 			    "--guard-test %s on the input %s itself, so it cannot judge BOLT's "
 			    "output; mend the test%s%s",
-			    ending, rig->command->input, *output->str ? ". It printed: " : "",
-			    output->str);
+			    ending, session->command->input, *last ? ". It ended with: " : "",
+			    last);
 	}
 	if (!given)
 		tester->limit_seconds =

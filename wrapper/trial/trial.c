@@ -1,65 +1,96 @@
 #include "trial/trial.h"
 
-#include <math.h>
-
 #include "trial/cache.h"
 
-static Checks checks_for(const Request *request, const Command *command, bool tests)
+const RunMode own_run = {"own", .is_real = true, .is_shown = true, .keeps_output = true};
+const RunMode final_run = {"final", .is_real = true, .keeps_output = true};
+const RunMode candidate_run = {"candidate", .keeps_output = true, .measures = true};
+const RunMode evidence_run = {"evidence", .measures = true, .places = true};
+const RunMode probe_run = {"probe", .seeks = true};
+
+static Checks checks_for(const Request *request, const Session *session)
 {
-	if (request->purpose == PURPOSE_PROBE && request->sought->kind != KIND_BAD_OUTPUT)
+	const Failure *sought = request->mode->seeks ? request->sought : NULL;
+	if (!session->command->tool->rewrites || (sought && sought->kind != KIND_BAD_OUTPUT))
 		return CHECK_NOTHING;
-	if (request->purpose == PURPOSE_PROBE && !request->sought->by_test)
+	if (sought && !sought->by_test)
 		return CHECK_FILE;
+
 	/* Running the real instrumented binary would add to the user's profile. */
-	bool is_real = request->purpose <= PURPOSE_FINAL;
-	bool runnable = !is_real || !arguments_enable(command->arguments, "instrument");
-	return tests && runnable ? CHECK_FILE_AND_TEST : CHECK_FILE;
+	bool runnable = session->writes_binary &&
+			!(request->mode->is_real &&
+			  arguments_enable(session->command->arguments, "instrument"));
+	return session->settings->test && runnable ? CHECK_FILE_AND_TEST : CHECK_FILE;
 }
 
-static char *key_for(const Trial *trial, const Command *command, const Request *request)
+static size_t selection_size(const Session *session)
 {
-	g_autoptr(GVariant) config = g_variant_ref_sink(config_to_variant(trial->config, command));
-	g_autoptr(Strings) parts = strings_new();
-	g_ptr_array_add(parts, g_variant_print(config, FALSE));
-	strings_addf(parts, "%d %d %u %d %d %d %d", trial->purpose, trial->plain, request->repeat,
-		     trial->checks, trial->verbose, trial->profile != NULL, trial->only != NULL);
-	if (trial->stop_after)
-		g_ptr_array_add(parts, failure_signature(request->sought));
+	return session->facts->functions->len / 8 + 1;
+}
+
+static guint8 *selection_of(const Items *items, const Session *session)
+{
+	guint8 *bits = g_malloc0(selection_size(session));
+	for (guint i = 0; i < items->len; i++)
+		bits[items_at(items, i) / 8] |= 1U << items_at(items, i) % 8;
+	return bits;
+}
+
+/* By what the plan comes to, and not by its changes: several may come to the same. */
+static char *key_for(const Trial *trial, const Request *request, const Session *session)
+{
+	const Plan *plan = trial->plan;
+	g_autoptr(Strings) parts = cache_argument_texts(plan->command, plan->arguments);
+	strings_addf(parts, "%s %d %u %d %d %d %d %u %u", trial->mode->name, trial->plain,
+		     request->repeat, trial->checks, trial->verbose, trial->profile != NULL,
+		     trial->by_skipping, plan->mends->len, plan->skipped->len);
+	strings_add_all(parts, plan->mends);
+	strings_add_all(parts, plan->skipped);
 	strings_add(parts, trial->bolt ? trial->bolt->real_path : "");
+	g_ptr_array_add(parts, trial->sought ? failure_signature(trial->sought) : g_strdup(""));
 	if (trial->only)
-		strings_add_all(parts, trial->only);
+		g_ptr_array_add(parts, g_base64_encode(trial->only, selection_size(session)));
 	return cache_digest(parts);
 }
 
-Trial *trial_new(const Request *request, const Command *command, bool tests)
+Trial *trial_new(const Request *request, const Session *session)
 {
+	const Failure *sought = request->mode->seeks ? request->sought : NULL;
 	Trial *trial = g_new0(Trial, 1);
-	trial->purpose = request->purpose;
-	trial->config = config_ref(request->config);
-	trial->plain = request->plain;
-	trial->only = request->only ? g_ptr_array_ref((Strings *)request->only) : NULL;
-	trial->profile = g_strdup(request->profile);
-	trial->bolt = request->bolt;
-	trial->checks = checks_for(request, command, tests);
-	if (request->purpose == PURPOSE_PROBE && command->is_bolt)
-		trial->stop_after = &request->sought->position;
-	trial->verbose = request->purpose == PURPOSE_EVIDENCE ||
-			 (trial->stop_after && trial->stop_after->pass);
-	trial->gain = NAN;
-	trial->warnings = strings_new();
-	trial->key = key_for(trial, command, request);
+	*trial = (Trial){
+		.mode = request->mode,
+		.plan = plan_ref(request->plan),
+		.plain = request->plain,
+		.by_skipping = request->by_skipping,
+		.is_repeat = request->repeat > 0,
+		.sought = sought,
+		.only = request->only ? selection_of(request->only, session) : NULL,
+		.profile = g_strdup(request->profile),
+		.bolt = request->bolt,
+		.checks = checks_for(request, session),
+		.verbose = request->mode->places || (sought && sought->position.pass),
+		.gain = GAIN_UNKNOWN,
+	};
+	trial->key = key_for(trial, request, session);
 	return trial;
+}
+
+void trial_forget_result(Trial *trial)
+{
+	g_clear_pointer(&trial->failure, failure_free);
+	g_clear_pointer(&trial->verification, verification_unref);
+	g_clear_pointer(&trial->output, g_free);
+	trial->tested = false;
+	trial->state = TRIAL_IDLE;
 }
 
 void trial_free(Trial *trial)
 {
+	trial_forget_result(trial);
 	g_free(trial->key);
-	config_unref(trial->config);
-	g_clear_pointer(&trial->only, g_ptr_array_unref);
+	plan_unref(trial->plan);
+	g_free(trial->only);
 	g_free(trial->profile);
-	g_clear_pointer(&trial->failure, failure_free);
-	g_ptr_array_unref(trial->warnings);
-	g_free(trial->output);
 	g_free(trial);
 }
 
@@ -72,62 +103,25 @@ Verdict trial_verdict(const Trial *trial, const Failure *sought)
 	return failure_is_same(trial->failure, sought) ? VERDICT_SAME : VERDICT_OTHER;
 }
 
-static void add_list(Strings *parts, const char *verb, const Strings *list)
-{
-	enum { SHOWN = 3 };
-	g_autofree char *summary = strings_summary(list, SHOWN);
-	if (list->len)
-		strings_addf(parts, "%s %s", verb, summary);
-}
-
-char *trial_label(const Trial *trial, const Command *command)
-{
-	const Config *config = trial->config;
-	g_autoptr(Arguments) kept = config_searchable(config);
-	g_autoptr(Arguments) removed = config_removed(config, command);
-	g_autoptr(Arguments) added = config_added(config, command);
-	bool few_kept = kept->len < removed->len;
-	g_autoptr(Strings) flags = arguments_texts(few_kept ? kept : removed);
-	g_autoptr(Strings) additions = arguments_texts(added);
-	g_autoptr(Strings) parts = strings_new();
-
-	if (trial->bolt)
-		strings_add(parts, trial->bolt->name);
-	if (!flags->len)
-		strings_add(parts, few_kept ? "no flags" : "all flags");
-	add_list(parts, few_kept ? "only" : "without", flags);
-	add_list(parts, "with", additions);
-	add_list(parts, "skipping", config->skipped);
-	if (trial->only)
-		strings_addf(parts, "on %u function%s", trial->only->len, plural(trial->only->len));
-	if (config->mends || trial->profile)
-		strings_add(parts, "on changed inputs");
-	return strings_join(parts, "; ");
-}
-
 GVariant *trial_result_to_variant(const Trial *trial)
 {
-	GVariant *failure = trial->failure ? failure_to_variant(trial->failure) : NULL;
-	return g_variant_new(
-		"(ddbb@aay@*)", trial->gain, trial->seconds, trial->tested, trial->has_side_files,
-		strings_to_variant(trial->warnings),
-		g_variant_new_array(G_VARIANT_TYPE(FAILURE_VARIANT), &failure, failure != NULL));
+	return g_variant_new("(xdbbm@" VERIFICATION_VARIANT "m@" FAILURE_VARIANT ")", trial->gain,
+			     trial->seconds, trial->tested, trial->has_side_files,
+			     trial->verification ? verification_to_variant(trial->verification)
+						 : NULL,
+			     trial->failure ? failure_to_variant(trial->failure) : NULL);
 }
 
 void trial_take_result(Trial *trial, GVariant *variant)
 {
 	gboolean tested = FALSE, has_side_files = FALSE;
-	g_autoptr(GVariant) warnings = NULL;
-	g_autoptr(GVariant) failures = NULL;
-	g_variant_get(variant, "(ddbb@aay@*)", &trial->gain, &trial->seconds, &tested,
-		      &has_side_files, &warnings, &failures);
+	g_autoptr(GVariant) verification = NULL;
+	g_autoptr(GVariant) failure = NULL;
+	g_variant_get(variant, "(xdbbm@*m@*)", &trial->gain, &trial->seconds, &tested,
+		      &has_side_files, &verification, &failure);
 	trial->tested = tested;
 	trial->has_side_files = has_side_files;
-	g_ptr_array_unref(trial->warnings);
-	trial->warnings = strings_from_variant(warnings);
-	if (g_variant_n_children(failures)) {
-		g_autoptr(GVariant) failure = g_variant_get_child_value(failures, 0);
-		trial->failure = failure_from_variant(failure);
-	}
+	trial->verification = verification ? verification_from_variant(verification) : NULL;
+	trial->failure = failure ? failure_from_variant(failure) : NULL;
 	trial->state = TRIAL_DONE;
 }

@@ -1,26 +1,35 @@
 /* One run of BOLT, and what came of it. */
 #pragma once
 
+#include "plan/cost.h"
 #include "search/search.h"
-#include "trial/config.h"
+#include "trial/session.h"
+#include "verify/defect.h"
 
-typedef enum {
-	PURPOSE_OWN,	   /* The user's command, with its messages and its side files. */
-	PURPOSE_FINAL,	   /* A repair, with its side files. */
-	PURPOSE_CANDIDATE, /* Like every purpose below: side files are private. Its gain is
-			      measured. */
-	PURPOSE_EVIDENCE,  /* A failure again, with -v=1 to place it. */
-	PURPOSE_PROBE,	   /* Only asks whether one failure is there, as cheaply as possible. */
-} Purpose;
+/* The rules of one kind of run. */
+typedef struct {
+	const char *name;
+	bool is_real;	   /* It writes the user's side files, here, whatever the limits say. */
+	bool is_shown;	   /* It has the user's terminal, and no time limit of ours. */
+	bool keeps_output; /* Which may be published. */
+	bool measures;	   /* With -dyno-stats. */
+	bool places;	   /* With -v=1 and the symbolizer, to say where it fails. */
+	bool seeks;	   /* It ends once it is past the place of one failure. */
+} RunMode;
+
+extern const RunMode own_run, /* The user's command. */
+	final_run,	      /* A verified plan again, for its files. */
+	candidate_run, evidence_run, probe_run;
 
 typedef struct {
-	Purpose purpose;
-	const Config *config;
+	const RunMode *mode;
+	const Plan *plan;
 	bool plain;	       /* No flag of ours may be added. */
 	unsigned repeat;       /* Asks for another run of what has run already. */
-	const Failure *sought; /* For a probe. */
-	const Strings *only;   /* Process these functions alone. */
-	const char *profile;   /* In place of the configuration's. */
+	const Failure *sought; /* For a probe. It must last as long as the trial. */
+	const Items *only;     /* Process these of the facts' functions alone... */
+	bool by_skipping;      /* ...by skipping the others, which is slower than -funcs. */
+	const char *profile;   /* In place of the plan's. */
 	const Program *bolt;   /* In place of the user's. */
 } Request;
 
@@ -30,7 +39,6 @@ typedef enum { CHECK_NOTHING, CHECK_FILE, CHECK_FILE_AND_TEST } Checks;
 typedef enum {
 	TRIAL_IDLE,
 	TRIAL_RUNNING,
-	TRIAL_VERIFYING,
 	TRIAL_AWAITING_TEST,
 	TRIAL_TESTING,
 	TRIAL_DONE,
@@ -38,35 +46,34 @@ typedef enum {
 
 typedef struct {
 	char *key; /* Equal for trials that would do the same. */
-	Purpose purpose;
-	Config *config;
-	bool plain;
-	Strings *only;
+	const RunMode *mode;
+	Plan *plan;
+	bool plain, by_skipping, is_repeat;
+	const Failure *sought;
+	guint8 *only; /* A bit for each function, since a search holds hundreds of trials. */
 	char *profile;
 	const Program *bolt;
 	Checks checks;
 	bool verbose;
-	/* A probe that gets past this place is cleared and ended. Borrowed from the sought failure,
-	 * where it may become more exact while the probe runs. */
-	const Position *stop_after;
 
 	TrialState state;
-	struct Runner *runner; /* While it is under way. */
-	bool verified_before;  /* An earlier process checked the same output in full. */
-	bool asked;	       /* The search has waited for it. */
-
-	Failure *failure; /* NULL when it passed. */
-	double gain;	  /* NAN when BOLT printed none. */
+	Failure *failure;	    /* NULL when it passed. */
+	Verification *verification; /* NULL unless an output was checked. */
+	int64_t gain;
 	double seconds;
 	bool tested;
 	bool has_side_files; /* So its output refers to private ones. */
-	Strings *warnings;
-	char *output; /* NULL unless it passed in this process and may be published. */
+	char *output;	     /* NULL unless it passed in this process and may be published. */
 } Trial;
 
-/* `tests` says whether there is a test to run. */
-Trial *trial_new(const Request *request, const Command *command, bool tests);
+Trial *trial_new(const Request *request, const Session *session);
 void trial_free(Trial *trial);
+
+/* Whether the function with this index is among those that the trial is restricted to. */
+static inline bool trial_selects(const Trial *trial, guint index)
+{
+	return !trial->only || (trial->only[index / 8] >> index % 8 & 1);
+}
 
 Verdict trial_verdict(const Trial *trial, const Failure *sought);
 
@@ -75,10 +82,8 @@ static inline bool trial_passed(const Trial *trial)
 	return trial->state == TRIAL_DONE && !trial->failure;
 }
 
-/* How its configuration differs from the user's, in a few words. */
-char *trial_label(const Trial *trial, const Command *command);
-
 /* The result alone, for the journal. */
-#define TRIAL_VARIANT "(ddbbaaya" FAILURE_VARIANT ")"
+#define TRIAL_VARIANT "(xdbbm" VERIFICATION_VARIANT "m" FAILURE_VARIANT ")"
 GVariant *trial_result_to_variant(const Trial *trial);
 void trial_take_result(Trial *trial, GVariant *variant);
+void trial_forget_result(Trial *trial);

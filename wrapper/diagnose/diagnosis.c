@@ -1,0 +1,122 @@
+#include "diagnose/diagnosis.h"
+
+Diagnosis *diagnosis_new(const Session *session, Scheduler *scheduler)
+{
+	Diagnosis diagnosis = {session, scheduler, .full_gain = GAIN_UNKNOWN,
+			       .faults = faults_new()};
+	return g_memdup2(&diagnosis, sizeof diagnosis);
+}
+
+void diagnosis_free(Diagnosis *diagnosis)
+{
+	scheduler_end_guesses(diagnosis->scheduler);
+	g_ptr_array_unref(diagnosis->faults);
+	g_free(diagnosis);
+}
+
+Fault *diagnosis_add_fault(Diagnosis *diagnosis, const Trial *failed, Fault *previous)
+{
+	Fault *fault = fault_new(failed->failure, failed->plan, previous);
+	fault->seconds = failed->seconds;
+	g_ptr_array_add(diagnosis->faults, fault);
+	return fault;
+}
+
+void diagnosis_note_gain(Diagnosis *diagnosis, const Trial *trial)
+{
+	if (trial->state != TRIAL_DONE || diagnosis->full_gain != GAIN_UNKNOWN)
+		return;
+	g_auto(Loss) loss = loss_of(trial->plan->changes, diagnosis->session->facts, trial->gain);
+	bool cut_profile = trial->failure && g_str_equal(trial->failure->headline, "profile");
+	if (!loss.changes_counts && !cut_profile)
+		diagnosis->full_gain = trial->gain;
+}
+
+void diagnosis_measure_gain(Diagnosis *diagnosis, const Fault *first)
+{
+	const Failure *failure = first->failure;
+	bool got_far = failure->kind == KIND_BAD_OUTPUT || failure->position.stage >= STAGE_EMIT;
+	if (diagnosis->full_gain == GAIN_UNKNOWN && got_far && !diagnosis->plain &&
+	    diagnosis->session->command->profile)
+		diagnosis_note_gain(diagnosis,
+				    scheduler_run(diagnosis->scheduler,
+						  diagnosis_evidence(diagnosis, first->plan)));
+}
+
+Request diagnosis_candidate(const Diagnosis *diagnosis, const Plan *plan)
+{
+	return (Request){&candidate_run, plan, .plain = diagnosis->plain};
+}
+
+Request diagnosis_evidence(const Diagnosis *diagnosis, const Plan *plan)
+{
+	return (Request){&evidence_run, plan, .plain = diagnosis->plain};
+}
+
+Request diagnosis_probe(const Diagnosis *diagnosis, const Fault *fault, const Plan *plan)
+{
+	return (Request){&probe_run, plan, diagnosis->plain, .sought = fault->failure};
+}
+
+Verdict diagnosis_ask(const Diagnosis *diagnosis, const Fault *fault, const Plan *plan)
+{
+	Request probe = diagnosis_probe(diagnosis, fault, plan);
+	return trial_verdict(scheduler_run(diagnosis->scheduler, probe), fault->failure);
+}
+
+GPtrArray *diagnosis_suspects(const Diagnosis *diagnosis, const Fault *fault)
+{
+	const Session *session = diagnosis->session;
+	if (session->settings->blind || !session->facts)
+		return g_ptr_array_new();
+	GPtrArray *findings = findings_fitting(session->facts->findings, fault->failure);
+	for (const Fault *earlier = fault->previous; earlier; earlier = earlier->previous)
+		if (earlier->flaw) /* What was mended cannot be the cause again. */
+			g_ptr_array_remove(findings, (gpointer)earlier->finding);
+	return findings;
+}
+
+void diagnosis_name_fault(const Diagnosis *diagnosis, Fault *fault)
+{
+	g_autoptr(GPtrArray) findings = diagnosis_suspects(diagnosis, fault);
+	fault->finding = NULL;
+	for (guint i = 0; i < findings->len && !fault->finding && !fault->flaky; i++) {
+		const Finding *finding = findings->pdata[i];
+		bool agrees = !fault->flags->len == !finding->flags->len;
+		for (guint f = 0; f < fault->flags->len; f++)
+			agrees &= arguments_contain(finding->flags,
+						    argument_as_given(fault->flags->pdata[f]));
+		if (agrees && (finding->level > LEVEL_NOTE || fault->failure->kind == KIND_ERROR))
+			fault->finding = finding;
+	}
+}
+
+static Verdict judge(void *context, const GPtrArray *batch)
+{
+	Prober *prober = context;
+	g_autoptr(GPtrArray) trials = g_ptr_array_new();
+	for (guint i = 0; i < batch->len; i++)
+		g_ptr_array_add(trials, (gpointer)prober->trial_for(prober, batch->pdata[i]));
+	const Trial *trial =
+		scheduler_await(prober->diagnosis->scheduler, trials->pdata[0], trials);
+
+	Verdict verdict = trial_verdict(trial, prober->fault->failure);
+	if (verdict == VERDICT_SAME)
+		fault_take_evidence(prober->fault, trial->failure);
+	if (prober->experiments && verdict != VERDICT_UNJUDGED) {
+		Experiment experiment = {g_array_copy(batch->pdata[0]), verdict};
+		g_array_append_val(prober->experiments, experiment);
+	}
+	return verdict;
+}
+
+void prober_init(Prober *prober, const Diagnosis *diagnosis, Fault *fault,
+		 const Trial *(*trial_for)(const Prober *prober, const Items *items))
+{
+	*prober = (Prober){
+		.oracle = {judge, prober, scheduler_width(diagnosis->scheduler), NULL, false},
+		.diagnosis = diagnosis,
+		.fault = fault,
+		.trial_for = trial_for,
+	};
+}

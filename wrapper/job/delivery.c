@@ -1,0 +1,79 @@
+#include "job/delivery.h"
+
+#include <math.h>
+
+#include "support/console.h"
+#include "support/files.h"
+
+enum { FINAL_ATTEMPTS = 3 };
+
+/* A candidate's side files were private, and its output may name them. */
+static bool is_final(const Trial *candidate)
+{
+	const Arguments *arguments = candidate->plan->arguments;
+	return candidate->output && !candidate->has_side_files &&
+	       !arguments_enable(arguments, "instrument") &&
+	       !arguments_enable(arguments, "keep-tmp") &&
+	       !arguments_have_trait(arguments, WRITES_FILE | LITTERS);
+}
+
+/* A run that gives no output can be tried again. A bad output shows that a good one was luck. */
+static const Trial *run_for_files(const Diagnosis *diagnosis, const Trial *candidate)
+{
+	for (Request final = {&final_run, .plan = candidate->plan};;) {
+		const Trial *trial = scheduler_run(diagnosis->scheduler, final);
+		if (!trial->failure || trial->failure->kind == KIND_BAD_OUTPUT ||
+		    ++final.repeat == FINAL_ATTEMPTS)
+			return trial;
+		say("the run of the verified plan failed (%s); trying it again",
+		    trial->failure->message);
+	}
+}
+
+void delivery_copy_input(const Session *session, Outcome *outcome)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree char *folder = workspace_folder(session->workspace, &error);
+	outcome->result = RESULT_UNOPTIMIZED;
+	outcome->status = 0;
+	if (folder) {
+		outcome->file = g_build_filename(folder, session->destination.name, NULL);
+		file_copy(session->command->input, outcome->file, &error);
+	}
+	outcome_fail(outcome, error);
+}
+
+static bool deliver_plan(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome)
+{
+	const Trial *final = is_final(verified) ? verified : run_for_files(diagnosis, verified);
+	if (final->failure) {
+		Fault *unsteady = fault_new(final->failure, final->plan, NULL);
+		unsteady->flaky = true;
+		g_ptr_array_add(outcome->faults, unsteady);
+	}
+	if (!trial_passed(final))
+		return false;
+
+	outcome->result = RESULT_REPAIRED;
+	outcome->status = 0;
+	outcome->file = g_strdup(final->output);
+	return true;
+}
+
+void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome)
+{
+	const Session *session = diagnosis->session;
+	unsigned allow = session->settings->allow;
+	unsigned lacking =
+		verified ? cost_of(verified->plan->changes, session->facts, 0).needs_allow & ~allow
+			 : 0;
+	if (verified && !lacking && deliver_plan(diagnosis, verified, outcome))
+		return;
+
+	if (session->writes_binary && (allow & ALLOW_UNOPTIMIZED)) {
+		delivery_copy_input(session, outcome);
+		outcome->gain_kept = gain_share(0, diagnosis->full_gain);
+	} else if (lacking || session->writes_binary) {
+		outcome->needs_allow = allow_id(lacking ? lacking : ALLOW_UNOPTIMIZED);
+	}
+}

@@ -1,0 +1,326 @@
+#include "job/job.h"
+
+#include <math.h>
+
+#include "job/audit.h"
+#include "job/delivery.h"
+#include "job/history.h"
+#include "job/mistake.h"
+#include "job/reproducer.h"
+#include "mend/mend.h"
+#include "process/signals.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "trial/runner.h"
+
+/* What one attempt at a command works with. */
+typedef struct {
+	const Task *task;
+	JobObserver observer;
+	Session *session;
+	Cache *cache; /* NULL when there is none. */
+	Scheduler *scheduler;
+	Diagnosis *diagnosis;
+} Job;
+
+static bool gather_facts(const Job *job, Outcome *outcome)
+{
+	Session *session = job->session;
+	g_autoptr(GError) error = NULL;
+	if (session->command->tool->rewrites)
+		session->facts = outcome->facts =
+			facts_gather(session->supervisor, session->command, session->bolt,
+				     mends_find_flaws, &error);
+	outcome_fail(outcome, error);
+	return !error;
+}
+
+/* `file` receives the output that may be published. */
+static const Trial *run_first(const Job *job, const Plan *plan, char **file)
+{
+	const Session *session = job->session;
+	Request private_run = {&candidate_run, plan, .plain = true};
+	if (!session->publishes)
+		return scheduler_run(job->scheduler, private_run);
+
+	const Trial *own = scheduler_run(job->scheduler, (Request){&own_run, .plan = plan});
+	/* An instrumented binary is tested through a twin that writes a private profile. */
+	bool needs_twin = trial_passed(own) && session->settings->test &&
+			  arguments_enable(plan->arguments, "instrument");
+	const Trial *judged = needs_twin ? scheduler_run(job->scheduler, private_run) : own;
+	*file = trial_passed(judged) ? g_strdup(own->output) : NULL;
+	return judged;
+}
+
+static void note_passing(const Job *job, const Trial *passed, Outcome *outcome)
+{
+	const Verification *verification = passed->verification;
+	for (guint i = 0; verification && i < verification->defects->len; i++) {
+		const Hazard *hazard = hazard_named(verification_defect(verification, i)->kind);
+		if (hazard)
+			outcome_warn(outcome, hazard->id, "%s %s", hazard->cause, hazard->remedy);
+	}
+	if (outcome->mode == MODE_CHECK && !outcome->error)
+		audit_run(job->diagnosis, passed, outcome);
+}
+
+static void note_repair(const Job *job, const Trial *verified, Outcome *outcome)
+{
+	outcome->repair = repair_new(verified, job->session->facts, job->diagnosis->full_gain);
+	outcome->gain_kept = outcome->repair->gain_kept;
+	note_passing(job, verified, outcome);
+}
+
+/* After retraining alone, the last repair ends the search if it does as well as it did. */
+static bool history_stands(const Job *job, const History *history, const Trial *failed,
+			   const Trial *last)
+{
+	Diagnosis *diagnosis = job->diagnosis;
+	if (!trial_passed(last) || !history_fits(history, job->session->facts, failed->failure))
+		return false;
+	diagnosis_note_gain(diagnosis, failed);
+	diagnosis_note_gain(diagnosis, last);
+	if (isfinite(history->gain_kept))
+		diagnosis_measure_gain(diagnosis, history->faults->pdata[0]);
+
+	g_autoptr(Repair) repair = repair_new(last, job->session->facts, diagnosis->full_gain);
+	return history_holds_up(history, repair);
+}
+
+static bool loses_less(const Trial *a, const Trial *b, const Facts *facts)
+{
+	Cost first = cost_of(a->plan->changes, facts, a->gain);
+	Cost second = cost_of(b->plan->changes, facts, b->gain);
+	return cost_compare(&first, &second) < 0;
+}
+
+static Rescue find_repair(const Job *job, const Trial *failed, const History *history)
+{
+	Diagnosis *diagnosis = job->diagnosis;
+	const Trial *last = NULL;
+	if (history) {
+		last = scheduler_run(job->scheduler, (Request){&candidate_run, history->plan,
+							       .plain = history->plain});
+		if (history_stands(job, history, failed, last))
+			return (Rescue){last, g_ptr_array_ref(history->faults), NULL};
+		diagnosis->guessed_flags = history->flags;
+		diagnosis->guessed_functions = history->plan->skipped;
+	}
+
+	Effort effort = job->task->mode == MODE_BISECT ? EFFORT_EXHAUSTIVE
+			: job->session->publishes && job->session->settings->quick
+				? EFFORT_QUICK
+				: EFFORT_THOROUGH;
+	Rescue rescue = rescue_search(diagnosis, failed, effort, job->observer.rescue);
+	diagnosis->guessed_flags = diagnosis->guessed_functions = NULL;
+
+	/* Only a search that the clock has ended may depend on what came before. */
+	if (last && trial_passed(last) && scheduler_tally(job->scheduler).out_of_time &&
+	    (!rescue.trial || loses_less(last, rescue.trial, job->session->facts)))
+		rescue.trial = last;
+	return rescue;
+}
+
+static bool depends_on_inputs_alone(const GPtrArray *faults)
+{
+	for (guint i = 0; i < faults->len; i++) {
+		const Fault *fault = faults->pdata[i];
+		if (fault->flaky || fault->failure->by_accident)
+			return false;
+	}
+	return true;
+}
+
+/* A search that was cut or interrupted keeps its journal, to go on from there. */
+static void remember(const Job *job, const Trial *verified, const Outcome *outcome)
+{
+	bool is_steady = depends_on_inputs_alone(outcome->faults);
+	if (outcome->result == RESULT_REPAIRED && is_steady)
+		history_write(job->cache, job->diagnosis, verified, outcome->faults,
+			      outcome->gain_kept);
+	else if (!is_steady || (!outcome->error && !scheduler_tally(job->scheduler).out_of_time))
+		records_discard(cache_journal(job->cache));
+}
+
+static void rescue_command(const Job *job, const Trial *failed, bool recalls, Outcome *outcome)
+{
+	const Session *session = job->session;
+	if (session->settings->budget)
+		scheduler_set_deadline(job->scheduler, now_seconds() + session->settings->budget);
+	if (job->cache)
+		scheduler_use_journal(job->scheduler, cache_journal(job->cache));
+	g_autoptr(History) history = recalls ? history_read(job->cache, session) : NULL;
+	g_auto(Rescue) rescue = find_repair(job, failed, history);
+	if (rescue.refusal) {
+		mistake_note(outcome, rescue.refusal, NULL, false);
+		return;
+	}
+
+	outcome->result = RESULT_FAILED;
+	outcome->status = failed->failure->status;
+	outcome->from_cache =
+		history && rescue.trial && trial_passed(rescue.trial) &&
+		rescue.trial == scheduler_trial(job->scheduler,
+						diagnosis_candidate(job->diagnosis, history->plan));
+	for (guint i = 0; i < rescue.faults->len; i++)
+		g_ptr_array_add(outcome->faults, fault_ref(rescue.faults->pdata[i]));
+	if (session->publishes && !scheduler_error(job->scheduler))
+		delivery_make(job->diagnosis, rescue.trial, outcome);
+	outcome_fail(outcome, scheduler_error(job->scheduler));
+
+	bool shows_plan = outcome->result == RESULT_REPAIRED || outcome->error ||
+			  (!session->publishes && session->facts);
+	if (rescue.trial && shows_plan)
+		note_repair(job, rescue.trial, outcome);
+	if (!outcome->error)
+		reproducer_prepare(job->diagnosis, outcome);
+	if (job->cache)
+		remember(job, rescue.trial, outcome);
+}
+
+static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
+{
+	const Session *session = job->session;
+	const Settings *settings = session->settings;
+	bool recalls =
+		uses_cache && job->cache && session->publishes && cache_knows_command(job->cache);
+	if (recalls) {
+		program_ask_version(job->task->bolt, session->supervisor);
+		scheduler_use_journal(job->scheduler, cache_journal(job->cache));
+	}
+
+	g_autoptr(Plan) own = plan_new(session->command);
+	const Trial *first = run_first(job, own, &outcome->file);
+	if (first->state != TRIAL_DONE)
+		return;
+	if (first->failure && mistake_is_plain(session, first)) {
+		mistake_note(outcome, first->failure, NULL, session->publishes);
+		return;
+	}
+
+	/* A healthy drop-in runs BOLT once, so there the version is only what its path says. */
+	if (first->failure || !session->publishes)
+		program_ask_version(job->task->bolt, session->supervisor);
+	bool wants_facts = first->failure || outcome->mode == MODE_CHECK || settings->report ||
+			   settings->junit;
+	if (wants_facts && !gather_facts(job, outcome))
+		return;
+
+	g_autofree char *mistake =
+		first->failure ? mistake_in_profile(session, first->failure) : NULL;
+	if (mistake) {
+		mistake_note(outcome, first->failure, mistake, session->publishes);
+	} else if (first->failure) {
+		rescue_command(job, first, recalls, outcome);
+	} else {
+		outcome->result = RESULT_HEALTHY;
+		outcome->gain_kept = gain_share(first->gain, first->gain);
+		note_passing(job, first, outcome);
+	}
+}
+
+/* A mend of a flaw that the input no longer has is left out. */
+static Plan *recorded_plan(const Session *session, const Changes *recorded)
+{
+	g_autoptr(GPtrArray) changes = g_ptr_array_new();
+	for (guint i = 0; i < recorded->len; i++) {
+		const Change *change = recorded->pdata[i];
+		if (change->kind != &mends_input ||
+		    facts_flaw(session->facts, change->names->pdata[0]))
+			g_ptr_array_add(changes, recorded->pdata[i]);
+	}
+	g_autoptr(Plan) own = plan_new(session->command);
+	return plan_with(own, changes);
+}
+
+static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome *outcome)
+{
+	const Session *session = job->session;
+	outcome->is_recorded = true;
+	program_ask_version(job->task->bolt, session->supervisor);
+	if (!gather_facts(job, outcome))
+		return;
+
+	g_autoptr(Plan) plan = recorded_plan(session, recorded->changes);
+	unsigned needed = recorded->is_unoptimized
+				  ? ALLOW_UNOPTIMIZED
+				  : cost_of(plan->changes, session->facts, 0).needs_allow;
+	if (needed & ~session->settings->allow) {
+		outcome->result = RESULT_FAILED;
+		outcome->status = 1;
+		outcome->needs_allow = allow_id(needed & ~session->settings->allow);
+		return;
+	}
+	if (recorded->is_unoptimized) {
+		delivery_copy_input(session, outcome);
+		return;
+	}
+
+	const Trial *trial = run_first(job, plan, &outcome->file);
+	if (trial->failure) {
+		outcome->result = RESULT_FAILED;
+		outcome->status = trial->failure->status;
+		g_ptr_array_add(outcome->faults, fault_new(trial->failure, plan, NULL));
+	} else if (trial_passed(trial) && plan->changes->len) {
+		outcome->result = RESULT_REPAIRED;
+		note_repair(job, trial, outcome);
+		outcome->gain_kept = outcome->repair->gain_kept = recorded->gain_kept;
+	} else if (trial_passed(trial)) {
+		outcome->result = RESULT_HEALTHY;
+		note_passing(job, trial, outcome);
+	}
+}
+
+static Outcome *attempt(const Task *task, const RecordedRepair *recorded, JobObserver observer,
+			bool uses_cache)
+{
+	g_autoptr(GError) error = NULL;
+	Outcome *outcome = outcome_new(task);
+	Session *session = outcome->session = session_new(task->settings, task->command, task->bolt,
+							  task->mode == MODE_DROP_IN, &error);
+	g_autoptr(Runner) runner = session ? runner_new(session, &error) : NULL;
+	outcome_fail(outcome, error);
+	if (!runner)
+		return outcome;
+
+	/* A bundle wants the logs, which the journal does not keep. */
+	bool may_cache = !task->settings->bundle && task->command->tool->rewrites;
+	g_autoptr(Cache) cache = may_cache ? cache_new(session, mode_id(task->mode)) : NULL;
+	g_autoptr(Scheduler) scheduler = scheduler_new(session, &runner->executor, observer.trials);
+	g_autoptr(Diagnosis) diagnosis = diagnosis_new(session, scheduler);
+	Job job = {task, observer, session, cache, scheduler, diagnosis};
+	if (recorded)
+		run_recorded(&job, recorded, outcome);
+	else
+		run_command(&job, uses_cache, outcome);
+
+	if (signals_interrupted())
+		fail(&error, "interrupted");
+	outcome_fail(outcome, error ? error : scheduler_error(scheduler));
+	Tally tally = scheduler_tally(scheduler);
+	if (outcome->mistake && cache && cache_knows_command(cache))
+		records_discard(cache_journal(cache));
+	outcome->trials = tally.runs;
+	outcome->from_cache |= tally.replayed > 0;
+	outcome->cut_short = tally.cut_short;
+	outcome->out_of_time = tally.out_of_time;
+	return outcome;
+}
+
+Outcome *job_run(const Task *task, const RecordedRepair *recorded, JobObserver observer)
+{
+	double start = now_seconds();
+	Outcome *outcome = attempt(task, recorded, observer, true);
+
+	/* Verdicts that led nowhere may be out of date. The attempt has discarded them. */
+	bool fell_short = outcome->result == RESULT_FAILED || outcome->result == RESULT_UNOPTIMIZED;
+	if (task->mode == MODE_DROP_IN && fell_short && outcome->from_cache && !outcome->error &&
+	    !outcome->out_of_time) {
+		unsigned trials = outcome->trials;
+		outcome_free(outcome);
+		outcome = attempt(task, recorded, observer, false);
+		outcome->trials += trials;
+	}
+	outcome->seconds = now_seconds() - start;
+	return outcome;
+}

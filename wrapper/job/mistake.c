@@ -1,0 +1,53 @@
+#include "job/mistake.h"
+
+#include <string.h>
+
+#include "repair/respelling.h"
+
+bool mistake_is_plain(const Session *session, const Trial *failed)
+{
+	const Command *command = session->command;
+	Blame blame = failed->failure->blame;
+	if (blame == BLAME_USER || !command->tool->rewrites)
+		return blame == BLAME_USER;
+
+	g_autoptr(Changes) respellings = blame == BLAME_OPTIONS ? respellings_for(failed) : NULL;
+	return (blame == BLAME_OPTIONS && !respellings) || !command->input ||
+	       !elf_is_elf(command->input) ||
+	       (command->profile && !g_file_test(command->profile, G_FILE_TEST_EXISTS)) ||
+	       (session->publishes && session->destination.kind == DESTINATION_UNUSABLE);
+}
+
+char *mistake_in_profile(const Session *session, const Failure *failure)
+{
+	const Facts *facts = session->facts;
+	const char *profile = session->command->profile;
+	if (!facts)
+		return NULL;
+	if (profile && !g_file_test(profile, G_FILE_TEST_IS_REGULAR))
+		return g_strdup_printf("the profile %s is not a regular file, which BOLT needs",
+				       profile);
+
+	bool about_profile = failure->position.stage == STAGE_READ_PROFILE ||
+			     strstr(failure->message, "profile");
+	if (facts->refusal && about_profile)
+		return g_strdup(facts->refusal);
+	for (guint i = 0; facts->profile_is_unreadable && i < facts->findings->len; i++) {
+		const Finding *finding = facts->findings->pdata[i];
+		if (g_str_equal(finding->hazard->id, "unreadable-profile"))
+			return g_strdup_printf("the profile is not worth mending: %s",
+					       finding->detail);
+	}
+	return NULL;
+}
+
+void mistake_note(Outcome *outcome, const Failure *failure, const char *reason, bool was_shown)
+{
+	outcome->result = RESULT_FAILED;
+	outcome->status = failure->status;
+	text_set(&outcome->mistake, reason ? reason : failure->message);
+	if (!was_shown)
+		strings_add_all(outcome->mistake_lines, failure->errors);
+	if (reason)
+		strings_addf(outcome->mistake_lines, "boltguard: %s", reason);
+}

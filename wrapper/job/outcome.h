@@ -1,0 +1,89 @@
+/* All that a command found. The reports render this and nothing else. */
+#pragma once
+
+#include "diagnose/fault.h"
+#include "explain/explanation.h"
+#include "repair/repair.h"
+
+typedef enum { MODE_DROP_IN, MODE_INSPECT, MODE_BISECT, MODE_CHECK, MODE_EXPLAIN } Mode;
+
+typedef enum {
+	RESULT_UNKNOWN, /* Nothing was run. */
+	RESULT_HEALTHY,
+	RESULT_REPAIRED,
+	RESULT_UNOPTIMIZED,
+	RESULT_FAILED,
+} Result;
+
+const char *mode_id(Mode mode);
+/* NULL for RESULT_UNKNOWN. */
+const char *result_id(Result result);
+
+typedef struct {
+	char *name;
+	unsigned major;
+	char *failure; /* NULL when it passes. */
+} OtherBolt;
+
+typedef struct {
+	char *id;
+	char *message;
+} Warning;
+
+/* What a command is asked to do. The last two are NULL until they are known. */
+typedef struct {
+	Mode mode;
+	const Settings *settings;
+	Command *command;
+	Program *bolt;
+} Task;
+
+typedef struct {
+	Mode mode;
+	const Settings *settings;
+	const Command *command;
+	const Program *bolt;
+
+	Result result;
+	int status;
+	char *error; /* Why boltguard itself could not go on, or NULL. */
+	Facts *facts;
+	Explanation *explanation;
+
+	GPtrArray *faults;
+	Repair *repair; /* NULL when there is none. */
+	double gain_kept;
+	bool is_recorded;	 /* The plan came from --guard-repair. */
+	const char *needs_allow; /* The --guard-allow that would give an output. */
+	char *mistake;		 /* The user's, which ended the command. */
+	Strings *mistake_lines;	 /* What the user has not been shown of it yet. */
+	GArray *warnings;	 /* Warning */
+
+	unsigned trials;
+	double seconds;
+	bool from_cache, cut_short, out_of_time;
+
+	GArray *other_bolts; /* OtherBolt */
+	Plan *bundled;	     /* What a bundle runs to show the first fault. */
+	char *cut_profile;   /* A smaller profile with which that still fails, or NULL. */
+
+	char *file;	  /* The verified output; NULL when there is none to publish. */
+	Session *session; /* Its workspace holds the files named above. */
+} Outcome;
+
+Outcome *outcome_new(const Task *task);
+void outcome_free(Outcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
+
+/* Keeps the first error. */
+void outcome_fail(Outcome *outcome, const GError *error);
+void outcome_warn(Outcome *outcome, const char *id, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Puts the output in place. A step of its own, since `-o` may name a file that a report needs. */
+bool outcome_publish(const Outcome *outcome, GError **error);
+
+/* Whether a fault or a warning already stands for this finding. */
+bool outcome_has_shown(const Outcome *outcome, const Finding *finding);
+
+/* The program and the arguments of a plan. */
+Strings *outcome_command_words(const Outcome *outcome, const Plan *plan);

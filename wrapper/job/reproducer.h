@@ -1,0 +1,11 @@
+/* What someone who files a bug report wants beyond the cause. */
+#pragma once
+
+#include "diagnose/diagnosis.h"
+#include "job/outcome.h"
+
+/*
+ * For `bisect`, each fault's shortest command and the verdict of every other installed BOLT. For a
+ * bundle, `bundled` and `cut_profile`.
+ */
+void reproducer_prepare(const Diagnosis *diagnosis, Outcome *outcome);

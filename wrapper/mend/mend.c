@@ -1,0 +1,22 @@
+#include "mend/mend.h"
+
+static const Mend *const mends[] = {&decompression_mend, &profile_mend};
+
+const Mend *mend_named(const char *id)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(mends); i++)
+		if (g_str_equal(mends[i]->id, id))
+			return mends[i];
+	return NULL;
+}
+
+void mends_find_flaws(const Inputs *inputs, GArray *flaws)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(mends); i++) {
+		Flaw flaw = {0};
+		if (!mends[i]->find(inputs, &flaw))
+			continue;
+		flaw.mend = g_strdup(mends[i]->id);
+		g_array_append_val(flaws, flaw);
+	}
+}

@@ -1,0 +1,25 @@
+/* Edits of a private copy of an input. A new one is a file and a row in mend.c. */
+#pragma once
+
+#include "facts/facts.h"
+
+typedef enum { TARGET_BINARY, TARGET_PROFILE } MendTarget;
+
+typedef struct {
+	const char *id; /* Stable: reports and the cache store it. */
+	MendTarget target;
+	const char *flag; /* The flaw matters only under this flag; or NULL. */
+
+	/* Both run in a child. The first fills in the texts when the inputs have the flaw. */
+	bool (*find)(const Inputs *inputs, Flaw *flaw);
+	/* An error of G_FILE_ERROR is the disk's; any other says that the input is past mending. */
+	bool (*write)(const char *source, const char *copy, GError **error);
+} Mend;
+
+extern const Mend decompression_mend, profile_mend;
+
+/* NULL for an id that this release does not have. */
+const Mend *mend_named(const char *id);
+
+/* For facts_gather(). */
+FlawFinder mends_find_flaws;

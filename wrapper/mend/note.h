@@ -1,0 +1,19 @@
+/* BOLT records its command line in the output. A private run's is put back to the user's. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+	char *program, *arguments;
+} NotedCommand;
+
+typedef struct {
+	const char *output;
+	const char *private_folder;
+	NotedCommand recorded, wanted;
+	unsigned bolt_major;
+} NoteMend;
+
+/* Fails only when the disk does. An output without the note is left alone. */
+bool note_restore(const NoteMend *mend, GError **error);

@@ -1,0 +1,42 @@
+/* What a plan gives up against the user's command, and which of two gives up less. */
+#pragma once
+
+#include "plan/plan.h"
+#include "plan/settings.h"
+
+#define GAIN_UNKNOWN INT64_MIN
+
+/* Compared field by field, so the order is total. */
+typedef struct {
+	unsigned needs_allow; /* ALLOW_ bits. */
+	unsigned layout_lost; /* What -dyno-stats cannot see, in nominal thousandths of the gain. */
+	int64_t gain;	      /* The fall in executed instructions and taken branches. */
+	bool skips_most;      /* Of the samples, which takes them out of the layout too. */
+	unsigned flag_changes;
+	unsigned skipped;
+} Cost;
+
+/* Negative when `a` loses less. */
+int cost_compare(const Cost *a, const Cost *b);
+
+struct Loss {
+	Cost cost;
+	Strings *unmeasured;   /* The optimizations behind `layout_lost`. */
+	Strings *input_losses; /* What mends leave out. */
+	bool changes_counts;   /* Its gain may differ from that of the user's command. */
+
+	double skipped_samples;
+	unsigned skipped_profiled;
+	double skipped_share; /* Of the samples; NAN without skips or a profile. */
+	bool skips_everything;
+};
+
+/* `facts` may be NULL. */
+Loss loss_of(const Changes *changes, const Facts *facts, int64_t gain);
+void loss_clear(Loss *loss);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loss, loss_clear)
+
+Cost cost_of(const Changes *changes, const Facts *facts, int64_t gain);
+
+/* From 0 to 1; NAN when one of the two was not counted. */
+double gain_share(int64_t gain, int64_t full_gain);

@@ -1,0 +1,31 @@
+/* The --guard- options, parsed. Zero and NULL are the defaults. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { ALLOW_DEBUG_INFO = 1 << 0, ALLOW_UNOPTIMIZED = 1 << 1 };
+
+typedef struct {
+	const char *bolt, *test, *launcher, *cache;
+	const char *report, *junit, *bundle, *baseline, *repair;
+	unsigned allow;
+	unsigned jobs;
+	double timeout, test_timeout, budget;
+	uint64_t memory;
+	bool quick;
+	bool blind;
+} Settings;
+
+/* A report goes to standard output, so nothing else may. */
+static inline bool settings_take_stdout(const Settings *settings)
+{
+	return g_strcmp0(settings->report, "-") == 0 || g_strcmp0(settings->junit, "-") == 0;
+}
+
+/* The word of --guard-allow for the lowest of these bits. */
+static inline const char *allow_id(unsigned bits)
+{
+	return bits & ALLOW_DEBUG_INFO ? "debug-info" : "unoptimized";
+}

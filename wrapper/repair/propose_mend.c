@@ -1,0 +1,18 @@
+/* A mended copy of an input that has a flaw. */
+#include "mend/mend.h"
+#include "repair/proposer.h"
+
+void propose_mends(Occasion *occasion)
+{
+	const Facts *facts = occasion->diagnosis->session->facts;
+	const Plan *plan = occasion->fault->plan;
+	for (guint i = 0; facts && i < facts->flaws->len; i++) {
+		const Flaw *flaw = &g_array_index(facts->flaws, Flaw, i);
+		const char *flag = mend_named(flaw->mend)->flag;
+		if (!strings_contain(plan->mends, flaw->mend) &&
+		    (!flag || arguments_enable(plan->arguments, flag)))
+			occasion_propose(
+				occasion,
+				(Proposal){changes_of(change_mending(flaw->mend)), .flaw = flaw});
+	}
+}

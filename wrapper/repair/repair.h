@@ -1,0 +1,19 @@
+/* A verified plan, as the reports show it. */
+#pragma once
+
+#include "trial/trial.h"
+
+typedef struct {
+	Strings *steps; /* Each change, in words. */
+	Strings *removed, *added, *skipped;
+	Strings *mends, *input_changes; /* The ids, and what each does. */
+	Strings *arguments;		/* The whole command line. */
+	Strings *flags; /* The same without the input, the output and the profile. */
+	Loss loss;
+	double gain_kept; /* NAN when it was not counted. */
+	bool tested;
+} Repair;
+
+Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain);
+void repair_free(Repair *repair);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repair, repair_free)

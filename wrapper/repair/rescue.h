@@ -1,0 +1,33 @@
+/*
+ * The policy. A verified plan comes first: the coarsest remedy of each fault in turn. Then the
+ * remedies are refined, the greatest stake first, for as many runs as each stake is worth.
+ */
+#pragma once
+
+#include "diagnose/diagnosis.h"
+
+typedef enum {
+	EFFORT_QUICK,	   /* Stop at the first verified plan. */
+	EFFORT_THOROUGH,   /* Refine it. */
+	EFFORT_EXHAUSTIVE, /* Find every cause, also those that the repair need not touch. */
+} Effort;
+
+/* Each callback may be NULL. */
+typedef struct {
+	void (*on_fault)(void *context, const Fault *fault, unsigned runs_left);
+	void (*on_plan)(void *context, const Diagnosis *diagnosis, const Trial *verified,
+			unsigned runs_left);
+	void *context;
+} RescueObserver;
+
+typedef struct {
+	const Trial *trial;	/* The verified candidate; NULL when there is none. */
+	GPtrArray *faults;	/* Those that it repairs, else those that stood in the way. */
+	const Failure *refusal; /* BOLT still refuses the command after it was respelled. */
+} Rescue;
+
+/* The plan may lack debug info, if nothing else passes. */
+Rescue rescue_search(Diagnosis *diagnosis, const Trial *failed, Effort effort,
+		     RescueObserver observer);
+void rescue_clear(Rescue *rescue);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rescue, rescue_clear)

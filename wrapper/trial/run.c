@@ -1,0 +1,413 @@
+#include "trial/run.h"
+
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#include "process/resources.h"
+#include "support/console.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "trial/invocation.h"
+#include "trial/passthrough.h"
+#include "verify/verifier.h"
+
+enum { MOST_ATTEMPTS = 3 };
+
+struct Run {
+	Runner *runner;
+	const Session *session;
+	Trial *trial;
+	InputPaths inputs;
+
+	Invocation *invocation;
+	Log *log;
+	Passthrough passthrough;
+	Child *child;
+	Verifier *verifier;
+	TestRun *test;
+
+	unsigned attempts, accidents;
+	bool launched, cancelled;
+};
+
+static void start_bolt(Run *run);
+
+static void clear_attempt(Run *run)
+{
+	if (run->passthrough.held[0])
+		passthrough_finish(&run->passthrough, run->log);
+	if (run->invocation && !run->trial->output)
+		remove_tree(run->invocation->folder);
+	g_clear_pointer(&run->verifier, verifier_free);
+	g_clear_pointer(&run->invocation, invocation_free);
+	g_clear_pointer(&run->log, log_free);
+	g_clear_pointer(&run->test, test_run_free);
+}
+
+static void release(Run *run)
+{
+	clear_attempt(run);
+	g_hash_table_remove(run->runner->runs, run->trial);
+	g_free(run);
+}
+
+void run_give_up(Run *run, GError *error)
+{
+	if (!run->runner->error)
+		run->runner->error = error;
+	else if (error)
+		g_error_free(error);
+	trial_forget_result(run->trial);
+	release(run);
+}
+
+/* Some writes that fail only show as a short file, or as a crash on a mapped one. */
+static bool disk_is_full(const Invocation *invocation)
+{
+	enum { NEARLY_NOTHING = 1 << 16 };
+	struct statvfs disk;
+	if (statvfs(invocation->folder, &disk) == 0 && disk.f_blocks &&
+	    disk.f_bfree * disk.f_frsize < NEARLY_NOTHING)
+		return true;
+
+	struct rlimit limit;
+	struct stat output;
+	return invocation->output && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
+	       stat(invocation->output, &output) == 0 && (rlim_t)output.st_size >= limit.rlim_cur;
+}
+
+static void conclude(Run *run, Failure *failure)
+{
+	Trial *trial = run->trial;
+	trial->failure = failure;
+	if (failure && (failure->blame == BLAME_DISK || disk_is_full(run->invocation))) {
+		g_autofree char *folder = g_path_get_dirname(run->session->workspace->root);
+		run_give_up(run, g_error_new(GUARD_ERROR, 0,
+					     "cannot write in %s: the disk is full, or the file "
+					     "size limit (ulimit -f) is too low",
+					     folder));
+		return;
+	}
+
+	/* No report shows a probe's log, and a search holds hundreds of them. */
+	if (failure && !trial->mode->seeks)
+		failure->log = log_excerpt(run->log);
+	if (!failure && trial->mode->keeps_output)
+		trial->output = g_strdup(run->invocation->output);
+	trial->state = TRIAL_DONE;
+	release(run);
+}
+
+static void start_child(Run *run, const ChildSpec *spec, Listener listener)
+{
+	GError *error = NULL;
+	run->child = supervisor_start(run->session->supervisor, spec, listener, &error);
+	if (error)
+		run_give_up(run, error);
+}
+
+static bool goes_on(Run *run)
+{
+	run->child = NULL;
+	if (!run->cancelled)
+		return true;
+	run_give_up(run, NULL);
+	return false;
+}
+
+/* A kill or a timeout may be the machine's doing, so it counts only when it comes again. */
+static bool may_be_accident(Run *run, const ChildExit *exit)
+{
+	const Failure *sought = run->trial->sought;
+	if (exit->ending == ENDED_TIMEOUT)
+		return !(sought && sought->by_accident) && run->accidents++ == 0;
+	return (child_was_killed(exit) || exit->ending == ENDED_LOST) &&
+	       ++run->accidents < MOST_ATTEMPTS;
+}
+
+static void on_test_output(void *context, Stream stream G_GNUC_UNUSED, const char *bytes,
+			   size_t size)
+{
+	const Run *run = context;
+	text_append_to_tail(run->test->output, bytes, size, TEST_OUTPUT_KEPT);
+}
+
+static void on_tested(void *context, const ChildExit *exit)
+{
+	Run *run = context;
+	if (!goes_on(run))
+		return;
+	if (may_be_accident(run, exit)) {
+		run_test(run);
+		return;
+	}
+	if (exit->ending <= ENDED_NOT_STARTED) {
+		run_give_up(run, g_error_new(GUARD_ERROR, 0, "cannot run --guard-test"));
+		return;
+	}
+	run->trial->tested = true;
+	run->trial->seconds += exit->seconds;
+	conclude(run, test_failure(exit, run->test->output->str));
+}
+
+void run_test(Run *run)
+{
+	GError *error = NULL;
+	g_clear_pointer(&run->test, test_run_free);
+	run->trial->state = TRIAL_TESTING;
+	run->test =
+		test_run_new(&run->runner->tester, run->session, run->invocation->output, &error);
+	if (error)
+		run_give_up(run, error);
+	else
+		start_child(run, &run->test->spec, (Listener){on_test_output, on_tested, run});
+}
+
+static void on_verified(void *context)
+{
+	Run *run = context;
+	Trial *trial = run->trial;
+	GError *error = NULL;
+	if (!goes_on(run))
+		return;
+	trial->verification = verifier_result(run->verifier, &error);
+	g_clear_pointer(&run->verifier, verifier_free);
+	if (error) {
+		run_give_up(run, error);
+		return;
+	}
+
+	Failure *failure = verification_failure(trial->verification);
+	run->accidents = 0;
+	if (failure || trial->checks != CHECK_FILE_AND_TEST)
+		conclude(run, failure);
+	else
+		trial->state = TRIAL_AWAITING_TEST;
+}
+
+/* By size too: a failure may come at once on a binary that takes minutes to pass. */
+static double scaled_limit(const Run *run)
+{
+	return 20 + MAX(20 * run->runner->longest_seconds, 5 * run->session->input_megabytes);
+}
+
+static void start_verification(Run *run)
+{
+	const Trial *trial = run->trial;
+	const Session *session = run->session;
+	GError *error = NULL;
+	VerifyRequest request = {
+		.input = session->writes_binary ? session->command->input : NULL,
+		.output = run->invocation->output,
+		.profile = run->inputs.profile,
+		.note = &run->invocation->note,
+		.updates_debug_info =
+			arguments_enable(trial->plan->arguments, "update-debug-sections"),
+		.samples = trial->mode->is_real, /* A final run's candidate was read in full. */
+		.discarded_from = run->log->discarded_from,
+		.timeout = 10 * scaled_limit(run),
+	};
+	run->verifier = verifier_start(session->supervisor, &request, on_verified, run, &error);
+	if (error)
+		run_give_up(run, error);
+}
+
+/* The place may become more exact while the probe runs. */
+static bool is_cleared(const Run *run)
+{
+	return run->trial->sought && log_is_past(run->log, &run->trial->sought->position);
+}
+
+static void on_bolt_output(void *context, Stream stream, const char *bytes, size_t size)
+{
+	Run *run = context;
+	if (flood_reason(&run->log->flood))
+		return;
+	log_feed(run->log, stream, bytes, size);
+	if (run->passthrough.held[0])
+		passthrough_write(&run->passthrough, run->log, stream, bytes, size);
+	if (flood_reason(&run->log->flood))
+		supervisor_halt(run->child);
+	else if (is_cleared(run))
+		supervisor_cancel(run->child);
+}
+
+static void try_again(Run *run, const ChildExit *exit)
+{
+	Runner *runner = run->runner;
+	bool last = ++run->attempts % MOST_ATTEMPTS == 0;
+	if (!run->launched && (last || exit->ending == ENDED_NOT_STARTED)) {
+		run_give_up(run, g_error_new(GUARD_ERROR, 0, "cannot run %s: %s",
+					     run->session->bolt->name,
+					     exit->ending == ENDED_NOT_STARTED
+						     ? g_strerror(exit->code)
+						     : "the process that watches it was killed"));
+		return;
+	}
+	if (run->launched && last && runner->launcher) {
+		const char *said = run->log->last_line;
+		say("warning: the launcher '%s' failed %d times%s%s; running the trials here",
+		    run->session->settings->launcher, MOST_ATTEMPTS, said ? ": " : "",
+		    said ? said : "");
+		g_clear_pointer(&runner->launcher, g_ptr_array_unref);
+	}
+	clear_attempt(run);
+	start_bolt(run);
+}
+
+static bool folder_has_files(const char *path)
+{
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	return !folder || g_dir_read_name(folder);
+}
+
+static void note_measures(Run *run, const ChildExit *exit)
+{
+	Runner *runner = run->runner;
+	Trial *trial = run->trial;
+	trial->seconds = exit->seconds;
+	trial->gain = log_has_gain(run->log) ? run->log->gain : GAIN_UNKNOWN;
+	trial->has_side_files = folder_has_files(run->invocation->side_folder);
+	if (exit->ending != ENDED_TIMEOUT)
+		runner->longest_seconds = MAX(runner->longest_seconds, exit->seconds);
+	runner->peak_bytes = MAX(runner->peak_bytes, exit->peak_bytes);
+}
+
+static void on_bolt_exit(void *context, const ChildExit *reported)
+{
+	Run *run = context;
+	ChildExit exit = *reported;
+	if (!goes_on(run))
+		return;
+	log_finish(run->log);
+	note_measures(run, &exit);
+
+	/* By the log and not by the exit, which would depend on how soon the run was cancelled. */
+	if (is_cleared(run)) {
+		conclude(run, NULL);
+		return;
+	}
+	if (run->launched ? !invocation_unwrap_exit(run->log, &exit)
+			  : exit.ending <= ENDED_NOT_STARTED || exit.ending == ENDED_CANCELLED) {
+		try_again(run, &exit);
+		return;
+	}
+	/* The user has seen their own run end, so that one is reported and then confirmed. */
+	if (!run->trial->mode->is_shown && may_be_accident(run, &exit)) {
+		clear_attempt(run);
+		start_bolt(run);
+		return;
+	}
+
+	Failure *failure = failure_from_run(&exit, run->log);
+	if (failure || run->trial->checks == CHECK_NOTHING || !run->invocation->output)
+		conclude(run, failure);
+	else
+		start_verification(run);
+}
+
+/*
+ * Every trial of a search, since BOLT prints no stack when two of its threads crash at once. Not a
+ * run of the user's command as it is, nor a retry: tracing may be what lost the first attempt.
+ */
+static bool is_worth_tracing(const Run *run)
+{
+	const Trial *trial = run->trial;
+	bool is_users = trial->mode->is_real || (trial->mode->keeps_output && trial->plain);
+	return !is_users && !run->launched && !run->attempts;
+}
+
+/* A first run is ended only on evidence, since nothing says yet how long it should take. */
+static double time_limit(const Run *run)
+{
+	bool is_first = run->trial->mode->is_shown ||
+			(!run->runner->longest_seconds && !run->session->facts);
+	double given = run->session->settings->timeout;
+	return given || is_first ? given : scaled_limit(run);
+}
+
+static void start_bolt(Run *run)
+{
+	const Session *session = run->session;
+	const Settings *settings = session->settings;
+	const Strings *launcher = run->runner->launcher;
+	const Trial *trial = run->trial;
+	GError *error = NULL;
+
+	run->log = log_new();
+	run->launched = launcher && !trial->mode->is_real;
+	run->invocation = invocation_new(session, trial, run->inputs, &error);
+	if (run->invocation && run->launched)
+		invocation_launch(run->invocation, launcher, time_limit(run), &error);
+	if (!run->invocation || error) {
+		run_give_up(run, error);
+		return;
+	}
+
+	const Invocation *invocation = run->invocation;
+	if (invocation->shows_emission)
+		run->log->position.emission = EMISSION_PENDING;
+	uint64_t nearly_all = resources_free_memory(true) / 10 * 9;
+	ChildSpec spec = {
+		.program = invocation->program,
+		.argv = strings_vector(invocation->argv),
+		.environment = invocation->environment,
+		.trace = is_worth_tracing(run),
+		.ask_to_end = run->launched,
+		.timeout = run->launched ? 0 : time_limit(run),
+		.memory_limit = settings->memory ? settings->memory : nearly_all,
+	};
+	if (trial->mode->is_shown) {
+		passthrough_init(&run->passthrough, settings_take_stdout(settings),
+				 invocation->output, session->command->output);
+		spec.separate_stderr = passthrough_needs_two_pipes(&run->passthrough);
+		spec.inherit_stdin = true;
+	}
+	start_child(run, &spec, (Listener){on_bolt_output, on_bolt_exit, run});
+}
+
+static bool find_inputs(Run *run, GError **error)
+{
+	const Command *command = run->session->command;
+	const Trial *trial = run->trial;
+	Copies *copies = run->runner->copies;
+	InputPaths *inputs = &run->inputs;
+	inputs->binary = copies_path(copies, TARGET_BINARY, trial->plan->mends, error);
+	if (command->input && !inputs->binary)
+		return false;
+	inputs->profile = trial->profile
+				  ? trial->profile
+				  : copies_path(copies, TARGET_PROFILE, trial->plan->mends, error);
+	return !command->profile || inputs->profile;
+}
+
+void run_start(Runner *runner, Trial *trial)
+{
+	GError *error = NULL;
+	Run *run = g_new0(Run, 1);
+	*run = (Run){.runner = runner, .session = runner->session, .trial = trial};
+	g_hash_table_insert(runner->runs, trial, run);
+	trial->state = TRIAL_RUNNING;
+
+	if (find_inputs(run, &error)) {
+		start_bolt(run);
+	} else if (error) {
+		run_give_up(run, error);
+	} else {
+		trial->failure = failure_of_mistake("an input is past mending");
+		trial->state = TRIAL_DONE;
+		release(run);
+	}
+}
+
+void run_cancel(Run *run)
+{
+	run->cancelled = true;
+	if (run->verifier)
+		verifier_cancel(run->verifier);
+	else if (run->child)
+		supervisor_cancel(run->child);
+	else
+		run_give_up(run, NULL);
+}

@@ -1,0 +1,53 @@
+#include "trial/session.h"
+
+#include "support/files.h"
+
+/* Beside the output: it is renamed from there, and a launcher's other machines can see it. */
+static Workspace *open_workspace(const Session *session, GError **error)
+{
+	const Settings *settings = session->settings;
+	const char *beside_output =
+		session->destination.kind == DESTINATION_FILE ? session->destination.folder : NULL;
+	if (beside_output && session->publishes)
+		return workspace_new(beside_output, error);
+
+	Workspace *workspace = beside_output ? workspace_new(beside_output, NULL) : NULL;
+	if (!workspace && (settings->launcher || settings->test))
+		workspace = workspace_new(".", NULL);
+	if (!workspace)
+		workspace = workspace_new(g_get_tmp_dir(), NULL);
+	return workspace ? workspace : workspace_new("/tmp", error);
+}
+
+Session *session_new(const Settings *settings, Command *command, const Program *bolt,
+		     bool publishes, GError **error)
+{
+	g_autofree char *mode = g_path_get_basename(bolt->name);
+	Session *session = g_new0(Session, 1);
+	*session = (Session){
+		.settings = settings,
+		.command = command,
+		.bolt = bolt,
+		.input_megabytes = file_megabytes(command->input),
+		.destination = destination_of(command->output),
+		.publishes = publishes,
+		.writes_binary =
+			command_writes_binary(command) && !g_str_has_prefix(mode, "perf2bolt"),
+		.supervisor = supervisor_new(),
+	};
+	if (!publishes)
+		command_ensure_output(command);
+
+	session->workspace = open_workspace(session, error);
+	if (!session->workspace)
+		g_clear_pointer(&session, session_free);
+	return session;
+}
+
+void session_free(Session *session)
+{
+	supervisor_free(session->supervisor);
+	g_clear_pointer(&session->workspace, workspace_free);
+	destination_clear(&session->destination);
+	g_free(session);
+}

@@ -1,0 +1,27 @@
+/* What is fixed for all the trials of one command. */
+#pragma once
+
+#include "facts/facts.h"
+#include "plan/settings.h"
+#include "trial/destination.h"
+#include "trial/workspace.h"
+
+typedef struct {
+	const Settings *settings;
+	const Command *command;
+	const Program *bolt;
+	const Facts *facts; /* NULL for another tool, and until a run has failed. */
+	double input_megabytes;
+
+	Destination destination;
+	bool publishes; /* Otherwise no run is real, and `-o` is left alone. */
+	bool writes_binary;
+
+	Supervisor *supervisor;
+	Workspace *workspace;
+} Session;
+
+/* Gives a command that does not publish an `-o`, whose folder then need not be writable. */
+Session *session_new(const Settings *settings, Command *command, const Program *bolt,
+		     bool publishes, GError **error);
+void session_free(Session *session);

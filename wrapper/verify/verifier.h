@@ -1,0 +1,27 @@
+/* Runs the table of checks in one child. A check that did not finish has not passed. */
+#pragma once
+
+#include "mend/note.h"
+#include "verify/defect.h"
+
+typedef struct {
+	const char *input; /* NULL when the output is not a binary. */
+	const char *output, *profile;
+	const NoteMend *note; /* Applied first, so that the checks see the final bytes; or NULL. */
+
+	bool updates_debug_info;
+	bool samples; /* Reads only some of the debug info, to cost no more than bare BOLT. */
+	uint64_t discarded_from; /* The line from which BOLT ignored the profile, or 0. */
+	double timeout;
+} VerifyRequest;
+
+typedef struct Verifier Verifier;
+
+/* The request's texts must last. `on_end` is called from supervisor_poll(). */
+Verifier *verifier_start(Supervisor *supervisor, const VerifyRequest *request,
+			 void (*on_end)(void *context), void *context, GError **error);
+void verifier_cancel(Verifier *verifier);
+/* After the end. Fails when the checks could not be finished. */
+Verification *verifier_result(const Verifier *verifier, GError **error);
+void verifier_free(Verifier *verifier);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verifier, verifier_free)
