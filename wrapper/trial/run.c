@@ -27,7 +27,7 @@ struct Run {
 	Verifier *verifier;
 	TestRun *test;
 
-	unsigned attempts, accidents;
+	unsigned attempts, accidents, test_passes;
 	bool launched, cancelled;
 };
 
@@ -144,6 +144,13 @@ static void on_tested(void *context, const ChildExit *exit)
 	}
 	if (exit->ending <= ENDED_NOT_STARTED) {
 		run_give_up(run, g_error_new(GUARD_ERROR, 0, "cannot run --guard-test"));
+		return;
+	}
+
+	/* A test that has caught something is the judge of a search, and may overlook it once. */
+	run->runner->test_has_failed |= !child_succeeded(exit);
+	if (child_succeeded(exit) && run->runner->test_has_failed && ++run->test_passes < 2) {
+		run_test(run);
 		return;
 	}
 	run->trial->tested = true;
@@ -293,9 +300,13 @@ static void on_bolt_exit(void *context, const ChildExit *reported)
 		try_again(run, &exit);
 		return;
 	}
-	/* The user has seen their own run end, so that one is reported and then confirmed. */
-	if (!run->trial->mode->is_shown && may_be_accident(run, &exit)) {
+	/* A timeout of the user's own run is confirmed by the search that follows. */
+	bool is_shown = run->trial->mode->is_shown;
+	if (!(is_shown && exit.ending == ENDED_TIMEOUT) && may_be_accident(run, &exit)) {
 		clear_attempt(run);
+		if (is_shown)
+			say("%s was killed from outside; running it again",
+			    run->session->bolt->name);
 		start_bolt(run);
 		return;
 	}

@@ -12,6 +12,7 @@ typedef struct {
 	const Session *session;
 	Copies *copies;
 	Tester tester;
+	bool test_has_failed;
 	Strings *launcher; /* NULL when trials run here. */
 	GHashTable *runs;  /* Trial -> Run. */
 	GError *error;	   /* Once this is set, nothing more is started. */
