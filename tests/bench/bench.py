@@ -251,11 +251,33 @@ def end_flood(flags):
     print(f"compressed-dwarf5, with no timeout given: {seconds:.1f} s, {runs} runs")
 
 
+def many_culprits(_flags):
+    """A script fails in BOLT's place while a culprit is selected, since no flag may be to blame."""
+    count, culprits = 20000, "|".join(f"function_with_a_long_name_{i * 661}" for i in range(1, 31))
+    Path("large.s").write_text(".globl main\n.type main,@function\nmain: xor %eax,%eax; ret\n" + "".join(
+        f".globl {name}\n.type {name},@function\n{name}: mov ${i},%eax; ret\n.size {name},6\n"
+        for i in range(count) for name in [f"function_with_a_long_name_{i}"]))
+    assert run("gcc", "large.s", "-Wl,--emit-relocs,-z,noexecstack", "-o", "large") == 0
+    Path("choosy").write_text(f"""#!/bin/bash
+        for word; do case $word in -funcs-file*) list=${{word#*=}} ;; esac; done
+        [ "$1" = --version ] && exec ./bolt "$@"
+        if [ "$list" ]; then grep -qxE '{culprits}' "$list" || exit 0
+        elif [ "$(grep -oE '({culprits})\\b' <<<"$*" | wc -l)" = 30 ]; then exec ./bolt "$@"; fi
+        echo 'BOLT-ERROR: no' >&2; exit 1""")
+    os.chmod("choosy", 0o755)
+    peak = peak_megabytes(BOLTGUARD, "large", "-o", "large.out", "--guard-bolt=./choosy", "--guard-cache=cache",
+                          "--guard-report=report.json")
+    report = json.loads(Path("report.json").read_text())
+    print(f"{count} functions, {len(report['repair']['skipped_functions'])} culprits found in "
+          f"{report['trials']} runs: {peak:.0f} MB of our own (target 100)")
+
+
 # The case that each table works on, and what prints it.
 TABLES = {
     "cpython-3.13": ("cpython-3.13", rescue_real_cpython),
     "cpython": ("cpython", compare_on_cpython),
     "profiles": ("cpython", scale_profile),
+    "memory": ("inline-across-units", many_culprits),
     "flood": ("compressed-dwarf5", end_flood),
 }
 

@@ -1,7 +1,7 @@
 """Every case of tests/corpus, on every BOLT version."""
 
 import pytest
-from support import INLINING_PAIR, TEST, blamed, changes, hazards
+from support import INLINING_PAIR, TEST, blamed, changes, hazards, wait_until
 
 ICP, FRAME, DEBUG = "-indirect-call-promotion=all", "-frame-opt=hot", "-update-debug-sections"
 MEND = ([], [], [], 1)
@@ -120,23 +120,33 @@ def test_inspect_foresees_it(prepare, name, version, faults, repair, hazard):
 @first_version
 def test_repair_depends_on_the_inputs_alone(prepare, tmp_path, name, version, faults, repair, hazard):
     case = prepare(name, version)
+    options = [case.wrapped_bolt('[ $number = "$(cat ../fatal)" ] && touch ../reached && sleep 600'), TEST]
     cache = f"--guard-cache={tmp_path}/cache"
+    (tmp_path / "fatal").write_text("")
     outputs = set()
-    for jobs in (1, 8):
-        assert changes(case.rescue(TEST, f"--guard-jobs={jobs}").report) == repair
-        outputs.add((case / "app.out").read_bytes())
 
-    with case.start(*case.args, TEST, cache, "--guard-jobs=2") as process:
-        lines = (line for line in process.stderr if line.startswith("boltguard: "))
-        next(lines)
-        process.kill()
-    resumed = case.rescue(TEST, cache, "--guard-jobs=2").report
-    warm = case.rescue(TEST, cache).report
-    outputs.add((case / "app.out").read_bytes())
-    assert changes(resumed) == changes(warm) == repair
-    assert blamed(warm) == faults
+    def rescue(*more):
+        (case / "app.out").unlink(missing_ok=True)
+        report = case.rescue(*options, *more).report
+        assert (blamed(report), changes(report)) == (faults, repair)
+        outputs.add((case / "app.out").read_bytes())
+        return report
+
+    cold = rescue("--guard-jobs=1")
+    rescue("--guard-jobs=8")
     # What the test reads may have changed, so a failure that only it saw is run again.
-    assert warm["from_cache"] and warm["trials"] == 1 + (warm["faults"][0]["test_output"] is not None)
+    doubted = cold["faults"][0]["test_output"] is not None
+
+    case.runs()
+    finished = cold["trials"] // 2
+    (tmp_path / "fatal").write_text(str(finished + 1))
+    with case.start(*case.args, *options, cache, "--guard-jobs=1") as process:
+        wait_until((tmp_path / "reached").exists)
+        process.kill()
+    (tmp_path / "fatal").write_text("")
+    # One more where the plan's own run was among those that finished.
+    assert rescue(cache, "--guard-jobs=1")["trials"] - (cold["trials"] - finished + doubted) in (0, 1)
+    assert rescue(cache)["trials"] == 1 + doubted
     assert len(outputs) == 1
 
 

@@ -106,8 +106,12 @@ def test_the_input_is_shipped_only_when_allowed(healthy):
 def test_skipping_every_profiled_function_needs_allow(prepare):
     case = prepare("computed-gotos")
     (case / "app.fdata").write_text("0 [unknown] 0 1 interpret 0 0 9\n")
-    report = case.guard("app", "-o", "app.out", "-data=app.fdata").report
-    assert report["repair"]["skipped_functions"] == []
+    args = ["app", "-o", "app.out", "-data=app.fdata"]
+    assert case.bare(*args, "-skip-funcs=interpret", "-o", "skipped").returncode == 0
+    bolt = case.wrapped_bolt("has -relocs=0 || has -lite=0 || has -jump-tables=none && exit 1")
+    refused = case.guard(*args, bolt)
+    assert (refused.returncode, refused.report["needs_allow"]) == (1, "unoptimized")
+    assert refused.report["faults"][0]["functions"] == ["interpret"] and not (case / "app.out").exists()
 
 
 def test_quick_stops_at_the_first_repair(crashing):

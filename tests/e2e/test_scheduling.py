@@ -96,7 +96,7 @@ def test_makes_jobserver(crashing, mark, most):
     (crashing / "Makefile").write_text(f"all:\n\t{mark}{command} --guard-effort=quick\n")
     result = crashing.run("make", "-j2")
     assert result.returncode == 0 and "jobserver tokens" not in result.stderr
-    assert most_at_once(crashing) <= most
+    assert most_at_once(crashing) == min(most, len(os.sched_getaffinity(0)))
 
 
 @pytest.mark.parametrize("launcher", [

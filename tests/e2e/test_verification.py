@@ -50,7 +50,8 @@ def test_ordinary_binaries_verify(prepare, compiler, version):
     case.sh(f"{compiler} -O2 -g -Wl,--emit-relocs main.c leaf.c -o app")
     args = ["app", "-o", "app.out", "-update-debug-sections", "-reorder-blocks=ext-tsp"]
     report = case.guard(*args).report
-    assert (report["outcome"] == "healthy") == (case.bare(*args).returncode == 0), report["faults"]
+    assert report["outcome"] == "healthy", report["faults"]
+    assert case.passes_check()
 
 
 @pytest.mark.parametrize("compression", ["zstd", "zlib-gnu"])
