@@ -1,5 +1,5 @@
 /* The scheduler, with a formula in BOLT's place. */
-#include "support/files.h"
+#include "support/clock.h"
 #include "tests/unit/formula.h"
 
 #define FLAGS "-a -c -d -e -f -g"

@@ -9,8 +9,8 @@
 #include "job/reproducer.h"
 #include "mend/mend.h"
 #include "process/signals.h"
+#include "support/clock.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "trial/runner.h"
 
 /* What one attempt at a command works with. */

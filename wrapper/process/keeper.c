@@ -12,11 +12,13 @@
 #include "process/procfs.h"
 #include "process/signals.h"
 #include "process/unwind.h"
+#include "support/clock.h"
 #include "support/files.h"
 
 #define TICK_NANOSECONDS 50000000
-#define STOP_SECONDS 1.0  /* For a hung thread to stop and show its stack. */
-#define GRACE_SECONDS 3.0 /* For a launcher to give up its job. */
+#define LONGEST_TICK_SECONDS 1.0 /* After a longer one, the container was paused. */
+#define STOP_SECONDS 1.0	 /* For a hung thread to stop and show its stack. */
+#define GRACE_SECONDS 3.0	 /* For a launcher to give up its job. */
 
 typedef struct {
 	const ChildSpec *spec;
@@ -102,7 +104,7 @@ static int wait_for_news(Keeper *keeper)
 static Ending watch(Keeper *keeper, double start)
 {
 	const ChildSpec *spec = keeper->spec;
-	for (;;) {
+	for (double used = 0, last = start;;) {
 		int number = wait_for_news(keeper);
 		if (keeper->finished)
 			return ENDED_EXIT;
@@ -110,7 +112,14 @@ static Ending watch(Keeper *keeper, double start)
 			return ENDED_CANCELLED;
 		if (number == KEEPER_HALT)
 			return ENDED_HALTED;
-		if (spec->timeout > 0 && now_seconds() - start > spec->timeout)
+
+		/* While boltguard is stopped, the child may be waiting for its output to be read.
+		 */
+		double now = now_seconds();
+		if (spec->timeout > 0 && !procfs_is_stopped(getppid()))
+			used += MIN(now - last, LONGEST_TICK_SECONDS);
+		last = now;
+		if (used > spec->timeout)
 			return ENDED_TIMEOUT;
 		if (spec->memory_limit && procfs_resident_bytes(keeper->child) > spec->memory_limit)
 			return ENDED_MEMORY;

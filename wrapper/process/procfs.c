@@ -1,6 +1,5 @@
 #include "process/procfs.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,6 +33,13 @@ static bool read_state(pid_t process, char *state, pid_t *parent)
 	*state = name_end[2];
 	*parent = (pid_t)strtol(name_end + 3, NULL, 10);
 	return true;
+}
+
+bool procfs_is_stopped(pid_t process)
+{
+	char state = 0;
+	pid_t parent = 0;
+	return read_state(process, &state, &parent) && state == 'T';
 }
 
 static GArray *list_tasks(const char *path, bool (*wanted)(char state, pid_t parent))

@@ -2,11 +2,15 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 /* Of a process and its descendants. */
 uint64_t procfs_resident_bytes(pid_t process);
+
+/* By a signal, such as that of Ctrl-Z. */
+bool procfs_is_stopped(pid_t process);
 
 /* Every child of this process, as pid_t. */
 GArray *procfs_our_children(void);

@@ -21,7 +21,11 @@ static void note_interruption(int number)
 
 void signals_install(void)
 {
-	sigprocmask(SIG_SETMASK, NULL, &original_mask);
+	sigset_t resume; /* For now_seconds(). */
+	sigemptyset(&resume);
+	sigaddset(&resume, SIGCONT);
+	sigprocmask(SIG_BLOCK, &resume, &original_mask);
+
 	for (size_t i = 0; i < G_N_ELEMENTS(handled); i++) {
 		struct sigaction action = {.sa_handler = handled[i].ends_us ? note_interruption
 									    : SIG_IGN};

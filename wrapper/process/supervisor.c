@@ -9,6 +9,7 @@
 
 #include "process/keeper.h"
 #include "process/signals.h"
+#include "support/clock.h"
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"

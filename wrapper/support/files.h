@@ -34,8 +34,3 @@ char *file_follow_links(const char *path);
 char *file_real_path(const char *path);
 
 void remove_tree(const char *path);
-
-static inline double now_seconds(void)
-{
-	return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-}

@@ -1,6 +1,6 @@
 #include "trial/scheduler.h"
 
-#include "support/files.h"
+#include "support/clock.h"
 
 typedef struct {
 	Trial *trial;
