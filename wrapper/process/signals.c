@@ -3,6 +3,9 @@
 #include <glib.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <sys/time.h>
+
+enum { PATIENCE_MICROSECONDS = 200000 };
 
 static const struct {
 	int number;
@@ -14,9 +17,17 @@ static struct sigaction original[G_N_ELEMENTS(handled)];
 static sigset_t original_mask;
 static volatile sig_atomic_t interruption;
 
+static void do_nothing(int number G_GNUC_UNUSED)
+{
+}
+
+/* From now on a tick breaks every wait, so a reader that has stalled cannot keep us alive. */
 static void note_interruption(int number)
 {
+	const struct timeval tick = {0, PATIENCE_MICROSECONDS};
 	interruption = number;
+	sigaction(SIGALRM, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+	setitimer(ITIMER_REAL, &(struct itimerval){tick, tick}, NULL);
 }
 
 void signals_install(void)

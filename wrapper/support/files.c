@@ -20,7 +20,7 @@ bool write_all(int fd, const void *bytes, size_t size)
 		ssize_t count = write(fd, (const char *)bytes + done, size - done);
 		if (count >= 0)
 			done += (size_t)count;
-		/* EINTR ends the write: the only signals with handlers are those that end us. */
+		/* EINTR ends the write: a handler runs only once we are asked to end. */
 		else if (errno != EAGAIN || poll(&(struct pollfd){fd, POLLOUT, 0}, 1, -1) < 0)
 			return false;
 	}
