@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
@@ -20,6 +21,8 @@
 #define STOP_SECONDS 1.0	 /* For a hung thread to stop and show its stack. */
 #define GRACE_SECONDS 3.0	 /* For a launcher to give up its job. */
 
+enum { LOW_DESCRIPTORS = 64 };
+
 typedef struct {
 	const ChildSpec *spec;
 	pid_t child;
@@ -29,9 +32,35 @@ typedef struct {
 	ChildExit exit;
 } Keeper;
 
+/* A seccomp filter may answer ptrace with death, which would look like a crash of the child. */
+static bool tracing_is_harmless(void)
+{
+	g_autofree char *status = file_text("/proc/self", "status");
+	if (strstr(status, "Seccomp:\t0"))
+		return true;
+
+	pid_t probe = fork();
+	if (probe == 0) {
+		prctl(PR_SET_DUMPABLE, 0);
+		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+		_exit(0);
+	}
+	int ending = 0;
+	return probe > 0 && waitpid(probe, &ending, 0) == probe && WIFEXITED(ending);
+}
+
+/* As exec would, so that a function has as many descriptors to spare as a program. */
+static void close_private_descriptors(void)
+{
+	for (int fd = STDERR_FILENO + 1; fd < LOW_DESCRIPTORS; fd++)
+		if (fcntl(fd, F_GETFD) == FD_CLOEXEC)
+			close(fd);
+}
+
 static _Noreturn void become_child(const ChildSpec *spec, KeeperPipes pipes, int exec_report,
 				   pid_t keeper)
 {
+	bool traces = spec->trace && tracing_is_harmless();
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != keeper)
@@ -43,11 +72,12 @@ static _Noreturn void become_child(const ChildSpec *spec, KeeperPipes pipes, int
 	dup2(pipes.err, STDERR_FILENO);
 	signals_restore();
 	if (spec->function) {
+		close_private_descriptors();
 		signal(SIGXFSZ, SIG_IGN);
 		spec->function(spec->function_data);
 		_exit(0);
 	}
-	if (spec->trace)
+	if (traces)
 		ptrace(PTRACE_TRACEME, 0, NULL, NULL); /* If refused, the run goes on untraced. */
 	execvpe(spec->program, spec->argv, spec->environment ? spec->environment : environ);
 	int reason = errno;
