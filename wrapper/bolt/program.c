@@ -36,6 +36,7 @@ static Program *program_new(const char *name, const char *path)
 {
 	Program *program = g_new0(Program, 1);
 	program->name = g_strdup(name);
+	program->path = g_strdup(path);
 	program->real_path = file_real_path(path);
 	if (!program->real_path)
 		program->real_path = g_strdup(path);
@@ -48,6 +49,7 @@ static Program *program_new(const char *name, const char *path)
 void program_free(Program *program)
 {
 	g_free(program->name);
+	g_free(program->path);
 	g_free(program->real_path);
 	g_free(program->version);
 	g_free(program);
@@ -114,15 +116,21 @@ GPtrArray *program_installed_bolts(void)
 	return bolts;
 }
 
+/* Beside any of the links that lead to us: a package's own links lead to the one in its place. */
 static Program *find_beside(const char *own_name)
 {
 	g_autofree char *link =
 		strchr(own_name, '/') ? g_strdup(own_name) : g_find_program_in_path(own_name);
-	if (!link)
-		return NULL;
-	g_autofree char *folder = g_path_get_dirname(link);
-	g_autofree char *real = g_build_filename(folder, "llvm-bolt.real", NULL);
-	return program_find(real, NULL);
+	Program *bolt = NULL;
+	for (int i = 0; link && !bolt && i < LINK_LIMIT; i++) {
+		g_autofree char *folder = g_path_get_dirname(link);
+		g_autofree char *real = g_build_filename(folder, "llvm-bolt.real", NULL);
+		bolt = program_find(real, NULL);
+
+		g_autofree char *followed = link;
+		link = file_link_target(followed);
+	}
+	return bolt;
 }
 
 Program *program_find_bolt(const char *chosen, const char *own_name, GError **error)
@@ -158,6 +166,12 @@ const char *program_name_for(const Program *program, const Arguments *arguments)
 	bool needs_runtime =
 		arguments_enable(arguments, "instrument") || arguments_enable(arguments, "hugify");
 	return needs_runtime ? program->real_path : program->name;
+}
+
+bool program_is_other_mode(const char *name)
+{
+	g_autofree char *base = g_path_get_basename(name);
+	return g_str_has_prefix(base, "perf2bolt") || g_str_has_prefix(base, "llvm-boltdiff");
 }
 
 void program_ask_version(Program *program, Supervisor *supervisor)

@@ -9,6 +9,7 @@
 
 typedef struct {
 	char *name;	 /* Its argv[0] if boltguard were not there. */
+	char *path;	 /* Where that name was found. */
 	char *real_path; /* Without symlinks. */
 	char *version;	 /* NULL until program_ask_version() learns it. */
 	unsigned major;	 /* From the path until then; 0 is unknown. */
@@ -28,5 +29,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 
 /* Before version 20, BOLT looks for its runtime library beside an unresolved argv[0]. */
 const char *program_name_for(const Program *program, const Arguments *arguments);
+
+/* Whether BOLT under this argv[0] is another tool, which writes no binary. */
+bool program_is_other_mode(const char *name);
 
 void program_ask_version(Program *program, Supervisor *supervisor);

@@ -101,12 +101,12 @@ static Outcome *run_job(const Task *task, GError **error)
 	return outcome;
 }
 
-/* For --version and the like, and for a command that cannot be read: BOLT says what it has to. */
-static bool become_bolt(const Program *bolt, const Command *command, GError **error)
+/* For what there is nothing to guard in, such as --version: BOLT says what it has to. */
+static bool become_bolt(const Program *bolt, const char *name, const Strings *words, GError **error)
 {
 	g_autoptr(Strings) argv = strings_new();
-	strings_add(argv, bolt->name);
-	strings_add_all(argv, command->given);
+	strings_add(argv, name);
+	strings_add_all(argv, words);
 	g_setenv(NESTED_VARIABLE, "1", TRUE);
 	signals_restore();
 	execv(bolt->real_path, strings_vector(argv));
@@ -133,7 +133,7 @@ static bool read_bolt_task(const CommandLine *line, Task *task, GError **error)
 	bool informs = arguments_have_trait(task->command->arguments, INFORMATIONAL);
 	if (line->mode == MODE_DROP_IN && (informs || task->command->circular) &&
 	    !line->usage_error)
-		return become_bolt(task->bolt, task->command, error);
+		return become_bolt(task->bolt, task->bolt->name, line->words, error);
 	if (task->command->circular)
 		return fail(error, "a response file includes itself");
 	return !informs ||
@@ -198,6 +198,16 @@ static int conclude(Outcome *outcome, bool may_write_reports)
 		return STATUS_CANNOT_WORK;
 	}
 	return outcome->status;
+}
+
+int command_forward(const CommandLine *line)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Program) bolt = program_find_bolt(line->settings->bolt, line->own_name, &error);
+	if (bolt)
+		become_bolt(bolt, line->own_name, line->words, &error);
+	say("%s", error->message);
+	return STATUS_CANNOT_WORK;
 }
 
 int command_run(const CommandLine *line)

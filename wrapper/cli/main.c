@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "bolt/program.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/options.h"
@@ -70,6 +71,9 @@ static int run(const char *own_name, char **arguments)
 	g_autoptr(GError) usage_error = NULL;
 	g_autoptr(Strings) words = options_take(arguments, &settings, &usage_error);
 	CommandLine line = {MODE_DROP_IN, words, &settings, own_name, usage_error};
+	if (program_is_other_mode(own_name))
+		return command_forward(&line);
+
 	g_autofree char *name = g_path_get_basename(own_name);
 	return g_str_has_prefix(name, bolt_tool.name) ? command_run(&line)
 						      : run_own_command(&line, words);

@@ -12,7 +12,7 @@
 #include "support/error.h"
 #include "support/text.h"
 
-enum { BLOCK_SIZE = 1 << 16, LINK_LIMIT = 40 };
+enum { BLOCK_SIZE = 1 << 16 };
 
 bool write_all(int fd, const void *bytes, size_t size)
 {
@@ -141,17 +141,21 @@ bool file_is_same(const char *a, const char *b)
 	       first.st_ino == second.st_ino;
 }
 
+char *file_link_target(const char *path)
+{
+	g_autofree char *target = g_file_read_link(path, NULL);
+	if (!target || g_path_is_absolute(target))
+		return g_steal_pointer(&target);
+	g_autofree char *folder = g_path_get_dirname(path);
+	return g_build_filename(folder, target, NULL);
+}
+
 char *file_follow_links(const char *path)
 {
-	char *current = g_strdup(path);
-	for (int i = 0; i < LINK_LIMIT; i++) {
-		g_autofree char *target = g_file_read_link(current, NULL);
-		if (!target)
-			break;
-		g_autofree char *folder = g_path_get_dirname(current);
+	char *current = g_strdup(path), *target = NULL;
+	for (int i = 0; i < LINK_LIMIT && (target = file_link_target(current)); i++) {
 		g_free(current);
-		current = g_path_is_absolute(target) ? g_strdup(target)
-						     : g_build_filename(folder, target, NULL);
+		current = target;
 	}
 	return current;
 }

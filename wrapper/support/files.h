@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+enum { LINK_LIMIT = 40 }; /* Links in a row, as in Linux. */
+
 bool write_all(int fd, const void *bytes, size_t size);
 
 /* Reads a file or pipe (NULL: standard input) whole, and refuses more than `limit` bytes. */
@@ -26,6 +28,9 @@ bool file_copy(const char *from, const char *to, GError **error);
 double file_megabytes(const char *path);
 
 bool file_is_same(const char *a, const char *b);
+
+/* The path to which a link leads in one step; NULL when it is not a link. */
+char *file_link_target(const char *path);
 
 /* Where a write to `path` lands: the last link is followed even if its target is missing. */
 char *file_follow_links(const char *path);

@@ -22,7 +22,6 @@ static Workspace *open_workspace(const Session *session, GError **error)
 Session *session_new(const Settings *settings, Command *command, const Program *bolt,
 		     bool publishes, GError **error)
 {
-	g_autofree char *mode = g_path_get_basename(bolt->name);
 	Session *session = g_new0(Session, 1);
 	*session = (Session){
 		.settings = settings,
@@ -32,7 +31,7 @@ Session *session_new(const Settings *settings, Command *command, const Program *
 		.destination = destination_of(command->output),
 		.publishes = publishes,
 		.writes_binary =
-			command_writes_binary(command) && !g_str_has_prefix(mode, "perf2bolt"),
+			command_writes_binary(command) && !program_is_other_mode(bolt->name),
 		.supervisor = supervisor_new(),
 	};
 	if (!publishes)
