@@ -225,8 +225,15 @@ static char **build_environment(const Trial *trial, const char *temporary)
 		       : g_environ_setenv(environment, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
 }
 
+/* A launched shell would look a bare name up on PATH, where our own link may come first. */
+static const char *choose_name(const Program *bolt, const Command *command, bool launched)
+{
+	const char *name = program_name_for(bolt, command->arguments);
+	return launched && !strchr(name, '/') ? bolt->path : name;
+}
+
 Invocation *invocation_new(const Session *session, const Trial *trial, InputPaths inputs,
-			   GError **error)
+			   bool launched, GError **error)
 {
 	const Program *bolt = trial->bolt ? trial->bolt : session->bolt;
 	g_autoptr(Invocation) invocation = g_new0(Invocation, 1);
@@ -244,7 +251,7 @@ Invocation *invocation_new(const Session *session, const Trial *trial, InputPath
 		write_selection(&builder);
 
 	NoteMend *note = &invocation->note;
-	note->recorded.program = g_strdup(program_name_for(bolt, session->command->arguments));
+	note->recorded.program = g_strdup(choose_name(bolt, session->command, launched));
 	note->wanted.program = g_strdup(bolt->name);
 	invocation->argv = choose_arguments(&builder);
 	note->recorded.arguments = strings_join(invocation->argv, " ");
@@ -272,42 +279,4 @@ void invocation_free(Invocation *invocation)
 	g_free(invocation->note.wanted.program);
 	g_free(invocation->note.wanted.arguments);
 	g_free(invocation);
-}
-
-bool invocation_launch(Invocation *invocation, const Strings *launcher, double timeout,
-		       GError **error)
-{
-	g_autofree char *here = g_get_current_dir();
-	g_autofree char *quoted_here = shell_word(here);
-	g_autofree char *quoted_folder = shell_word(invocation->folder);
-	g_autofree char *line = shell_line(invocation->argv);
-	g_autofree char *path = g_build_filename(invocation->folder, "run.sh", NULL);
-	/* A limit of 0 is none; --foreground keeps BOLT where the launcher can end it. */
-	g_autofree char *script = g_strdup_printf(
-		"cd %s || exit\n"
-		"export TMPDIR=%s/tmp LLVM_DISABLE_SYMBOLIZATION=1 " NESTED_VARIABLE "=1\n"
-		"ulimit -c 0\n"
-		"timeout --foreground -k 1 %.3f %s 2>&1\n"
-		"printf '\\n" LAUNCHED_STATUS_MARKER "%%s\\n' $?\n",
-		quoted_here, quoted_folder, timeout, line);
-
-	g_ptr_array_set_size(invocation->argv, 0);
-	strings_add_all(invocation->argv, launcher);
-	strings_add(invocation->argv, "/bin/sh");
-	strings_add(invocation->argv, path);
-	invocation->program = invocation->argv->pdata[0];
-	return file_write(path, script, error);
-}
-
-bool invocation_unwrap_exit(const Log *log, ChildExit *exit)
-{
-	enum { TIMED_OUT = 124, CANNOT_RUN = 125, NOT_FOUND = 127 };
-	int status = log->launched_status;
-	if (flood_reason(&log->flood))
-		return true;
-	exit->ending = status == TIMED_OUT ? ENDED_TIMEOUT : ENDED_EXIT;
-	exit->code = status;
-	/* A scheduler ends jobs for reasons of its own. */
-	return status >= 0 && (status < CANNOT_RUN || status > NOT_FOUND) &&
-	       !child_was_killed(exit);
 }

@@ -21,16 +21,6 @@ typedef struct {
 } Invocation;
 
 Invocation *invocation_new(const Session *session, const Trial *trial, InputPaths inputs,
-			   GError **error);
+			   bool launched, GError **error);
 void invocation_free(Invocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
-
-/*
- * Puts the launcher in front. The far side reports BOLT's status in the log, so a status of the
- * launcher's own is never taken for it. `timeout` is enforced there too, without time in a queue.
- */
-bool invocation_launch(Invocation *invocation, const Strings *launcher, double timeout,
-		       GError **error);
-
-/* Turns the launcher's exit into BOLT's. False when BOLT's fate is not known. */
-bool invocation_unwrap_exit(const Log *log, ChildExit *exit);

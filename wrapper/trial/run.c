@@ -8,7 +8,7 @@
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "trial/invocation.h"
+#include "trial/launch.h"
 #include "trial/passthrough.h"
 #include "verify/verifier.h"
 
@@ -295,7 +295,7 @@ static void on_bolt_exit(void *context, const ChildExit *reported)
 		conclude(run, NULL);
 		return;
 	}
-	if (run->launched ? !invocation_unwrap_exit(run->log, &exit)
+	if (run->launched ? !launch_unwrap_exit(run->log, &exit)
 			  : exit.ending <= ENDED_NOT_STARTED || exit.ending == ENDED_CANCELLED) {
 		try_again(run, &exit);
 		return;
@@ -348,9 +348,9 @@ static void start_bolt(Run *run)
 
 	run->log = log_new();
 	run->launched = launcher && !trial->mode->is_real;
-	run->invocation = invocation_new(session, trial, run->inputs, &error);
+	run->invocation = invocation_new(session, trial, run->inputs, run->launched, &error);
 	if (run->invocation && run->launched)
-		invocation_launch(run->invocation, launcher, time_limit(run), &error);
+		launch_wrap(run->invocation, launcher, time_limit(run), &error);
 	if (!run->invocation || error) {
 		run_give_up(run, error);
 		return;
