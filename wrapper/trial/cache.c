@@ -110,16 +110,27 @@ static char *digest_build(const Cache *cache)
 	return cache_digest(parts);
 }
 
+static char *choose_folder(const char *chosen)
+{
+	if (chosen)
+		return g_str_equal(chosen, "off") ? NULL
+						  : g_build_filename(chosen, FORMAT_FOLDER, NULL);
+
+	/* With an empty HOME, GLib's answer is .cache in the working folder. */
+	const char *base = g_getenv("XDG_CACHE_HOME");
+	if (!(base && *base) && !g_path_is_absolute(g_get_home_dir()))
+		return NULL;
+	return g_build_filename(g_get_user_cache_dir(), "boltguard", FORMAT_FOLDER, NULL);
+}
+
 Cache *cache_new(const Session *session, const char *mode)
 {
-	const char *chosen = session->settings->cache;
-	if (g_strcmp0(chosen, "off") == 0)
+	char *folder = choose_folder(session->settings->cache);
+	if (!folder)
 		return NULL;
 	Cache *cache = g_new0(Cache, 1);
 	cache->session = session;
-	cache->folder =
-		chosen ? g_build_filename(chosen, FORMAT_FOLDER, NULL)
-		       : g_build_filename(g_get_user_cache_dir(), "boltguard", FORMAT_FOLDER, NULL);
+	cache->folder = folder;
 	cache->command_key = command_key(session, mode);
 	return cache;
 }

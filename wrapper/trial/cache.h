@@ -10,7 +10,7 @@
 
 typedef struct Cache Cache;
 
-/* NULL when the cache is off. Creates nothing yet. `mode` keeps the commands' entries apart. */
+/* NULL when it is off or has no home. Creates nothing yet. `mode` keeps commands apart. */
 Cache *cache_new(const Session *session, const char *mode);
 /* Evicts the oldest entries when the cache has outgrown its limit. */
 void cache_free(Cache *cache);
