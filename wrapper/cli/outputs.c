@@ -49,7 +49,7 @@ static bool check_path(const Command *command, const Strings *files, const char 
 	Destination destination = destination_of(path);
 	bool is_file = destination.kind == DESTINATION_FILE;
 	bool usable = destination.kind != DESTINATION_UNUSABLE &&
-		      (!is_file || access(destination.folder, W_OK) == 0);
+		      (!is_file || destination.is_mount || access(destination.folder, W_OK) == 0);
 	destination_clear(&destination);
 	if (!usable)
 		return fail(error,

@@ -87,8 +87,10 @@ bool file_write(const char *path, const char *text, GError **error)
 		return write_in_place(dup(STDOUT_FILENO), "standard output", text, error);
 	if (file_is_same(path, "/proc/self/fd/2"))
 		return write_in_place(dup(STDERR_FILENO), "standard error", text, error);
-	if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return write_in_place(open(path, O_WRONLY | O_CLOEXEC), path, text, error);
+	if (g_file_test(path, G_FILE_TEST_EXISTS) &&
+	    (!g_file_test(path, G_FILE_TEST_IS_REGULAR) || file_is_mount(path)))
+		return write_in_place(open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), path, text,
+				      error);
 
 	g_autofree char *target = file_follow_links(path);
 	g_autoptr(GError) failure = NULL;
@@ -126,6 +128,51 @@ bool file_copy(const char *from, const char *to, GError **error)
 		fail_errno(error, "cannot write %s", to);
 	close(source);
 	return copied;
+}
+
+bool file_overwrite(const char *from, const char *to, GError **error)
+{
+	struct stat status;
+	int source = open(from, O_RDONLY | O_CLOEXEC);
+	if (source < 0)
+		return fail_errno(error, "cannot read %s", from);
+	int target = open(to, O_WRONLY | O_CLOEXEC);
+
+	/* The room is taken first, so that a full disk leaves the file as it was. */
+	bool written = target >= 0 && fstat(source, &status) == 0 &&
+		       (fallocate(target, FALLOC_FL_KEEP_SIZE, 0, status.st_size) == 0 ||
+			(errno != ENOSPC && errno != EDQUOT)) &&
+		       ftruncate(target, status.st_size) == 0 && copy_bytes(source, target);
+	if (written) /* Only its owner may, and BOLT does not insist either. */
+		fchmod(target, status.st_mode & 0777);
+	if (target >= 0)
+		written &= close(target) == 0;
+	if (!written)
+		fail_errno(error, "cannot write %s", to);
+	close(source);
+	return written;
+}
+
+bool file_is_mount(const char *path)
+{
+	struct statx status;
+	return statx(AT_FDCWD, path, 0, 0, &status) == 0 &&
+	       (status.stx_attributes & STATX_ATTR_MOUNT_ROOT);
+}
+
+bool file_is_descriptor(const char *path)
+{
+	return g_str_has_prefix(path, "/dev/std") || g_str_has_prefix(path, "/dev/fd/") ||
+	       g_str_has_prefix(path, "/proc/self/fd/");
+}
+
+bool file_can_be_written(const char *path)
+{
+	if (g_file_test(path, G_FILE_TEST_EXISTS))
+		return !g_file_test(path, G_FILE_TEST_IS_DIR) && access(path, W_OK) == 0;
+	g_autofree char *target = file_follow_links(path);
+	g_autofree char *folder = g_path_get_dirname(target);
+	return g_file_test(folder, G_FILE_TEST_IS_DIR) && access(folder, W_OK | X_OK) == 0;
 }
 
 double file_megabytes(const char *path)

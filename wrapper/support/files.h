@@ -18,11 +18,23 @@ GString *file_read_text(const char *path, size_t limit, GError **error);
 /* A small file in a folder, as text; empty when it cannot be read. */
 char *file_text(const char *folder, const char *name);
 
-/* Replaces a regular file atomically, through a symlink; "-" and devices are written to. */
+/* Replaces a regular file atomically, through a symlink; "-", devices and mounts in place. */
 bool file_write(const char *path, const char *text, GError **error);
 
 /* Copies the bytes, and the mode when it creates `to`. */
 bool file_copy(const char *from, const char *to, GError **error);
+
+/* Gives an existing file the bytes and the mode of another, in place. */
+bool file_overwrite(const char *from, const char *to, GError **error);
+
+/* Whether something is mounted on this path, which no rename can then replace. */
+bool file_is_mount(const char *path);
+
+/* Whether the path names one of our open descriptors, such as /dev/stdin or /dev/fd/63. */
+bool file_is_descriptor(const char *path);
+
+/* Whether it could be opened for writing, or created. Changes nothing. */
+bool file_can_be_written(const char *path);
 
 /* 0 for NULL and for a missing file. */
 double file_megabytes(const char *path);

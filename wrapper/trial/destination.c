@@ -1,5 +1,6 @@
 #include "trial/destination.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -16,9 +17,7 @@ static DestinationKind classify(const char *output, const Destination *destinati
 	if (g_str_equal(output, "/dev/null"))
 		return DESTINATION_NULL;
 	/* A name for an open descriptor leads to a file that its owner would lose in a rename. */
-	if (stat(output, &status) == 0 &&
-	    (!S_ISREG(status.st_mode) || g_str_has_prefix(output, "/dev/std") ||
-	     g_str_has_prefix(output, "/dev/fd/") || g_str_has_prefix(output, "/proc/self/fd/")))
+	if (stat(output, &status) == 0 && (!S_ISREG(status.st_mode) || file_is_descriptor(output)))
 		return DESTINATION_STREAM;
 	bool link_loop = g_file_test(destination->path, G_FILE_TEST_IS_SYMLINK);
 	return g_file_test(destination->folder, G_FILE_TEST_IS_DIR) && !link_loop
@@ -31,6 +30,8 @@ Destination destination_of(const char *output)
 	Destination destination = {.path = file_follow_links(output ? output : "")};
 	destination.folder = g_path_get_dirname(destination.path);
 	destination.kind = classify(output, &destination);
+	destination.is_mount =
+		destination.kind == DESTINATION_FILE && file_is_mount(destination.path);
 	destination.name = destination.kind == DESTINATION_UNUSABLE ? g_strdup("a.out")
 								    : g_path_get_basename(output);
 	if (destination.kind == DESTINATION_STREAM) {
@@ -47,9 +48,15 @@ void destination_clear(Destination *destination)
 	g_free(destination->name);
 }
 
+/* A file that is mounted, as into a container, can only be written in place. */
 static bool move(const char *from, const char *to, GError **error)
 {
-	return rename(from, to) == 0 || fail_errno(error, "cannot write %s", to);
+	if (rename(from, to) == 0)
+		return true;
+	if (errno != EBUSY && errno != EXDEV && !file_is_mount(to))
+		return fail_errno(error, "cannot write %s", to);
+	return g_file_test(to, G_FILE_TEST_EXISTS) ? file_overwrite(from, to, error)
+						   : file_copy(from, to, error);
 }
 
 static bool move_companions(const Destination *destination, const char *file, GError **error)

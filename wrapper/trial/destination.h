@@ -16,11 +16,12 @@ typedef struct {
 	DestinationKind kind;
 	char *path; /* For a file, with the symlink followed. */
 	char *folder;
-	char *name; /* What trials call their output. */
+	bool is_mount; /* It is written in place, so its folder need not be writable. */
+	char *name;    /* What trials call their output. */
 } Destination;
 
 Destination destination_of(const char *output);
 void destination_clear(Destination *destination);
 
-/* Also moves the files beside `file`, which BOLT named after it. `file` is on the same disk. */
+/* Also moves the files beside `file`, which BOLT named after it. */
 bool destination_publish(const Destination *destination, const char *file, GError **error);

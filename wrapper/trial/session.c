@@ -8,7 +8,7 @@ static Workspace *open_workspace(const Session *session, GError **error)
 	const Settings *settings = session->settings;
 	const char *beside_output =
 		session->destination.kind == DESTINATION_FILE ? session->destination.folder : NULL;
-	if (beside_output && session->publishes)
+	if (beside_output && session->publishes && !session->destination.is_mount)
 		return workspace_new(beside_output, error);
 
 	Workspace *workspace = beside_output ? workspace_new(beside_output, NULL) : NULL;
