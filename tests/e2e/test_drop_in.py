@@ -128,8 +128,8 @@ def test_our_own_usage_errors(healthy, option, advice):
 
 
 def test_the_flag_wins_over_the_variable(healthy):
-    assert healthy.guard(*healthy.args, env={"BOLTGUARD_TEST": "false"}).returncode == 125
-    assert healthy.guard(*healthy.args, TEST, env={"BOLTGUARD_TEST": "false"}).returncode == 0
+    assert healthy.guard(*healthy.args, env={"BOLTGUARD_TEST": "false {}"}).returncode == 125
+    assert healthy.guard(*healthy.args, TEST, env={"BOLTGUARD_TEST": "false {}"}).returncode == 0
 
 
 def test_finds_the_real_bolt(healthy):

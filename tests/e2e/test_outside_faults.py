@@ -55,7 +55,7 @@ def test_200_kills(prepare):
 @pytest.mark.parametrize("where", ["bolt", "test"])
 def test_sigkill_takes_grandchildren_too(healthy, where):
     body = "trap '' TERM; setsid sleep 600 & (sleep 600 &); touch started; wait"
-    option = healthy.wrapped_bolt(body) if where == "bolt" else f"--guard-test={body}"
+    option = healthy.wrapped_bolt(body) if where == "bolt" else f"--guard-test=: {{}}; {body}"
     with healthy.start(*healthy.args, option) as process:
         wait_until((healthy / "started").exists)
         assert stat.S_IMODE(scratch(healthy)[0].stat().st_mode) == 0o700
@@ -69,7 +69,7 @@ def test_sigkill_takes_grandchildren_too(healthy, where):
 def test_a_test_that_leaves_children_or_hangs(healthy):
     assert healthy.guard(*healthy.args, "--guard-test=setsid sleep 600 & ./check {}").returncode == 0
     assert not processes_in(healthy.folder)
-    result = healthy.guard(*healthy.args, "--guard-test=sleep 600", "--guard-test-timeout=0.3")
+    result = healthy.guard(*healthy.args, "--guard-test=: {}; sleep 600", "--guard-test-timeout=0.3")
     assert result.returncode == 125 and "does not end" in result.stderr
 
 

@@ -122,7 +122,7 @@ def test_a_failed_test_shows_the_end_of_its_output(prepare):
 
 
 def test_a_long_test_shows_that_it_is_running(healthy):
-    with healthy.start(*healthy.args, "--guard-test=sleep 600") as process:
+    with healthy.start(*healthy.args, "--guard-test=: {}; sleep 600") as process:
         line = next(line for line in process.stderr if line.startswith("boltguard:"))
         process.terminate()
     assert "still running --guard-test on the input" in line
@@ -141,7 +141,7 @@ def test_a_signal_still_writes_the_report(crashing):
 
 
 @pytest.mark.parametrize("option, reason, faults", [
-    ("--guard-test=false", "on the input", 1), ("--guard-bolt=./missing", "cannot run BOLT", 0),
+    ("--guard-test=false {}", "on the input", 1), ("--guard-bolt=./missing", "cannot run BOLT", 0),
     ("--guard-jobs=many", "a number", 0)])
 def test_status_125_still_writes_the_report(crashing, option, reason, faults):
     result = crashing.guard(*crashing.args, option)

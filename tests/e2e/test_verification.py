@@ -116,7 +116,7 @@ def test_a_profile_from_a_pipe(healthy):
 
 
 def test_a_test_that_fails_on_the_input(healthy):
-    result = healthy.guard(*healthy.args, "--guard-test=echo no such suite; false")
+    result = healthy.guard(*healthy.args, "--guard-test=echo no such suite; false {}")
     assert result.returncode == 125 and "on the input" in result.stderr and "no such suite" in result.stderr
     assert not (healthy / "app.out").exists()
 

@@ -11,6 +11,7 @@
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "trial/tester.h"
 
 /* Each command returns NULL with `error` set when it has found nothing yet. */
 
@@ -82,6 +83,10 @@ static RecordedRepair *read_recorded_repair(const Task *task, GError **error)
 static Outcome *run_job(const Task *task, GError **error)
 {
 	const Settings *settings = task->settings;
+	if (settings->test && command_writes_binary(task->command) &&
+	    !test_is_usable(settings->test, error))
+		return NULL;
+
 	g_autoptr(Baseline) baseline = task->mode == MODE_CHECK && settings->baseline
 					       ? baseline_read(settings->baseline, error)
 					       : NULL;

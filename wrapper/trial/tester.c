@@ -1,6 +1,7 @@
 #include "trial/tester.h"
 
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "support/error.h"
@@ -9,6 +10,23 @@
 #define INPUT_LIMIT_SECONDS 3600.0
 #define SHORTEST_LIMIT_SECONDS 10.0
 #define SLOWDOWN_ALLOWED 10.0
+
+/* Set for the test: a boltguard that sees it was started by one. */
+#define TESTING_VARIABLE "BOLTGUARD_TESTING"
+
+enum { SHORT_PATH = 24 }; /* Leaves a test half of the 108 bytes that a socket's path may have. */
+
+bool test_is_usable(const char *test, GError **error)
+{
+	if (!strstr(test, "{}"))
+		return fail(error,
+			    "--guard-test has no {}, so it would never see BOLT's output; write "
+			    "{} in place of the binary's name, as in './check {}'");
+	/* Not run without its test instead: it would publish what the outer one may yet refuse. */
+	return !g_getenv(TESTING_VARIABLE) ||
+	       fail(error, "--guard-test starts the build again, which would never end; make it "
+			   "test {} without building, or set BOLTGUARD_TEST= inside it");
+}
 
 /* `{}` becomes one word for sh, also where the user has put it inside quotes. */
 static char *fill_in(const char *test, const char *path)
@@ -39,18 +57,21 @@ static bool is_plain(const char *path)
 	return g_str_equal(word, path);
 }
 
-static TestRun *prepare(const Session *session, double limit, GError **error)
+static TestRun *prepare(const Tester *tester, const Session *session, GError **error)
 {
 	g_autoptr(TestRun) run = g_new0(TestRun, 1);
-	run->folder = workspace_folder(session->workspace, error);
+	run->folder =
+		workspace_folder(tester->temporary ? tester->temporary : session->workspace, error);
 	if (!run->folder)
 		return NULL;
 	run->spec = (ChildSpec){.program = "/bin/sh",
 				.argv = run->argv,
-				.timeout = limit,
+				.timeout = tester->limit_seconds,
 				.activity = "running --guard-test on BOLT's output"};
 	run->output = g_string_new(NULL);
 	run->spec.environment = g_environ_setenv(g_get_environ(), "TMPDIR", run->folder, TRUE);
+	run->spec.environment =
+		g_environ_setenv(run->spec.environment, TESTING_VARIABLE, "1", TRUE);
 	return g_steal_pointer(&run);
 }
 
@@ -62,20 +83,28 @@ static void aim(TestRun *run, const char *test, const char *path)
 	run->argv[2] = is_plain(path) ? text_replace(test, "{}", path) : fill_in(test, path);
 }
 
-TestRun *test_run_new(const Tester *tester, const Session *session, const char *binary,
-		      GError **error)
+static bool place_copy(TestRun *run, const Tester *tester, const Session *session, GError **error)
 {
-	g_autoptr(TestRun) run = prepare(session, tester->limit_seconds, error);
-	if (!run)
-		return NULL;
+	Workspace *stage = tester->stage ? tester->stage : session->workspace;
+	if (tester->placement >= PLACE_BESIDE_OUTPUT) {
+		run->copy = workspace_sibling(stage);
+		return true;
+	}
+
 	g_autofree char *name = tester->placement == PLACE_AS_INPUT
 					? g_path_get_basename(session->command->input)
 					: g_strdup(session->destination.name);
-	g_autofree char *own_folder = g_build_filename(run->folder, "candidate", NULL);
-	g_mkdir_with_parents(own_folder, 0700);
-	run->copy = tester->placement == PLACE_BESIDE_OUTPUT
-			    ? workspace_sibling(session->workspace)
-			    : g_build_filename(own_folder, name, NULL);
+	run->copy_folder = workspace_folder(stage, error);
+	run->copy = run->copy_folder ? g_build_filename(run->copy_folder, name, NULL) : NULL;
+	return run->copy != NULL;
+}
+
+TestRun *test_run_new(const Tester *tester, const Session *session, const char *binary,
+		      GError **error)
+{
+	g_autoptr(TestRun) run = prepare(tester, session, error);
+	if (!run || !place_copy(run, tester, session, error))
+		return NULL;
 	aim(run, session->settings->test, run->copy);
 	return file_copy(binary, run->copy, error) ? g_steal_pointer(&run) : NULL;
 }
@@ -86,7 +115,10 @@ void test_run_free(TestRun *run)
 		unlink(run->copy);
 	if (run->folder)
 		remove_tree(run->folder);
+	if (run->copy_folder)
+		remove_tree(run->copy_folder);
 	g_free(run->folder);
+	g_free(run->copy_folder);
 	g_free(run->copy);
 	g_free(run->argv[2]);
 	if (run->output)
@@ -118,29 +150,119 @@ Failure *test_failure(const ChildExit *exit, const char *output)
 	return failure;
 }
 
-/* Tries each placement, and at last the input where it stands. Returns what the test printed. */
-static GString *try_on_input(Tester *tester, const Session *session, ChildExit *exit,
+static bool lets_programs_run(const char *folder)
+{
+	struct statvfs disk;
+	return statvfs(folder, &disk) != 0 || !(disk.f_flag & ST_NOEXEC);
+}
+
+/* In the first of the folders where programs can be written and run; or NULL. */
+static Workspace *runnable_workspace(const char *const *folders)
+{
+	Workspace *workspace = NULL;
+	for (; *folders && !workspace; folders++)
+		if (lets_programs_run(*folders))
+			workspace = workspace_new(*folders, NULL);
+	return workspace;
+}
+
+static Workspace *temporary_workspace(void)
+{
+	const char *folders[] = {g_get_tmp_dir(), "/tmp", "/var/tmp", NULL};
+	g_autofree char *users = file_real_path(folders[0]);
+	bool is_short = users && strlen(users) <= SHORT_PATH;
+	return runnable_workspace(is_short ? folders : folders + 1);
+}
+
+/* False when the placement cannot be had, or is one that was tried. */
+static bool take_placement(Tester *tester, const Session *session, Placement placement)
+{
+	g_autofree char *input = file_follow_links(session->command->input);
+	g_autofree char *input_folder = g_path_get_dirname(input);
+	g_autofree char *output_folder = g_path_get_dirname(session->workspace->root);
+	bool runs_here = lets_programs_run(output_folder);
+	g_clear_pointer(&tester->stage, workspace_free);
+	tester->placement = placement;
+
+	if (placement == PLACE_BESIDE_INPUT) {
+		if (!file_is_same(input_folder, output_folder))
+			tester->stage = runnable_workspace((const char *[]){input_folder, NULL});
+		return tester->stage != NULL;
+	}
+	/* Where nothing may run, a test that only reads the file or emulates it can still pass. */
+	if (placement != PLACE_BESIDE_OUTPUT && !runs_here)
+		tester->stage = runnable_workspace(
+			(const char *[]){g_get_tmp_dir(), "/tmp", "/var/tmp", ".", NULL});
+	return true;
+}
+
+/* Takes the run, which may be NULL. Returns what the test printed. */
+static GString *run_on_input(TestRun *taken, const Session *session, ChildExit *exit,
 			     GError **error)
 {
-	for (Placement place = 0;; place++) {
-		bool in_place = place == PLACE_COUNT;
-		tester->placement = in_place ? PLACE_BESIDE_OUTPUT : place;
-		g_autoptr(TestRun) run =
-			in_place ? prepare(session, tester->limit_seconds, error)
-				 : test_run_new(tester, session, session->command->input, error);
-		if (!run)
-			return NULL;
-		if (in_place) {
-			g_autofree char *input =
-				g_canonicalize_filename(session->command->input, NULL);
-			aim(run, session->settings->test, input);
-		}
-		run->spec.activity = "running --guard-test on the input";
-		g_autoptr(GString) output = supervisor_run(session->supervisor, &run->spec,
-							   TEST_OUTPUT_KEPT, exit, error);
-		if (!output || in_place || child_succeeded(exit) || exit->ending == ENDED_TIMEOUT)
-			return g_steal_pointer(&output);
+	g_autoptr(TestRun) run = taken;
+	if (!run)
+		return NULL;
+	run->spec.activity = "running --guard-test on the input";
+	return supervisor_run(session->supervisor, &run->spec, TEST_OUTPUT_KEPT, exit, error);
+}
+
+static GString *try_placements(Tester *tester, const Session *session, ChildExit *exit,
+			       GError **error)
+{
+	GString *output = NULL;
+	for (Placement placement = 0; placement < PLACE_COUNT; placement++) {
+		if (!take_placement(tester, session, placement))
+			continue;
+		if (output)
+			g_string_free(output, TRUE);
+		output = run_on_input(test_run_new(tester, session, session->command->input, error),
+				      session, exit, error);
+		if (!output || child_succeeded(exit) || exit->ending == ENDED_TIMEOUT)
+			break;
 	}
+	return output;
+}
+
+static bool passes_in_place(const Tester *tester, const Session *session)
+{
+	ChildExit exit;
+	g_autofree char *input = g_canonicalize_filename(session->command->input, NULL);
+	TestRun *run = prepare(tester, session, NULL);
+	if (run)
+		aim(run, session->settings->test, input);
+	g_autoptr(GString) output = run_on_input(run, session, &exit, NULL);
+	return output && child_succeeded(&exit);
+}
+
+/* For a test that failed on every copy of the input. Returns false. */
+static bool refuse(const Tester *tester, const Session *session, const ChildExit *exit,
+		   const char *output, GError **error)
+{
+	const char *input = session->command->input;
+	if (exit->ending == ENDED_TIMEOUT)
+		return fail(error,
+			    "--guard-test does not end within %g s on the input %s itself; mend "
+			    "the test, or raise --guard-test-timeout",
+			    tester->limit_seconds, input);
+
+	g_autofree char *ending = describe_ending(exit);
+	g_autoptr(Strings) lines = text_last_lines(output, TEST_LINES_SHOWN);
+	g_autofree char *last = strings_join(lines, " | ");
+	const char *lead = *last ? ". It ended with: " : "";
+	if (passes_in_place(tester, session))
+		return fail(error,
+			    "--guard-test passes on the input %s but %s on every copy of it, so it "
+			    "cannot judge BOLT's output; %s%s%s",
+			    input, ending,
+			    lets_programs_run(session->workspace->root)
+				    ? "make it work wherever {} stands"
+				    : "the output's folder is mounted noexec, so choose another",
+			    lead, last);
+	return fail(error,
+		    "--guard-test %s on the input %s itself, so it cannot judge BOLT's output; "
+		    "mend the test%s%s",
+		    ending, input, lead, last);
 }
 
 bool tester_calibrate(Tester *tester, const Session *session, GError **error)
@@ -152,28 +274,25 @@ bool tester_calibrate(Tester *tester, const Session *session, GError **error)
 	tester->limit_seconds = given		    ? given
 				: settings->timeout ? MAX(settings->timeout, SHORTEST_LIMIT_SECONDS)
 						    : INPUT_LIMIT_SECONDS;
-	ChildExit exit;
-	g_autoptr(GString) output = try_on_input(tester, session, &exit, error);
+	if (!tester->temporary)
+		tester->temporary = temporary_workspace();
+
+	ChildExit exit = {0};
+	g_autoptr(GString) output = try_placements(tester, session, &exit, error);
 	if (!output)
 		return false;
-	if (exit.ending == ENDED_TIMEOUT)
-		return fail(error,
-			    "--guard-test does not end within %g s on the input %s itself; mend "
-			    "the test, or raise --guard-test-timeout",
-			    tester->limit_seconds, session->command->input);
-	if (!child_succeeded(&exit)) {
-		g_autofree char *ending = describe_ending(&exit);
-		g_autoptr(Strings) lines = text_last_lines(output->str, TEST_LINES_SHOWN);
-		g_autofree char *last = strings_join(lines, " | ");
-		return fail(error,
-			    "--guard-test %s on the input %s itself, so it cannot judge BOLT's "
-			    "output; mend the test%s%s",
-			    ending, session->command->input, *last ? ". It ended with: " : "",
-			    last);
-	}
+	if (!child_succeeded(&exit))
+		return refuse(tester, session, &exit, output->str, error);
+
 	if (!given)
 		tester->limit_seconds =
 			MAX(SHORTEST_LIMIT_SECONDS, SLOWDOWN_ALLOWED * exit.seconds);
 	tester->calibrated = true;
 	return true;
+}
+
+void tester_clear(Tester *tester)
+{
+	g_clear_pointer(&tester->temporary, workspace_free);
+	g_clear_pointer(&tester->stage, workspace_free);
 }

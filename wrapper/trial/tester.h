@@ -7,19 +7,33 @@
 #define TEST_LINES_SHOWN 6
 
 /* Where the copy stands. Some programs need their own name, and some their own folder. */
-typedef enum { PLACE_AS_OUTPUT, PLACE_AS_INPUT, PLACE_BESIDE_OUTPUT, PLACE_COUNT } Placement;
+typedef enum {
+	PLACE_AS_OUTPUT,
+	PLACE_AS_INPUT,
+	PLACE_BESIDE_OUTPUT,
+	PLACE_BESIDE_INPUT,
+	PLACE_COUNT
+} Placement;
 
 typedef struct {
 	bool calibrated;
 	Placement placement;
 	double limit_seconds;
+	/* Each is NULL unless the session's workspace will not do. */
+	Workspace *temporary; /* Its path is short. */
+	Workspace *stage;     /* Holds the copy, or stands beside it. */
 } Tester;
+
+void tester_clear(Tester *tester);
+
+/* Fails for a test that could not judge an output, or would never end. Runs nothing. */
+bool test_is_usable(const char *test, GError **error);
 
 /* Runs the test on the input, once, to learn its time and a placement. Fails if the test does. */
 bool tester_calibrate(Tester *tester, const Session *session, GError **error);
 
 typedef struct {
-	char *folder, *copy;
+	char *folder, *copy_folder, *copy;
 	char *argv[4];
 	ChildSpec spec;
 	GString *output; /* For the caller to fill. */
