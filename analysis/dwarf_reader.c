@@ -1,28 +1,9 @@
 #include "analysis/dwarf_reader.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "analysis/elf_decompress.h"
-
-/* Debian 12's libdwarf has no zstd, so a compressed file is read from a copy in memory. */
-static int open_plain(const char *path, GError **error)
-{
-	g_autoptr(ElfFile) file = elf_file_open(path, error);
-	if (!file)
-		return -1;
-	bool compressed = false;
-	for (size_t i = 0; i < file->section_count; i++)
-		compressed |= elf_debug_compression(file, &file->sections[i]) != NULL;
-	if (!compressed)
-		return dup(file->fd);
-	int fd = memfd_create("debug-info", MFD_CLOEXEC);
-	if (elf_write_decompressed(file, fd, error))
-		return fd;
-	close(fd);
-	return -1;
-}
+#include "analysis/dwarf_source.h"
 
 int dwarf_reader_note(DwarfReader *reader, int status)
 {
@@ -39,12 +20,14 @@ DwarfReader *dwarf_reader_open(const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	DwarfReader *reader = g_new0(DwarfReader, 1);
-	reader->fd = open_plain(path, &error);
-	if (reader->fd < 0)
-		reader->problem = g_strdup(error ? error->message : "too many open files");
-	else
+	reader->fd = dwarf_source_open(path, &error);
+	if (reader->fd >= 0) {
 		dwarf_reader_note(reader,
 				  dwarf_api_init(reader->fd, &reader->debug, &reader->error));
+		return reader;
+	}
+	reader->problem = g_strdup(error->message);
+	reader->refused = error->domain == G_FILE_ERROR;
 	return reader;
 }
 

@@ -9,6 +9,7 @@ typedef struct {
 	Dwarf_Error error;
 	int fd;
 	char *problem; /* The first error that libdwarf gave. */
+	bool refused;  /* By the system, so the problem says nothing about the file. */
 	bool in_types; /* The walk has gone on to .debug_types. */
 
 	/* The current unit. */

@@ -52,9 +52,8 @@ static bool rows_are_readable(DwarfReader *reader)
 }
 
 /* The share of the bytes of .debug_info to read in full. */
-static double read_sections(const char *path, SurveyDepth depth, DwarfSurvey *survey)
+static double read_sections(const ElfFile *file, SurveyDepth depth, DwarfSurvey *survey)
 {
-	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
 	const ElfSection *info = file ? elf_section_named(file, ".debug_info") : NULL;
 	const ElfSection *line = file ? elf_section_named(file, ".debug_line") : NULL;
 	survey->has_line_section = line && line->header.sh_size;
@@ -63,11 +62,19 @@ static double read_sections(const char *path, SurveyDepth depth, DwarfSurvey *su
 	return depth == SURVEY_HEADERS ? 0 : 1;
 }
 
-DwarfSurvey *dwarf_survey(const char *path, SurveyDepth depth)
+DwarfSurvey *dwarf_survey(const char *path, SurveyDepth depth, GError **error)
 {
-	DwarfSurvey *survey = g_new0(DwarfSurvey, 1);
-	double share = read_sections(path, depth, survey), credit = 0;
+	g_autoptr(GError) refusal = NULL;
 	g_autoptr(DwarfReader) reader = dwarf_reader_open(path);
+	g_autoptr(ElfFile) file = elf_file_open(path, &refusal);
+	if (reader->refused || (refusal && refusal->domain == G_FILE_ERROR)) {
+		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED, "%s",
+			    reader->refused ? reader->problem : refusal->message);
+		return NULL;
+	}
+
+	DwarfSurvey *survey = g_new0(DwarfSurvey, 1);
+	double share = read_sections(file, depth, survey), credit = 0;
 	while (dwarf_reader_next(reader)) {
 		DwarfFileTable files = {0};
 		if (reader->type_unit)

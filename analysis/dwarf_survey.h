@@ -16,6 +16,7 @@ typedef struct {
 	char *problem;
 } DwarfSurvey;
 
-DwarfSurvey *dwarf_survey(const char *path, SurveyDepth depth);
+/* Fails only when the system does: a damaged file has a survey, with a `problem`. */
+DwarfSurvey *dwarf_survey(const char *path, SurveyDepth depth, GError **error);
 void dwarf_survey_free(DwarfSurvey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DwarfSurvey, dwarf_survey_free)

@@ -110,6 +110,22 @@ static GPtrArray *dynamic_interface(const ElfFile *file)
 	return items;
 }
 
+/* Otherwise its sections promise what no loader would ever read, so nothing can be lost. */
+static bool loader_finds_interface(const ElfFile *file)
+{
+	const GElf_Phdr *dynamic = elf_segment_of_type(file, PT_DYNAMIC);
+	if (dynamic && !elf_segment_at(file, dynamic->p_vaddr))
+		return false;
+
+	g_autoptr(GArray) entries = elf_dynamic_entries(file);
+	for (guint i = 0; i < entries->len; i++) {
+		const GElf_Dyn *entry = &g_array_index(entries, GElf_Dyn, i);
+		if (entry->d_tag == DT_STRTAB && !elf_segment_at(file, entry->d_un.d_ptr))
+			return false;
+	}
+	return true;
+}
+
 static char *check_interface(const ElfFile *input, const ElfFile *output)
 {
 	g_autoptr(GPtrArray) before = dynamic_interface(input);
@@ -135,7 +151,7 @@ char *elf_check_rewrite(const ElfFile *input, const ElfFile *output)
 	if (!input)
 		return NULL;
 	char *defect = check_identity(input, output);
-	return defect ? defect : check_interface(input, output);
+	return defect || !loader_finds_interface(input) ? defect : check_interface(input, output);
 }
 
 char *elf_check_same_image(const ElfFile *before, const ElfFile *after)

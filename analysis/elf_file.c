@@ -17,18 +17,39 @@ static int open_regular(const char *path, struct stat *status)
 	return -1;
 }
 
-bool elf_is_elf(const char *path)
+bool elf_fail_errno(GError **error)
+{
+	g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno), g_strerror(errno));
+	return false;
+}
+
+typedef enum { MAGIC_UNREAD, MAGIC_ELF, MAGIC_OTHER } Magic;
+
+static Magic read_magic(const char *path)
 {
 	struct stat status;
 	char magic[SELFMAG];
 	if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-		return false;
+		return MAGIC_OTHER;
 	int fd = open_regular(path, &status);
 	if (fd < 0)
-		return false;
-	bool is_elf = read(fd, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
+		return MAGIC_UNREAD;
+
+	ssize_t size = read(fd, magic, SELFMAG);
 	close(fd);
-	return is_elf;
+	if (size < 0)
+		return MAGIC_UNREAD;
+	return size == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0 ? MAGIC_ELF : MAGIC_OTHER;
+}
+
+bool elf_is_elf(const char *path)
+{
+	return read_magic(path) == MAGIC_ELF;
+}
+
+bool elf_is_not_elf(const char *path)
+{
+	return read_magic(path) == MAGIC_OTHER;
 }
 
 static bool read_sections(ElfFile *file)
@@ -75,8 +96,7 @@ ElfFile *elf_file_open(const char *path, GError **error)
 	elf_version(EV_CURRENT);
 	file->fd = open_regular(path, &status);
 	if (file->fd < 0 && errno != EINVAL) {
-		g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno),
-				    g_strerror(errno));
+		elf_fail_errno(error);
 		return NULL;
 	}
 	if (file->fd < 0) {
@@ -193,11 +213,8 @@ bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GErro
 			pwrite(fd, (const char *)bytes + done, size - done, (off_t)(offset + done));
 		if (count < 0 && errno == EINTR)
 			continue;
-		if (count <= 0) {
-			g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno),
-					    g_strerror(errno));
-			return false;
-		}
+		if (count <= 0)
+			return elf_fail_errno(error);
 		done += (size_t)count;
 	}
 	return true;

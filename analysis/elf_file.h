@@ -29,8 +29,9 @@ typedef struct {
 	const char *name;
 } ElfSymbol;
 
-/* Looks at the magic number only. */
+/* By the magic number only. Neither holds for a file that the system does not let us read now. */
 bool elf_is_elf(const char *path);
+bool elf_is_not_elf(const char *path);
 
 /* An error of G_FILE_ERROR is the system's, and says nothing about the content. */
 ElfFile *elf_file_open(const char *path, GError **error);
@@ -52,6 +53,9 @@ GArray *elf_symbols(const ElfFile *file, uint32_t table_type);
 
 /* Whether the headers can be edited as this machine's Elf64 structures. */
 bool elf_is_native64(const ElfFile *file);
+
+/* Sets an error of G_FILE_ERROR from errno, and returns false. */
+bool elf_fail_errno(GError **error);
 
 /* Sets `error` from errno when the write is short. */
 bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GError **error);

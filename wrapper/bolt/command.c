@@ -74,7 +74,7 @@ static bool belongs_to_unknown_option(const Parser *parser, const char *word)
 	if (parser->command->input_argument)
 		return true; /* A value, or a second positional, which BOLT ignores. */
 	return parser->next < parser->last_plain_word &&
-	       !(parser->consult_files && elf_is_elf(word));
+	       (!parser->consult_files || elf_is_not_elf(word));
 }
 
 /* `-Xclang -load -Xclang x.so` is one option with its value. */

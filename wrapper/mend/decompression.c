@@ -1,5 +1,4 @@
 /* BOLT cannot update debug sections that are compressed. */
-#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -23,11 +22,8 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	if (!file)
 		return false;
 	int fd = open(copy, O_WRONLY | O_CREAT | O_CLOEXEC, 0700);
-	if (fd < 0) {
-		g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno),
-				    g_strerror(errno));
-		return false;
-	}
+	if (fd < 0)
+		return elf_fail_errno(error);
 	bool written = elf_write_decompressed(file, fd, error);
 	close(fd);
 	return written;

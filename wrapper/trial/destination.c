@@ -80,7 +80,7 @@ bool destination_publish(const Destination *destination, const char *file, GErro
 	if (destination->kind != DESTINATION_FILE)
 		return true;
 	/* BOLT sets the mode of a binary, and leaves that of a profile as it finds it. */
-	if (!elf_is_elf(file) && stat(destination->path, &earlier) == 0)
+	if (elf_is_not_elf(file) && stat(destination->path, &earlier) == 0)
 		chmod(file, earlier.st_mode & 0777);
 	return move_companions(destination, file, error) && move(file, destination->path, error);
 }

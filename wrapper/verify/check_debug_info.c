@@ -2,12 +2,17 @@
 #include "analysis/dwarf_survey.h"
 #include "verify/check.h"
 
-static DwarfSurvey *survey(const Comparison *comparison, Side side, SurveyDepth depth)
+static DwarfSurvey *survey(const Comparison *comparison, Side side, SurveyDepth depth,
+			   GError **error)
 {
+	const VerifyRequest *request = comparison->request;
 	comparison_reads(comparison, side);
-	return dwarf_survey(side == SIDE_INPUT ? comparison->request->input
-					       : comparison->request->output,
-			    depth);
+	DwarfSurvey *found =
+		dwarf_survey(side == SIDE_INPUT ? request->input : request->output, depth, error);
+	if (!found)
+		g_prefix_error(error, "cannot read the %s's debug info to verify it: ",
+			       side == SIDE_INPUT ? "input" : "output");
+	return found;
 }
 
 static bool has_lost(const DwarfSurvey *before, const DwarfSurvey *after)
@@ -16,7 +21,7 @@ static bool has_lost(const DwarfSurvey *before, const DwarfSurvey *after)
 	       (before->readable_units && before->has_line_section && !after->has_line_section);
 }
 
-bool check_debug_info(Comparison *comparison, GError **error G_GNUC_UNUSED)
+bool check_debug_info(Comparison *comparison, GError **error)
 {
 	const VerifyRequest *request = comparison->request;
 	if (!request->updates_debug_info)
@@ -28,15 +33,19 @@ bool check_debug_info(Comparison *comparison, GError **error G_GNUC_UNUSED)
 		return true;
 	}
 
-	g_autoptr(DwarfSurvey) before = survey(comparison, SIDE_INPUT, SURVEY_HEADERS);
-	if (!before->readable_units)
-		return true;
-	g_autoptr(DwarfSurvey) after =
-		survey(comparison, SIDE_OUTPUT, request->samples ? SURVEY_SAMPLE : SURVEY_ALL);
+	g_autoptr(DwarfSurvey) before = survey(comparison, SIDE_INPUT, SURVEY_HEADERS, error);
+	if (!before || !before->readable_units)
+		return before != NULL;
+	g_autoptr(DwarfSurvey) after = survey(comparison, SIDE_OUTPUT,
+					      request->samples ? SURVEY_SAMPLE : SURVEY_ALL, error);
+	if (!after)
+		return false;
 	if (has_lost(before, after)) { /* Unless the input has the same damage. */
 		dwarf_survey_free(before);
-		before = survey(comparison, SIDE_INPUT, SURVEY_ALL);
+		before = survey(comparison, SIDE_INPUT, SURVEY_ALL, error);
 	}
+	if (!before)
+		return false;
 
 	if (has_lost(before, after))
 		comparison_report(
