@@ -206,6 +206,17 @@ bool elf_is_native64(const ElfFile *file)
 	       file->header.e_shentsize == sizeof(Elf64_Shdr);
 }
 
+int elf_open_with_size(const char *path, uint64_t size, GError **error)
+{
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd >= 0 && ftruncate(fd, (off_t)size) == 0)
+		return fd;
+	elf_fail_errno(error);
+	if (fd >= 0)
+		close(fd);
+	return -1;
+}
+
 bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GError **error)
 {
 	for (size_t done = 0; done < size;) {

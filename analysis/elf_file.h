@@ -57,5 +57,8 @@ bool elf_is_native64(const ElfFile *file);
 /* Sets an error of G_FILE_ERROR from errno, and returns false. */
 bool elf_fail_errno(GError **error);
 
+/* Opens the file for elf_write_at(), cut or extended to a size; -1 on an error. */
+int elf_open_with_size(const char *path, uint64_t size, GError **error);
+
 /* Sets `error` from errno when the write is short. */
 bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GError **error);

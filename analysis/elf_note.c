@@ -1,12 +1,13 @@
 #include "analysis/elf_note.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#define OWNER "GNU"
+
 typedef struct {
-	const ElfSection *section;
+	const ElfSection *section; /* NULL when it has no header. */
+	uint64_t offset, size;
 	const uint8_t *bytes;
 	Elf64_Nhdr header;
 	size_t text_offset;
@@ -17,28 +18,55 @@ static size_t padded(size_t size)
 	return (size + 3) / 4 * 4;
 }
 
-static bool find_note(const ElfFile *file, const char *section_name, Note *note)
+/* BOLT writes no header for a section that follows an empty one, as -remove-symtab can leave. */
+static bool locate_by_text(const ElfFile *file, const char *lead, Note *note)
 {
-	note->section = elf_section_named(file, section_name);
-	if (!note->section || !elf_is_native64(file))
+	if (file->header.e_shstrndx >= file->section_count)
 		return false;
-	const GElf_Shdr *header = &note->section->header;
-	note->bytes = elf_bytes(file, header->sh_offset, header->sh_size);
-	if (!note->bytes || (header->sh_flags & SHF_ALLOC) || header->sh_size < sizeof note->header)
+	uint64_t start = file->sections[file->header.e_shstrndx].header.sh_offset;
+	const uint8_t *rest = elf_bytes(file, start, file->size - start);
+	g_autoptr(GString) wanted = g_string_new_len(OWNER, sizeof OWNER);
+	g_string_append(wanted, lead);
+	const uint8_t *owner =
+		rest ? memmem(rest, file->size - start, wanted->str, wanted->len) : NULL;
+	if (!owner || (size_t)(owner - rest) < sizeof note->header)
+		return false;
+
+	memcpy(&note->header, owner - sizeof note->header, sizeof note->header);
+	note->offset = start + (uint64_t)(owner - rest) - sizeof note->header;
+	note->size = sizeof note->header + sizeof OWNER + padded(note->header.n_descsz);
+	return true;
+}
+
+static bool find_note(const ElfFile *file, const NoteName *name, Note *note)
+{
+	*note = (Note){.section = elf_section_named(file, name->section)};
+	if (note->section) {
+		note->offset = note->section->header.sh_offset;
+		note->size = note->section->header.sh_size;
+	}
+	if (!elf_is_native64(file) || (!note->section && !locate_by_text(file, name->lead, note)))
+		return false;
+
+	note->bytes = elf_bytes(file, note->offset, note->size);
+	if (!note->bytes || note->size < sizeof note->header)
 		return false;
 	for (size_t i = 0; i < file->segment_count; i++)
-		if (file->segments[i].p_offset + file->segments[i].p_filesz > header->sh_offset)
+		if (file->segments[i].p_offset + file->segments[i].p_filesz > note->offset)
 			return false; /* Loaded bytes cannot move. */
 	memcpy(&note->header, note->bytes, sizeof note->header);
 	note->text_offset = sizeof note->header + padded(note->header.n_namesz);
-	return note->text_offset + note->header.n_descsz <= header->sh_size;
+	return note->text_offset + note->header.n_descsz <= note->size;
 }
 
-char *elf_note_text(const char *path, const char *section_name)
+char *elf_note_text(const char *path, const NoteName *name, GError **error)
 {
 	Note note;
-	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
-	if (!file || !find_note(file, section_name, &note))
+	g_autoptr(GError) refusal = NULL;
+	g_autoptr(ElfFile) file = elf_file_open(path, &refusal);
+	if (refusal && refusal->domain == G_FILE_ERROR && refusal->code != G_FILE_ERROR_NOENT)
+		g_propagate_error(error, g_steal_pointer(&refusal));
+	if (!file || !find_note(file, name, &note))
 		return NULL;
 	return g_strndup((const char *)note.bytes + note.text_offset, note.header.n_descsz);
 }
@@ -65,7 +93,7 @@ static GByteArray *encode_note(const Note *note, const char *text)
 static bool write_headers(const ElfFile *file, const Note *note, size_t note_size, int64_t shift,
 			  int fd, GError **error)
 {
-	uint64_t start = note->section->header.sh_offset;
+	uint64_t start = note->offset;
 	Elf64_Ehdr header = file->header;
 	if (header.e_shoff > start)
 		header.e_shoff += (uint64_t)shift;
@@ -82,28 +110,17 @@ static bool write_headers(const ElfFile *file, const Note *note, size_t note_siz
 	       elf_write_at(fd, &header, sizeof header, 0, error);
 }
 
-static int open_with_size(const char *path, uint64_t size, GError **error)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd >= 0 && ftruncate(fd, (off_t)size) == 0)
-		return fd;
-	g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(errno), g_strerror(errno));
-	if (fd >= 0)
-		close(fd);
-	return -1;
-}
-
-bool elf_note_replace(const char *path, const char *section_name, const char *text, GError **error)
+bool elf_note_replace(const char *path, const NoteName *name, const char *text, GError **error)
 {
 	Note note;
 	g_autoptr(ElfFile) file = elf_file_open(path, error);
 	if (!file)
 		return false;
-	if (!find_note(file, section_name, &note)) {
-		g_set_error(error, ANALYSIS_ERROR, 0, "there is no %s", section_name);
+	if (!find_note(file, name, &note)) {
+		g_set_error(error, ANALYSIS_ERROR, 0, "there is no %s", name->section);
 		return false;
 	}
-	uint64_t start = note.section->header.sh_offset, old_size = note.section->header.sh_size;
+	uint64_t start = note.offset, old_size = note.size;
 	g_autoptr(GByteArray) tail = encode_note(&note, text);
 	size_t new_size = tail->len;
 	int64_t growth = (int64_t)new_size - (int64_t)old_size;
@@ -112,53 +129,11 @@ bool elf_note_replace(const char *path, const char *section_name, const char *te
 	append_zeros(tail, old_size + (uint64_t)shift);
 	g_byte_array_append(tail, note.bytes + old_size, (guint)(file->size - start - old_size));
 
-	int fd = open_with_size(path, start + tail->len, error);
+	int fd = elf_open_with_size(path, start + tail->len, error);
 	if (fd < 0)
 		return false;
 	bool written = elf_write_at(fd, tail->data, tail->len, start, error) &&
 		       write_headers(file, &note, new_size, shift, fd, error);
-	close(fd);
-	return written;
-}
-
-/* Appended sections come after the table of names, end to end, and nothing refers to them. */
-static bool goes_after_note(const ElfFile *file, size_t index, const Note *note)
-{
-	const GElf_Shdr *header = &file->sections[index].header;
-	/* The tables of instrumentation are still empty when they get their place. */
-	return !g_str_has_prefix(file->sections[index].name, ".bolt.") &&
-	       index > file->header.e_shstrndx && header->sh_addralign <= 1 &&
-	       header->sh_offset + header->sh_size == file->sections[index + 1].header.sh_offset &&
-	       header->sh_size > note->section->header.sh_size;
-}
-
-bool elf_note_order_by_size(const char *path, const char *section_name, GError **error)
-{
-	Note note;
-	g_autoptr(ElfFile) file = elf_file_open(path, NULL);
-	if (!file || !find_note(file, section_name, &note))
-		return true;
-	size_t last = (size_t)(note.section - file->sections), first = last;
-	while (first > 1 && goes_after_note(file, first - 1, &note))
-		first--;
-	if (first == last)
-		return true;
-
-	uint64_t start = file->sections[first].header.sh_offset;
-	g_autoptr(GByteArray) bytes = g_byte_array_new();
-	g_autofree Elf64_Shdr *headers = g_new(Elf64_Shdr, last - first + 1);
-	for (size_t i = 0; i <= last - first; i++) {
-		headers[i] = file->sections[i ? first + i - 1 : last].header;
-		const uint8_t *content = elf_bytes(file, headers[i].sh_offset, headers[i].sh_size);
-		headers[i].sh_offset = start + bytes->len;
-		g_byte_array_append(bytes, content, (guint)headers[i].sh_size);
-	}
-	int fd = open_with_size(path, file->size, error);
-	if (fd < 0)
-		return false;
-	bool written = elf_write_at(fd, bytes->data, bytes->len, start, error) &&
-		       elf_write_at(fd, headers, (last - first + 1) * sizeof *headers,
-				    file->header.e_shoff + first * sizeof *headers, error);
 	close(fd);
 	return written;
 }

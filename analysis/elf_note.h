@@ -1,4 +1,4 @@
-/* Reading and replacing the text of a section that holds one note and is not loaded. */
+/* Reading and replacing the text of a note that is not loaded and has a section to itself. */
 #pragma once
 
 #include "analysis/elf_file.h"
@@ -9,13 +9,12 @@
  */
 #define ELF_NOTE_STEP 64
 
-/* NULL when there is no such note. */
-char *elf_note_text(const char *path, const char *section_name);
+typedef struct {
+	const char *section;
+	const char *lead; /* How its text starts, by which it is found if its header is missing. */
+} NoteName;
 
-bool elf_note_replace(const char *path, const char *section_name, const char *text, GError **error);
+/* NULL when there is no such note; with an error only if the system refused. */
+char *elf_note_text(const char *path, const NoteName *name, GError **error);
 
-/*
- * Moves the note ahead of the larger sections that were appended just before it. BOLT 15 orders
- * the sections that it appends by size, so there a shorter note may belong in another place.
- */
-bool elf_note_order_by_size(const char *path, const char *section_name, GError **error);
+bool elf_note_replace(const char *path, const NoteName *name, const char *text, GError **error);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "analysis/elf_file.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -40,6 +41,7 @@ static Program *program_new(const char *name, const char *path)
 	program->real_path = file_real_path(path);
 	if (!program->real_path)
 		program->real_path = g_strdup(path);
+	program->is_script = elf_is_not_elf(path);
 	g_autofree char *major =
 		text_capture(program->real_path, "/llvm-?(?:bolt-)?(\\d\\d)(?:/bin/[^/]+)?$");
 	program->major = major ? (unsigned)strtoul(major, NULL, 10) : 0;

@@ -13,6 +13,7 @@ typedef struct {
 	char *real_path; /* Without symlinks. */
 	char *version;	 /* NULL until program_ask_version() learns it. */
 	unsigned major;	 /* From the path until then; 0 is unknown. */
+	bool is_script;	 /* So BOLT does not get the argv[0] that we give. */
 } Program;
 
 /* Finds `name` as a shell would. */

@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "analysis/elf_note.h"
-#include "support/text.h"
+#include "analysis/elf_order.h"
 
-#define BOLT_NOTE ".note.bolt_info"
 #define LEAD "command line: "
+
+static const NoteName bolt_note = {".note.bolt_info", "BOLT revision: "};
 
 /* By replacement, since a script in BOLT's place may have changed the name or added arguments. */
 static char *restored_text(const NoteMend *mend, const char *text)
@@ -23,12 +24,41 @@ static char *restored_text(const NoteMend *mend, const char *text)
 	return g_strconcat(restored, wanted, mend->wanted.arguments, NULL);
 }
 
+/* A healthy run asks a script for its version only here, where the bytes depend on it. */
+static bool orders_by_size(const Program *bolt)
+{
+	if (bolt->major)
+		return bolt->major == 15;
+	g_autoptr(Supervisor) supervisor = supervisor_new();
+	Program asked = *bolt;
+	asked.version = NULL;
+	program_ask_version(&asked, supervisor);
+	g_free(asked.version);
+	return asked.major == 15;
+}
+
+static bool restore_order(const NoteMend *mend, int64_t growth, GError **error)
+{
+	g_autoptr(ElfFile) file = elf_file_open(mend->output, error);
+	const ElfSection *note = file ? elf_section_named(file, bolt_note.section) : NULL;
+	if (!note)
+		return file != NULL;
+	return !elf_order_is_stale(file, note->name, note->header.sh_size - (uint64_t)growth) ||
+	       !orders_by_size(mend->bolt) ||
+	       elf_order_restore(file, mend->output, note->name, error);
+}
+
+static int64_t stored_size(const char *text)
+{
+	return (int64_t)(strlen(text) + 3) / 4 * 4;
+}
+
 bool note_restore(const NoteMend *mend, GError **error)
 {
-	g_autofree char *text = elf_note_text(mend->output, BOLT_NOTE);
+	g_autofree char *text = elf_note_text(mend->output, &bolt_note, error);
 	if (!text)
-		return true;
+		return !*error;
 	g_autofree char *restored = restored_text(mend, text);
-	return elf_note_replace(mend->output, BOLT_NOTE, restored, error) &&
-	       (mend->bolt_major != 15 || elf_note_order_by_size(mend->output, BOLT_NOTE, error));
+	return elf_note_replace(mend->output, &bolt_note, restored, error) &&
+	       restore_order(mend, stored_size(restored) - stored_size(text), error);
 }

@@ -1,8 +1,7 @@
 /* BOLT records its command line in the output. A private run's is put back to the user's. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "bolt/program.h"
 
 typedef struct {
 	char *program, *arguments;
@@ -12,8 +11,8 @@ typedef struct {
 	const char *output;
 	const char *private_folder;
 	NotedCommand recorded, wanted;
-	unsigned bolt_major;
+	const Program *bolt;
 } NoteMend;
 
-/* Fails only when the disk does. An output without the note is left alone. */
+/* In a child. Fails only when the system does. An output without the note is left alone. */
 bool note_restore(const NoteMend *mend, GError **error);

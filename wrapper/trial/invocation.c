@@ -168,8 +168,11 @@ static bool is_too_long(const Strings *words)
 static char *padding_for(const NoteMend *note, const Strings *words)
 {
 	g_autofree char *line = strings_join(words, " ");
-	size_t recorded = strlen(note->recorded.program) + strlen(line);
-	size_t wanted = strlen(note->wanted.program) + strlen(note->wanted.arguments);
+	size_t recorded = strlen(line), wanted = strlen(note->wanted.arguments);
+	if (!note->bolt->is_script) {
+		recorded += strlen(note->recorded.program);
+		wanted += strlen(note->wanted.program);
+	}
 	return g_strnfill((wanted - recorded) % ELF_NOTE_STEP, '/');
 }
 
@@ -251,13 +254,13 @@ Invocation *invocation_new(const Session *session, const Trial *trial, InputPath
 		write_selection(&builder);
 
 	NoteMend *note = &invocation->note;
+	note->bolt = bolt;
 	note->recorded.program = g_strdup(choose_name(bolt, session->command, launched));
 	note->wanted.program = g_strdup(bolt->name);
 	invocation->argv = choose_arguments(&builder);
 	note->recorded.arguments = strings_join(invocation->argv, " ");
 	note->output = invocation->output;
 	note->private_folder = invocation->folder;
-	note->bolt_major = bolt->major;
 
 	invocation->program = bolt->real_path;
 	g_ptr_array_insert(invocation->argv, 0, g_strdup(note->recorded.program));
