@@ -101,7 +101,8 @@ static Outcome *run_job(const Task *task, GError **error)
 	if (baseline)
 		baseline_apply(baseline, outcome);
 	settle_status(outcome);
-	if (!outcome->error && outputs_write_bundle(outcome, error))
+	if (!outcome->error && stamps_check_binary(outcome->session->stamps, error) &&
+	    outputs_write_bundle(outcome, error))
 		outcome_publish(outcome, error);
 	return outcome;
 }

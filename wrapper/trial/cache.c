@@ -172,6 +172,9 @@ Records *cache_journal(Cache *cache)
 		strings_add(parts, cache_build_key(cache));
 		if (cache->session->command->profile)
 			add_content(parts, cache->session->command->profile);
+		/* The first verdict is of the files as they were, and no others may inherit it. */
+		if (!stamps_check_all(cache->session->stamps, NULL))
+			strings_add(parts, "changed");
 		g_autofree char *key = cache_digest(parts);
 		g_autofree char *path = entry_path(cache, key, "journal");
 		cache->journal = records_open(path);

@@ -54,6 +54,9 @@ static void release(Run *run)
 
 void run_give_up(Run *run, GError *error)
 {
+	/* An input that has changed is the reason, whichever step stumbled over it. */
+	if (error && !run->runner->error)
+		stamps_check_all(run->session->stamps, &run->runner->error);
 	if (!run->runner->error)
 		run->runner->error = error;
 	else if (error)
@@ -77,10 +80,23 @@ static bool disk_is_full(const Invocation *invocation)
 	       stat(invocation->output, &output) == 0 && (rlim_t)output.st_size >= limit.rlim_cur;
 }
 
+/* A healthy run is the only one, so there it is enough that it was verified against its input. */
+static bool had_the_same_inputs(const Run *run, GError **error)
+{
+	return run->trial->mode->is_shown && !run->trial->failure
+		       ? stamps_check_binary(run->session->stamps, error)
+		       : stamps_check_all(run->session->stamps, error);
+}
+
 static void conclude(Run *run, Failure *failure)
 {
 	Trial *trial = run->trial;
+	GError *error = NULL;
 	trial->failure = failure;
+	if (!had_the_same_inputs(run, &error)) {
+		run_give_up(run, error);
+		return;
+	}
 	if (failure && (failure->blame == BLAME_DISK || disk_is_full(run->invocation))) {
 		g_autofree char *folder = g_path_get_dirname(run->session->workspace->root);
 		run_give_up(run, g_error_new(GUARD_ERROR, 0,

@@ -28,6 +28,7 @@ Session *session_new(const Settings *settings, Command *command, const Program *
 		.command = command,
 		.bolt = bolt,
 		.input_megabytes = file_megabytes(command->input),
+		.stamps = stamps_take(command),
 		.destination = destination_of(command->output),
 		.publishes = publishes,
 		.writes_binary =
@@ -47,6 +48,7 @@ void session_free(Session *session)
 {
 	supervisor_free(session->supervisor);
 	g_clear_pointer(&session->workspace, workspace_free);
+	stamps_free(session->stamps);
 	destination_clear(&session->destination);
 	g_free(session);
 }

@@ -4,6 +4,7 @@
 #include "facts/facts.h"
 #include "plan/settings.h"
 #include "trial/destination.h"
+#include "trial/stamps.h"
 #include "trial/workspace.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 	const Program *bolt;
 	const Facts *facts; /* NULL for another tool, and until a run has failed. */
 	double input_megabytes;
+	Stamps *stamps;
 
 	Destination destination;
 	bool publishes; /* Otherwise no run is real, and `-o` is left alone. */
