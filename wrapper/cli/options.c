@@ -90,7 +90,7 @@ static const Option options[] = {
 	{"test-timeout", "TIME", parse_time, FIELD(test_timeout),
 	 "Limit for one run of the test.", "on the input 1h, or timeout if that is set; on a candidate ten times what the input took; never under 10s"},
 	{"memory", "SIZE", parse_size, FIELD(memory),
-	 "Limit for the resident memory of one BOLT run.", "90% of the free memory and swap"},
+	 "Limit for the resident memory of one BOLT run.", "none for the first run; then 90% of the free memory and swap, or twice what a run has had"},
 	{"effort", "quick|thorough", parse_effort, FIELD(quick),
 	 "Stop at the first verified repair, or go on to the one that loses least.", "thorough"},
 	{"budget", "TIME", parse_time, FIELD(budget),

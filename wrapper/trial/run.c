@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
-#include "process/resources.h"
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -209,17 +208,12 @@ static void on_verified(void *context)
 		trial->state = TRIAL_AWAITING_TEST;
 }
 
-/* By size too: a failure may come at once on a binary that takes minutes to pass. */
-static double scaled_limit(const Run *run)
-{
-	return 20 + MAX(20 * run->runner->longest_seconds, 5 * run->session->input_megabytes);
-}
-
 static void start_verification(Run *run)
 {
 	const Trial *trial = run->trial;
 	const Session *session = run->session;
 	GError *error = NULL;
+	Limits limits = limits_for_checks(session, &run->runner->usage);
 	VerifyRequest request = {
 		.input = session->writes_binary ? session->command->input : NULL,
 		.output = run->invocation->output,
@@ -229,7 +223,8 @@ static void start_verification(Run *run)
 			arguments_enable(trial->plan->arguments, "update-debug-sections"),
 		.samples = trial->mode->is_real, /* A final run's candidate was read in full. */
 		.discarded_from = run->log->discarded_from,
-		.timeout = 10 * scaled_limit(run),
+		.timeout = limits.seconds,
+		.memory_limit = limits.bytes,
 	};
 	run->verifier = verifier_start(session->supervisor, &request, on_verified, run, &error);
 	if (error)
@@ -287,14 +282,11 @@ static bool folder_has_files(const char *path)
 
 static void note_measures(Run *run, const ChildExit *exit)
 {
-	Runner *runner = run->runner;
 	Trial *trial = run->trial;
 	trial->seconds = exit->seconds;
 	trial->gain = log_has_gain(run->log) ? run->log->gain : GAIN_UNKNOWN;
 	trial->has_side_files = folder_has_files(run->invocation->side_folder);
-	if (exit->ending != ENDED_TIMEOUT)
-		runner->longest_seconds = MAX(runner->longest_seconds, exit->seconds);
-	runner->peak_bytes = MAX(runner->peak_bytes, exit->peak_bytes);
+	usage_note(&run->runner->usage, exit);
 }
 
 static void on_bolt_exit(void *context, const ChildExit *reported)
@@ -345,28 +337,20 @@ static bool is_worth_tracing(const Run *run)
 	return !is_users && !run->launched && !run->attempts;
 }
 
-/* A first run is ended only on evidence, since nothing says yet how long it should take. */
-static double time_limit(const Run *run)
-{
-	bool is_first = run->trial->mode->is_shown ||
-			(!run->runner->longest_seconds && !run->session->facts);
-	double given = run->session->settings->timeout;
-	return given || is_first ? given : scaled_limit(run);
-}
-
 static void start_bolt(Run *run)
 {
 	const Session *session = run->session;
 	const Settings *settings = session->settings;
 	const Strings *launcher = run->runner->launcher;
 	const Trial *trial = run->trial;
+	Limits limits = limits_for_bolt(session, &run->runner->usage, trial);
 	GError *error = NULL;
 
 	run->log = log_new();
 	run->launched = launcher && !trial->mode->is_real;
 	run->invocation = invocation_new(session, trial, run->inputs, run->launched, &error);
 	if (run->invocation && run->launched)
-		launch_wrap(run->invocation, launcher, time_limit(run), &error);
+		launch_wrap(run->invocation, launcher, limits.seconds, &error);
 	if (!run->invocation || error) {
 		run_give_up(run, error);
 		return;
@@ -375,15 +359,14 @@ static void start_bolt(Run *run)
 	const Invocation *invocation = run->invocation;
 	if (invocation->shows_emission)
 		run->log->position.emission = EMISSION_PENDING;
-	uint64_t nearly_all = resources_free_memory(true) / 10 * 9;
 	ChildSpec spec = {
 		.program = invocation->program,
 		.argv = strings_vector(invocation->argv),
 		.environment = invocation->environment,
 		.trace = is_worth_tracing(run),
 		.ask_to_end = run->launched,
-		.timeout = run->launched ? 0 : time_limit(run),
-		.memory_limit = settings->memory ? settings->memory : nearly_all,
+		.timeout = run->launched ? 0 : limits.seconds,
+		.memory_limit = limits.bytes,
 	};
 	if (trial->mode->is_shown) {
 		passthrough_init(&run->passthrough, settings_take_stdout(settings),

@@ -65,7 +65,8 @@ static unsigned width(Executor *executor)
 		runner->cores = resources_cores();
 	}
 	/* A trial that passes gets further than the run that failed, and takes more. */
-	uint64_t held = runner->free_memory / MAX(runner->peak_bytes + runner->peak_bytes / 2, 1);
+	uint64_t peak = runner->usage.peak_bytes;
+	uint64_t held = runner->free_memory / MAX(peak + peak / 2, 1);
 	return (unsigned)CLAMP(held, 1, runner->cores);
 }
 

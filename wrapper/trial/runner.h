@@ -4,6 +4,7 @@
 #include "process/jobserver.h"
 #include "trial/copies.h"
 #include "trial/executor.h"
+#include "trial/limits.h"
 #include "trial/tester.h"
 
 /* Its fields are for run.c. */
@@ -20,8 +21,7 @@ typedef struct {
 	Jobserver *jobserver;
 	unsigned cores;
 	uint64_t free_memory;
-	double longest_seconds;
-	uint64_t peak_bytes;
+	Usage usage;
 } Runner;
 
 Runner *runner_new(const Session *session, GError **error);

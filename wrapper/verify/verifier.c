@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "process/call.h"
-#include "process/resources.h"
 #include "support/error.h"
 #include "verify/check.h"
 
@@ -81,7 +80,7 @@ static void on_call_end(void *context);
 static Call *start_call(Verifier *verifier, GError **error)
 {
 	CallSpec spec = {run_checks, verifier, ANSWER_TYPE, verifier->request.timeout,
-			 resources_free_memory(true)};
+			 verifier->request.memory_limit};
 	return call_start(verifier->supervisor, &spec, on_call_end, verifier, error);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
 	bool samples; /* Reads only some of the debug info, to cost no more than bare BOLT. */
 	uint64_t discarded_from; /* The line from which BOLT ignored the profile, or 0. */
 	double timeout;
+	uint64_t memory_limit;
 } VerifyRequest;
 
 typedef struct Verifier Verifier;
