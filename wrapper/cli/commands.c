@@ -11,6 +11,7 @@
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "trial/spool.h"
 #include "trial/tester.h"
 
 /* Each command returns NULL with `error` set when it has found nothing yet. */
@@ -95,6 +96,13 @@ static Outcome *run_job(const Task *task, GError **error)
 						     : NULL;
 	if (*error)
 		return NULL;
+
+	/* Here even the first run is a trial, and how its side files are redirected depends on it.
+	 */
+	if (task->mode != MODE_DROP_IN && !task->bolt->major) {
+		g_autoptr(Supervisor) supervisor = supervisor_new();
+		program_ask_version(task->bolt, supervisor);
+	}
 
 	Outcome *outcome = job_run(task, recorded, progress_observer());
 	console_show_status(NULL);
@@ -226,8 +234,10 @@ int command_run(const CommandLine *line)
 	g_autoptr(Program) bolt = task.bolt;
 	bool has_paths = outputs_check(line->settings, command, line->words, &bad_path);
 
-	g_autoptr(Outcome) outcome =
-		is_read && has_paths && !line->usage_error ? run_task(line, &task, &error) : NULL;
+	bool may_run = is_read && has_paths && !line->usage_error;
+	g_autoptr(Spool) spool =
+		may_run && command ? spool_new(command, line->settings, &error) : NULL;
+	g_autoptr(Outcome) outcome = may_run && !error ? run_task(line, &task, &error) : NULL;
 	if (!outcome)
 		outcome = outcome_new(&task);
 	outcome_fail(outcome, line->usage_error);

@@ -18,6 +18,9 @@ typedef struct {
 	/* What a child that takes long is said to be doing, or NULL to keep silent. */
 	const char *activity;
 
+	/* A third stream, which the child opens by some name. It must not block; 0 is none. */
+	int log_reader;
+
 	bool inherit_stdin;
 	bool separate_stderr;
 	bool trace;	       /* Take the stack of a crash or hang, where ptrace is allowed. */

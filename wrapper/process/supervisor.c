@@ -81,7 +81,7 @@ static bool open_pipes(const ChildSpec *spec, int *reading, int *writing)
 {
 	for (int i = 0; i < PIPE_COUNT; i++) {
 		int ends[2];
-		if (i == STREAM_ERR && !spec->separate_stderr)
+		if (i == STREAM_LOG || (i == STREAM_ERR && !spec->separate_stderr))
 			continue;
 		if (pipe2(ends, O_CLOEXEC))
 			return false;
@@ -89,7 +89,9 @@ static bool open_pipes(const ChildSpec *spec, int *reading, int *writing)
 		reading[i] = ends[0];
 		writing[i] = ends[1];
 	}
-	return true;
+	if (spec->log_reader)
+		reading[STREAM_LOG] = fcntl(spec->log_reader, F_DUPFD_CLOEXEC, 0);
+	return !spec->log_reader || reading[STREAM_LOG] >= 0;
 }
 
 static pid_t fork_keeper(const ChildSpec *spec, const int *writing)
@@ -112,12 +114,12 @@ Child *supervisor_start(Supervisor *supervisor, const ChildSpec *spec, Listener 
 			GError **error)
 {
 	Child child = {.keeper = -1,
-		       .pipes = {-1, -1, -1},
+		       .pipes = {-1, -1, -1, -1},
 		       .listener = listener,
 		       .activity = spec->activity,
 		       .started = now_seconds()};
 	child.next_news = child.started + FIRST_NEWS_SECONDS;
-	int writing[PIPE_COUNT] = {-1, -1, -1};
+	int writing[PIPE_COUNT] = {-1, -1, -1, -1};
 	if (open_pipes(spec, child.pipes, writing))
 		child.keeper = fork_keeper(spec, writing);
 	if (child.keeper < 0) {

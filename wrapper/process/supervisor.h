@@ -8,7 +8,7 @@
 typedef struct Supervisor Supervisor;
 typedef struct Child Child;
 
-typedef enum { STREAM_OUT, STREAM_ERR, STREAM_COUNT } Stream;
+typedef enum { STREAM_OUT, STREAM_ERR, STREAM_LOG, STREAM_COUNT } Stream;
 
 /* Called from supervisor_poll(). The Child is gone once on_exit is called. */
 typedef struct {

@@ -8,13 +8,14 @@
 #include "bolt/response_file.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "trial/spool.h"
 
 enum { WORD_LIMIT = 100000, LINE_LIMIT = 1000000 }; /* Below what execve() takes. */
 
 typedef struct {
 	const Session *session;
 	const Trial *trial;
-	InputPaths inputs;
+	const Setup *setup;
 	Invocation *invocation;
 	GError *error; /* The first. */
 } Builder;
@@ -44,12 +45,20 @@ static char *redirect(const Builder *builder, const Argument *argument)
 	if (g_str_equal(argument->name, "o"))
 		return g_strdup(invocation->output);
 	if (argument == command->input_argument)
-		return g_strdup(builder->inputs.binary);
+		return g_strdup(builder->setup->binary);
 	if (argument_is_main_file(command, argument) && !argument->overridden_by)
-		return g_strdup(builder->inputs.profile);
-	if (builder->trial->mode->is_real || !(argument->traits & WRITES_FILE))
+		return g_strdup(builder->setup->profile);
+	if (spool_given_name(argument))
+		return g_strdup(argument->value);
+	if (!(argument->traits & WRITES_FILE) || side_file_is_blocked(builder->session, argument))
 		return NULL;
-	return g_str_has_suffix(argument->name, "-path") || g_str_has_suffix(argument->name, "-dir")
+
+	bool is_log = g_str_equal(argument->name, "log-file");
+	if (builder->trial->mode->is_real)
+		return is_log && invocation->log_tap ? g_strdup(invocation->log_tap->path) : NULL;
+	if (is_log) /* Emptied and not dropped, since a BOLT without the option must refuse it. */
+		return g_strdup("");
+	return side_file_is_folder(argument)
 		       ? g_strdup(invocation->side_folder)
 		       : g_build_filename(invocation->side_folder, argument->name, NULL);
 }
@@ -90,7 +99,7 @@ static void add_private_paths(const Builder *builder, Strings *words)
 	const Arguments *arguments = builder->trial->plan->arguments;
 	const Invocation *invocation = builder->invocation;
 	if (arguments_enable(arguments, "update-debug-sections") &&
-	    !arguments_find(arguments, "dwarf-output-path"))
+	    !arguments_find(arguments, "dwarf-output-path") && !invocation->leaves_dwo_in_place)
 		strings_addf(words, "-dwarf-output-path=%s", invocation->side_folder);
 	if (arguments_enable(arguments, "instrument") &&
 	    !arguments_find(arguments, "instrumentation-file"))
@@ -228,6 +237,32 @@ static char **build_environment(const Trial *trial, const char *temporary)
 		       : g_environ_setenv(environment, "LLVM_DISABLE_SYMBOLIZATION", "1", TRUE);
 }
 
+static void tap_log(const Builder *builder)
+{
+	const Argument *log = arguments_find(builder->trial->plan->arguments, "log-file");
+	if (!log || !log->value || !*log->value || side_file_is_blocked(builder->session, log))
+		return;
+	builder->invocation->log_tap = log_tap_new(builder->invocation->folder);
+	builder->invocation->log_file = log->value;
+}
+
+static void list_private_paths(Invocation *invocation, const Command *command)
+{
+	invocation->private_paths = strings_new();
+	invocation->public_paths = strings_new();
+	if (invocation->output && command->output) {
+		strings_add(invocation->private_paths, invocation->output);
+		strings_add(invocation->public_paths, command->output);
+	}
+	for (guint i = 0; i < command->arguments->len; i++) {
+		const Argument *argument = command->arguments->pdata[i];
+		if (!spool_given_name(argument))
+			continue;
+		strings_add(invocation->private_paths, argument->value);
+		strings_add(invocation->public_paths, spool_given_name(argument));
+	}
+}
+
 /* A launched shell would look a bare name up on PATH, where our own link may come first. */
 static const char *choose_name(const Program *bolt, const Command *command, bool launched)
 {
@@ -235,12 +270,12 @@ static const char *choose_name(const Program *bolt, const Command *command, bool
 	return launched && !strchr(name, '/') ? bolt->path : name;
 }
 
-Invocation *invocation_new(const Session *session, const Trial *trial, InputPaths inputs,
-			   bool launched, GError **error)
+Invocation *invocation_new(const Session *session, const Trial *trial, const Setup *setup,
+			   GError **error)
 {
 	const Program *bolt = trial->bolt ? trial->bolt : session->bolt;
 	g_autoptr(Invocation) invocation = g_new0(Invocation, 1);
-	Builder builder = {session, trial, inputs, invocation, NULL};
+	Builder builder = {session, trial, setup, invocation, NULL};
 	invocation->folder = workspace_folder(session->workspace, error);
 	if (!invocation->folder)
 		return NULL;
@@ -252,15 +287,20 @@ Invocation *invocation_new(const Session *session, const Trial *trial, InputPath
 		invocation->output = g_build_filename(outputs, session->destination.name, NULL);
 	if (lists_names(trial))
 		write_selection(&builder);
+	if (trial->mode->is_real)
+		tap_log(&builder);
+	else
+		invocation->leaves_dwo_in_place = dwo_places_are_blocked(setup->dwo_places, bolt);
 
 	NoteMend *note = &invocation->note;
 	note->bolt = bolt;
-	note->recorded.program = g_strdup(choose_name(bolt, session->command, launched));
+	note->recorded.program = g_strdup(choose_name(bolt, session->command, setup->launched));
 	note->wanted.program = g_strdup(bolt->name);
 	invocation->argv = choose_arguments(&builder);
 	note->recorded.arguments = strings_join(invocation->argv, " ");
 	note->output = invocation->output;
 	note->private_folder = invocation->folder;
+	list_private_paths(invocation, session->command);
 
 	invocation->program = bolt->real_path;
 	g_ptr_array_insert(invocation->argv, 0, g_strdup(note->recorded.program));
@@ -277,6 +317,9 @@ void invocation_free(Invocation *invocation)
 	g_free(invocation->output);
 	g_clear_pointer(&invocation->argv, g_ptr_array_unref);
 	g_strfreev(invocation->environment);
+	g_clear_pointer(&invocation->log_tap, log_tap_free);
+	g_clear_pointer(&invocation->private_paths, g_ptr_array_unref);
+	g_clear_pointer(&invocation->public_paths, g_ptr_array_unref);
 	g_free(invocation->note.recorded.program);
 	g_free(invocation->note.recorded.arguments);
 	g_free(invocation->note.wanted.program);

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "mend/note.h"
+#include "trial/log_tap.h"
+#include "trial/side_files.h"
 #include "trial/trial.h"
 
-/* The user's files, or mended copies. Each may be NULL. */
+/* What the runner knows of a trial. */
 typedef struct {
-	const char *binary, *profile;
-} InputPaths;
+	const char *binary, *profile; /* The user's files, or mended copies. Each may be NULL. */
+	const DwoPlaces *dwo_places;
+	bool launched;
+} Setup;
 
 typedef struct {
 	char *folder;
@@ -17,10 +21,14 @@ typedef struct {
 	Strings *argv;
 	char **environment;
 	bool shows_emission;
+	bool leaves_dwo_in_place;
+	LogTap *log_tap;		       /* NULL unless a real run has a -log-file... */
+	const char *log_file;		       /* ...which is this. */
+	Strings *private_paths, *public_paths; /* What BOLT gets, and what the user called it. */
 	NoteMend note;
 } Invocation;
 
-Invocation *invocation_new(const Session *session, const Trial *trial, InputPaths inputs,
-			   bool launched, GError **error);
+Invocation *invocation_new(const Session *session, const Trial *trial, const Setup *setup,
+			   GError **error);
 void invocation_free(Invocation *invocation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)

@@ -1,18 +1,28 @@
 #include "trial/passthrough.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "support/files.h"
 
-void passthrough_init(Passthrough *passthrough, bool stdout_is_taken, const char *private_path,
-		      const char *public_path)
+struct Passthrough {
+	PassthroughSpec spec;
+	int fds[STREAM_COUNT]; /* -1 for a stream that goes nowhere. */
+	bool has_opened_log;
+	GString *held[STREAM_COUNT]; /* Repeats that may turn out to be a flood. */
+};
+
+Passthrough *passthrough_new(const PassthroughSpec *spec)
 {
-	*passthrough =
-		(Passthrough){{stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO, STDERR_FILENO},
-			      private_path,
-			      public_path,
-			      {g_string_new(NULL), g_string_new(NULL)}};
+	Passthrough passthrough = {.spec = *spec, .fds = {-1, -1, -1}};
+	if (spec->shows_output) {
+		passthrough.fds[STREAM_OUT] = spec->stdout_is_taken ? STDERR_FILENO : STDOUT_FILENO;
+		passthrough.fds[STREAM_ERR] = STDERR_FILENO;
+	}
+	for (Stream stream = 0; stream < STREAM_COUNT; stream++)
+		passthrough.held[stream] = g_string_new(NULL);
+	return g_memdup2(&passthrough, sizeof passthrough);
 }
 
 bool passthrough_needs_two_pipes(const Passthrough *passthrough)
@@ -21,39 +31,73 @@ bool passthrough_needs_two_pipes(const Passthrough *passthrough)
 	       !file_is_same("/proc/self/fd/1", "/proc/self/fd/2");
 }
 
-/* LLVM's crash report writes the path a byte at a time, so its start may be all that is here. */
-static size_t unfinished_path(const Passthrough *passthrough, const char *at, const char *end)
+/* Only when BOLT has: one that refuses its command line leaves the file alone. */
+static void open_log(Passthrough *passthrough)
 {
-	size_t length = passthrough->private_path
-				? MIN(strlen(passthrough->private_path), (size_t)(end - at))
-				: 0;
-	while (length && memcmp(end - length, passthrough->private_path, length) != 0)
-		length--;
-	return length;
+	const char *path = passthrough->spec.log_file;
+	bool is_out = g_str_equal(path, "-") || file_is_same(path, "/proc/self/fd/1");
+	bool is_err = file_is_same(path, "/proc/self/fd/2");
+	passthrough->has_opened_log = true;
+	passthrough->fds[STREAM_LOG] =
+		is_out || is_err
+			? fcntl(passthrough->fds[is_out ? STREAM_OUT : STREAM_ERR], F_DUPFD_CLOEXEC,
+				0)
+			: open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+}
+
+/* LLVM's crash report writes a path a byte at a time, so its start may be all that is here. */
+static size_t unfinished_path(const Strings *paths, const char *at, const char *end)
+{
+	size_t longest = 0;
+	for (guint i = 0; i < paths->len; i++) {
+		size_t length = MIN(strlen(paths->pdata[i]), (size_t)(end - at));
+		while (length && memcmp(end - length, paths->pdata[i], length) != 0)
+			length--;
+		longest = MAX(longest, length);
+	}
+	return longest;
+}
+
+/* Where the first of the paths occurs, or NULL. */
+static const char *find_path(const Strings *paths, const char *at, const char *end, guint *which)
+{
+	const char *first = NULL;
+	for (guint i = 0; i < paths->len; i++) {
+		const char *found =
+			memmem(at, (size_t)(end - at), paths->pdata[i], strlen(paths->pdata[i]));
+		if (found && (!first || found < first)) {
+			first = found;
+			*which = i;
+		}
+	}
+	return first;
 }
 
 /* A reader that has gone away does not fail the build, so errors are ignored. */
 static void release(Passthrough *passthrough, Stream stream, bool is_last)
 {
+	const PassthroughSpec *spec = &passthrough->spec;
 	GString *held = passthrough->held[stream];
 	const char *at = held->str, *end = at + held->len, *path = NULL;
-	while (passthrough->private_path &&
-	       (path = memmem(at, (size_t)(end - at), passthrough->private_path,
-			      strlen(passthrough->private_path)))) {
-		write_all(passthrough->fds[stream], at, (size_t)(path - at));
-		write_all(passthrough->fds[stream], passthrough->public_path,
-			  strlen(passthrough->public_path));
-		at = path + strlen(passthrough->private_path);
+	int fd = passthrough->fds[stream];
+	for (guint which = 0; (path = find_path(spec->private_paths, at, end, &which));) {
+		const char *shown = spec->public_paths->pdata[which];
+		write_all(fd, at, (size_t)(path - at));
+		write_all(fd, shown, strlen(shown));
+		at = path + strlen(spec->private_paths->pdata[which]);
 	}
-	end -= is_last ? 0 : unfinished_path(passthrough, at, end);
-	write_all(passthrough->fds[stream], at, (size_t)(end - at));
+
+	end -= is_last ? 0 : unfinished_path(spec->private_paths, at, end);
+	write_all(fd, at, (size_t)(end - at));
 	g_string_erase(held, 0, end - held->str);
 }
 
 void passthrough_write(Passthrough *passthrough, const Log *log, Stream stream, const char *bytes,
 		       size_t size)
 {
-	if (flood_reason(&log->flood))
+	if (stream == STREAM_LOG && !passthrough->has_opened_log)
+		open_log(passthrough);
+	if (flood_reason(&log->flood) || passthrough->fds[stream] < 0)
 		return;
 	g_string_append_len(passthrough->held[stream], bytes, (gssize)size);
 	if (!flood_is_rising(&log->flood))
@@ -78,6 +122,8 @@ void passthrough_finish(Passthrough *passthrough, const Log *log)
 			cut_flood(passthrough->held[stream], log->last_line);
 		release(passthrough, stream, true);
 		g_string_free(passthrough->held[stream], TRUE);
-		passthrough->held[stream] = NULL;
 	}
+	if (passthrough->fds[STREAM_LOG] >= 0)
+		close(passthrough->fds[STREAM_LOG]);
+	g_free(passthrough);
 }

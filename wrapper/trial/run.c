@@ -17,25 +17,25 @@ struct Run {
 	Runner *runner;
 	const Session *session;
 	Trial *trial;
-	InputPaths inputs;
+	Setup setup;
 
 	Invocation *invocation;
 	Log *log;
-	Passthrough passthrough;
+	Passthrough *passthrough;
 	Child *child;
 	Verifier *verifier;
 	TestRun *test;
 
 	unsigned attempts, accidents, test_passes;
-	bool launched, cancelled;
+	bool cancelled;
 };
 
 static void start_bolt(Run *run);
 
 static void clear_attempt(Run *run)
 {
-	if (run->passthrough.held[0])
-		passthrough_finish(&run->passthrough, run->log);
+	if (run->passthrough)
+		passthrough_finish(g_steal_pointer(&run->passthrough), run->log);
 	if (run->invocation && !run->trial->output)
 		remove_tree(run->invocation->folder);
 	g_clear_pointer(&run->verifier, verifier_free);
@@ -217,7 +217,7 @@ static void start_verification(Run *run)
 	VerifyRequest request = {
 		.input = session->writes_binary ? session->command->input : NULL,
 		.output = run->invocation->output,
-		.profile = run->inputs.profile,
+		.profile = run->setup.profile,
 		.note = &run->invocation->note,
 		.updates_debug_info =
 			arguments_enable(trial->plan->arguments, "update-debug-sections"),
@@ -243,8 +243,8 @@ static void on_bolt_output(void *context, Stream stream, const char *bytes, size
 	if (flood_reason(&run->log->flood))
 		return;
 	log_feed(run->log, stream, bytes, size);
-	if (run->passthrough.held[0])
-		passthrough_write(&run->passthrough, run->log, stream, bytes, size);
+	if (run->passthrough)
+		passthrough_write(run->passthrough, run->log, stream, bytes, size);
 	if (flood_reason(&run->log->flood))
 		supervisor_halt(run->child);
 	else if (is_cleared(run))
@@ -255,7 +255,7 @@ static void try_again(Run *run, const ChildExit *exit)
 {
 	Runner *runner = run->runner;
 	bool last = ++run->attempts % MOST_ATTEMPTS == 0;
-	if (!run->launched && (last || exit->ending == ENDED_NOT_STARTED)) {
+	if (!run->setup.launched && (last || exit->ending == ENDED_NOT_STARTED)) {
 		run_give_up(run, g_error_new(GUARD_ERROR, 0, "cannot run %s: %s",
 					     run->session->bolt->name,
 					     exit->ending == ENDED_NOT_STARTED
@@ -263,7 +263,7 @@ static void try_again(Run *run, const ChildExit *exit)
 						     : "the process that watches it was killed"));
 		return;
 	}
-	if (run->launched && last && runner->launcher) {
+	if (run->setup.launched && last && runner->launcher) {
 		const char *said = run->log->last_line;
 		say("warning: the launcher '%s' failed %d times%s%s; running the trials here",
 		    run->session->settings->launcher, MOST_ATTEMPTS, said ? ": " : "",
@@ -285,7 +285,8 @@ static void note_measures(Run *run, const ChildExit *exit)
 	Trial *trial = run->trial;
 	trial->seconds = exit->seconds;
 	trial->gain = log_has_gain(run->log) ? run->log->gain : GAIN_UNKNOWN;
-	trial->has_side_files = folder_has_files(run->invocation->side_folder);
+	trial->has_side_files = run->invocation->leaves_dwo_in_place ||
+				folder_has_files(run->invocation->side_folder);
 	usage_note(&run->runner->usage, exit);
 }
 
@@ -303,8 +304,9 @@ static void on_bolt_exit(void *context, const ChildExit *reported)
 		conclude(run, NULL);
 		return;
 	}
-	if (run->launched ? !launch_unwrap_exit(run->log, &exit)
-			  : exit.ending <= ENDED_NOT_STARTED || exit.ending == ENDED_CANCELLED) {
+	if (run->setup.launched
+		    ? !launch_unwrap_exit(run->log, &exit)
+		    : exit.ending <= ENDED_NOT_STARTED || exit.ending == ENDED_CANCELLED) {
 		try_again(run, &exit);
 		return;
 	}
@@ -334,22 +336,33 @@ static bool is_worth_tracing(const Run *run)
 {
 	const Trial *trial = run->trial;
 	bool is_users = trial->mode->is_real || (trial->mode->keeps_output && trial->plain);
-	return !is_users && !run->launched && !run->attempts;
+	return !is_users && !run->setup.launched && !run->attempts;
+}
+
+static void pass_through(Run *run, ChildSpec *spec)
+{
+	const Invocation *invocation = run->invocation;
+	bool is_shown = run->trial->mode->is_shown;
+	run->passthrough = passthrough_new(&(PassthroughSpec){
+		is_shown, settings_take_stdout(run->session->settings), invocation->log_file,
+		invocation->private_paths, invocation->public_paths});
+	spec->separate_stderr = passthrough_needs_two_pipes(run->passthrough);
+	spec->inherit_stdin = is_shown;
+	spec->log_reader = invocation->log_tap ? invocation->log_tap->reader : 0;
 }
 
 static void start_bolt(Run *run)
 {
 	const Session *session = run->session;
-	const Settings *settings = session->settings;
 	const Strings *launcher = run->runner->launcher;
 	const Trial *trial = run->trial;
 	Limits limits = limits_for_bolt(session, &run->runner->usage, trial);
 	GError *error = NULL;
 
 	run->log = log_new();
-	run->launched = launcher && !trial->mode->is_real;
-	run->invocation = invocation_new(session, trial, run->inputs, run->launched, &error);
-	if (run->invocation && run->launched)
+	run->setup.launched = launcher && !trial->mode->is_real;
+	run->invocation = invocation_new(session, trial, &run->setup, &error);
+	if (run->invocation && run->setup.launched)
 		launch_wrap(run->invocation, launcher, limits.seconds, &error);
 	if (!run->invocation || error) {
 		run_give_up(run, error);
@@ -364,32 +377,32 @@ static void start_bolt(Run *run)
 		.argv = strings_vector(invocation->argv),
 		.environment = invocation->environment,
 		.trace = is_worth_tracing(run),
-		.ask_to_end = run->launched,
-		.timeout = run->launched ? 0 : limits.seconds,
+		.ask_to_end = run->setup.launched,
+		.timeout = run->setup.launched ? 0 : limits.seconds,
 		.memory_limit = limits.bytes,
 	};
-	if (trial->mode->is_shown) {
-		passthrough_init(&run->passthrough, settings_take_stdout(settings),
-				 invocation->output, session->command->output);
-		spec.separate_stderr = passthrough_needs_two_pipes(&run->passthrough);
-		spec.inherit_stdin = true;
-	}
+	if (trial->mode->is_real)
+		pass_through(run, &spec);
 	start_child(run, &spec, (Listener){on_bolt_output, on_bolt_exit, run});
 }
 
-static bool find_inputs(Run *run, GError **error)
+static bool set_up(Run *run, GError **error)
 {
 	const Command *command = run->session->command;
 	const Trial *trial = run->trial;
-	Copies *copies = run->runner->copies;
-	InputPaths *inputs = &run->inputs;
-	inputs->binary = copies_path(copies, TARGET_BINARY, trial->plan->mends, error);
-	if (command->input && !inputs->binary)
+	Runner *runner = run->runner;
+	Setup *setup = &run->setup;
+	setup->dwo_places = &runner->dwo_places;
+	if (!trial->mode->is_real && !dwo_places_learn(&runner->dwo_places, run->session, error))
 		return false;
-	inputs->profile = trial->profile
-				  ? trial->profile
-				  : copies_path(copies, TARGET_PROFILE, trial->plan->mends, error);
-	return !command->profile || inputs->profile;
+
+	const Strings *mends = trial->plan->mends;
+	setup->binary = copies_path(runner->copies, TARGET_BINARY, mends, error);
+	if (command->input && !setup->binary)
+		return false;
+	setup->profile = trial->profile ? trial->profile
+					: copies_path(runner->copies, TARGET_PROFILE, mends, error);
+	return !command->profile || setup->profile;
 }
 
 void run_start(Runner *runner, Trial *trial)
@@ -400,7 +413,7 @@ void run_start(Runner *runner, Trial *trial)
 	g_hash_table_insert(runner->runs, trial, run);
 	trial->state = TRIAL_RUNNING;
 
-	if (find_inputs(run, &error)) {
+	if (set_up(run, &error)) {
 		start_bolt(run);
 	} else if (error) {
 		run_give_up(run, error);

@@ -5,6 +5,7 @@
 #include "trial/copies.h"
 #include "trial/executor.h"
 #include "trial/limits.h"
+#include "trial/side_files.h"
 #include "trial/tester.h"
 
 /* Its fields are for run.c. */
@@ -12,6 +13,7 @@ typedef struct {
 	Executor executor;
 	const Session *session;
 	Copies *copies;
+	DwoPlaces dwo_places;
 	Tester tester;
 	bool test_has_failed;
 	Strings *launcher; /* NULL when trials run here. */

@@ -2,13 +2,12 @@
 
 #include "support/files.h"
 
-/* Beside the output: it is renamed from there, and a launcher's other machines can see it. */
-static Workspace *open_workspace(const Session *session, GError **error)
+Workspace *session_workspace(const Settings *settings, const Destination *destination,
+			     bool publishes, GError **error)
 {
-	const Settings *settings = session->settings;
 	const char *beside_output =
-		session->destination.kind == DESTINATION_FILE ? session->destination.folder : NULL;
-	if (beside_output && session->publishes && !session->destination.is_mount)
+		destination->kind == DESTINATION_FILE ? destination->folder : NULL;
+	if (beside_output && publishes && !destination->is_mount)
 		return workspace_new(beside_output, error);
 
 	Workspace *workspace = beside_output ? workspace_new(beside_output, NULL) : NULL;
@@ -38,7 +37,7 @@ Session *session_new(const Settings *settings, Command *command, const Program *
 	if (!publishes)
 		command_ensure_output(command);
 
-	session->workspace = open_workspace(session, error);
+	session->workspace = session_workspace(settings, &session->destination, publishes, error);
 	if (!session->workspace)
 		g_clear_pointer(&session, session_free);
 	return session;

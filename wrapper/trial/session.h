@@ -27,3 +27,7 @@ typedef struct {
 Session *session_new(const Settings *settings, Command *command, const Program *bolt,
 		     bool publishes, GError **error);
 void session_free(Session *session);
+
+/* Beside the output if it can be: it is renamed from there, and a launcher's machines see it. */
+Workspace *session_workspace(const Settings *settings, const Destination *destination,
+			     bool publishes, GError **error);
