@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BOLTGUARD = str((ROOT / os.environ.get("TESTED_BOLTGUARD", "build/boltguard")).resolve())
@@ -62,6 +63,19 @@ def processes_in(folder):
         except OSError:
             pass
     return found
+
+
+def in_mounts(script):
+    """A prefix that runs a command after `script`, in a mount namespace of its own."""
+    prefix = ["unshare", "--map-root-user", "--mount"]
+    if run([*prefix, "mount", "-t", "tmpfs", "none", "/tmp"], "/").returncode:
+        pytest.skip("mount namespaces are refused here")
+    return [*prefix, "sh", "-ec", f'{script}\nexec "$@"', "sh"]
+
+
+def without_leak_check():
+    """For surroundings that lack what it needs: ptrace, and descriptors."""
+    return {"ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":detect_leaks=0"}
 
 
 class Case:
@@ -149,6 +163,22 @@ class Case:
 
     def listing(self):
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
+
+
+def observe(case, argv, output):
+    result = case.run(*argv, umask=0o027)
+    path = case / output
+    seen = (result.returncode, result.stdout, result.stderr, path.read_bytes(), path.stat().st_mode)
+    path.unlink()
+    return seen
+
+
+def assert_invisible(case, args, output="app.out", bolt="./bolt"):
+    bare = observe(case, [bolt, *args], output)
+    assert bare[0] == 0, bare[2]
+    before = case.listing()
+    assert observe(case, case.command(f"--guard-bolt={bolt}", *args), output) == bare
+    assert case.listing() == before
 
 
 def blamed(report):

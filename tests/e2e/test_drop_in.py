@@ -8,23 +8,7 @@ import stat
 import subprocess
 
 import pytest
-from support import BOLTGUARD, INLINING_PAIR, TEST, VERSIONS, blamed, real_bolt
-
-
-def observe(case, argv, output):
-    result = case.run(*argv, umask=0o027)
-    path = case / output
-    seen = (result.returncode, result.stdout, result.stderr, path.read_bytes(), path.stat().st_mode)
-    path.unlink()
-    return seen
-
-
-def assert_invisible(case, args, output="app.out", bolt="./bolt"):
-    bare = observe(case, [bolt, *args], output)
-    assert bare[0] == 0, bare[2]
-    before = case.listing()
-    assert observe(case, case.command(f"--guard-bolt={bolt}", *args), output) == bare
-    assert case.listing() == before
+from support import BOLTGUARD, INLINING_PAIR, TEST, VERSIONS, assert_invisible, blamed, real_bolt
 
 
 @pytest.mark.parametrize("version", VERSIONS)
