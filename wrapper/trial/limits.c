@@ -1,5 +1,9 @@
 #include "trial/limits.h"
 
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
 #include "process/resources.h"
 
 void usage_note(Usage *usage, const ChildExit *exit)
@@ -39,4 +43,18 @@ Limits limits_for_bolt(const Session *session, const Usage *usage, const Trial *
 Limits limits_for_checks(const Session *session, const Usage *usage)
 {
 	return (Limits){10 * scaled_seconds(session, usage), scaled_bytes(usage)};
+}
+
+bool limits_disk_is_full(const char *folder, const char *output)
+{
+	enum { NEARLY_NOTHING = 1 << 16 };
+	struct statvfs disk;
+	if (statvfs(folder, &disk) == 0 && disk.f_blocks &&
+	    disk.f_bfree * disk.f_frsize < NEARLY_NOTHING)
+		return true;
+
+	struct rlimit limit;
+	struct stat status;
+	return output && getrlimit(RLIMIT_FSIZE, &limit) == 0 && stat(output, &status) == 0 &&
+	       (rlim_t)status.st_size >= limit.rlim_cur;
 }

@@ -1,4 +1,4 @@
-/* The time and the memory that a run may take. 0 is no limit. */
+/* The time, memory and disk that a run may take. */
 #pragma once
 
 #include "trial/trial.h"
@@ -12,6 +12,7 @@ typedef struct {
 
 void usage_note(Usage *usage, const ChildExit *exit);
 
+/* 0 is no limit. */
 typedef struct {
 	double seconds;
 	uint64_t bytes;
@@ -20,3 +21,6 @@ typedef struct {
 Limits limits_for_bolt(const Session *session, const Usage *usage, const Trial *trial);
 /* These only end a parser that runs away. */
 Limits limits_for_checks(const Session *session, const Usage *usage);
+
+/* A failed write may show only as a short file, or a crash on a mapped one. */
+bool limits_disk_is_full(const char *folder, const char *output);

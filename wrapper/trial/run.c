@@ -1,9 +1,5 @@
 #include "trial/run.h"
 
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/statvfs.h>
-
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -64,21 +60,6 @@ void run_give_up(Run *run, GError *error)
 	release(run);
 }
 
-/* Some writes that fail only show as a short file, or as a crash on a mapped one. */
-static bool disk_is_full(const Invocation *invocation)
-{
-	enum { NEARLY_NOTHING = 1 << 16 };
-	struct statvfs disk;
-	if (statvfs(invocation->folder, &disk) == 0 && disk.f_blocks &&
-	    disk.f_bfree * disk.f_frsize < NEARLY_NOTHING)
-		return true;
-
-	struct rlimit limit;
-	struct stat output;
-	return invocation->output && getrlimit(RLIMIT_FSIZE, &limit) == 0 &&
-	       stat(invocation->output, &output) == 0 && (rlim_t)output.st_size >= limit.rlim_cur;
-}
-
 /* A healthy run is the only one, so there it is enough that it was verified against its input. */
 static bool had_the_same_inputs(const Run *run, GError **error)
 {
@@ -96,7 +77,8 @@ static void conclude(Run *run, Failure *failure)
 		run_give_up(run, error);
 		return;
 	}
-	if (failure && (failure->blame == BLAME_DISK || disk_is_full(run->invocation))) {
+	if (failure && (failure->blame == BLAME_DISK ||
+			limits_disk_is_full(run->invocation->folder, run->invocation->output))) {
 		g_autofree char *folder = g_path_get_dirname(run->session->workspace->root);
 		run_give_up(run, g_error_new(GUARD_ERROR, 0,
 					     "cannot write in %s: the disk is full, or the file "

@@ -107,7 +107,7 @@ void runner_free(Runner *runner)
 {
 	abandon_all(&runner->executor);
 	copies_free(runner->copies);
-	tester_clear(&runner->tester);
+	test_site_clear(&runner->tester.site);
 	g_clear_pointer(&runner->launcher, g_ptr_array_unref);
 	g_hash_table_unref(runner->runs);
 	g_clear_error(&runner->error);

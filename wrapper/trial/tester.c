@@ -1,7 +1,6 @@
 #include "trial/tester.h"
 
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "support/error.h"
@@ -13,8 +12,6 @@
 
 /* Set for the test: a boltguard that sees it was started by one. */
 #define TESTING_VARIABLE "BOLTGUARD_TESTING"
-
-enum { SHORT_PATH = 24 }; /* Leaves a test half of the 108 bytes that a socket's path may have. */
 
 bool test_is_usable(const char *test, GError **error)
 {
@@ -57,11 +54,10 @@ static bool is_plain(const char *path)
 	return g_str_equal(word, path);
 }
 
-static TestRun *prepare(const Tester *tester, const Session *session, GError **error)
+static TestRun *prepare(Tester *tester, const Session *session, GError **error)
 {
 	g_autoptr(TestRun) run = g_new0(TestRun, 1);
-	run->folder =
-		workspace_folder(tester->temporary ? tester->temporary : session->workspace, error);
+	run->folder = test_site_temporary(&tester->site, session, error);
 	if (!run->folder)
 		return NULL;
 	run->spec = (ChildSpec){.program = "/bin/sh",
@@ -83,27 +79,12 @@ static void aim(TestRun *run, const char *test, const char *path)
 	run->argv[2] = is_plain(path) ? text_replace(test, "{}", path) : fill_in(test, path);
 }
 
-static bool place_copy(TestRun *run, const Tester *tester, const Session *session, GError **error)
-{
-	Workspace *stage = tester->stage ? tester->stage : session->workspace;
-	if (tester->placement >= PLACE_BESIDE_OUTPUT) {
-		run->copy = workspace_sibling(stage);
-		return true;
-	}
-
-	g_autofree char *name = tester->placement == PLACE_AS_INPUT
-					? g_path_get_basename(session->command->input)
-					: g_strdup(session->destination.name);
-	run->copy_folder = workspace_folder(stage, error);
-	run->copy = run->copy_folder ? g_build_filename(run->copy_folder, name, NULL) : NULL;
-	return run->copy != NULL;
-}
-
-TestRun *test_run_new(const Tester *tester, const Session *session, const char *binary,
-		      GError **error)
+TestRun *test_run_new(Tester *tester, const Session *session, const char *binary, GError **error)
 {
 	g_autoptr(TestRun) run = prepare(tester, session, error);
-	if (!run || !place_copy(run, tester, session, error))
+	if (run)
+		run->copy = test_site_copy_path(&tester->site, session, &run->copy_folder, error);
+	if (!run || !run->copy)
 		return NULL;
 	aim(run, session->settings->test, run->copy);
 	return file_copy(binary, run->copy, error) ? g_steal_pointer(&run) : NULL;
@@ -150,52 +131,6 @@ Failure *test_failure(const ChildExit *exit, const char *output)
 	return failure;
 }
 
-static bool lets_programs_run(const char *folder)
-{
-	struct statvfs disk;
-	return statvfs(folder, &disk) != 0 || !(disk.f_flag & ST_NOEXEC);
-}
-
-/* In the first of the folders where programs can be written and run; or NULL. */
-static Workspace *runnable_workspace(const char *const *folders)
-{
-	Workspace *workspace = NULL;
-	for (; *folders && !workspace; folders++)
-		if (lets_programs_run(*folders))
-			workspace = workspace_new(*folders, NULL);
-	return workspace;
-}
-
-static Workspace *temporary_workspace(void)
-{
-	const char *folders[] = {g_get_tmp_dir(), "/tmp", "/var/tmp", NULL};
-	g_autofree char *users = file_real_path(folders[0]);
-	bool is_short = users && strlen(users) <= SHORT_PATH;
-	return runnable_workspace(is_short ? folders : folders + 1);
-}
-
-/* False when the placement cannot be had, or is one that was tried. */
-static bool take_placement(Tester *tester, const Session *session, Placement placement)
-{
-	g_autofree char *input = file_follow_links(session->command->input);
-	g_autofree char *input_folder = g_path_get_dirname(input);
-	g_autofree char *output_folder = g_path_get_dirname(session->workspace->root);
-	bool runs_here = lets_programs_run(output_folder);
-	g_clear_pointer(&tester->stage, workspace_free);
-	tester->placement = placement;
-
-	if (placement == PLACE_BESIDE_INPUT) {
-		if (!file_is_same(input_folder, output_folder))
-			tester->stage = runnable_workspace((const char *[]){input_folder, NULL});
-		return tester->stage != NULL;
-	}
-	/* Where nothing may run, a test that only reads the file or emulates it can still pass. */
-	if (placement != PLACE_BESIDE_OUTPUT && !runs_here)
-		tester->stage = runnable_workspace(
-			(const char *[]){g_get_tmp_dir(), "/tmp", "/var/tmp", ".", NULL});
-	return true;
-}
-
 /* Takes the run, which may be NULL. Returns what the test printed. */
 static GString *run_on_input(TestRun *taken, const Session *session, ChildExit *exit,
 			     GError **error)
@@ -212,7 +147,7 @@ static GString *try_placements(Tester *tester, const Session *session, ChildExit
 {
 	GString *output = NULL;
 	for (Placement placement = 0; placement < PLACE_COUNT; placement++) {
-		if (!take_placement(tester, session, placement))
+		if (!test_site_move(&tester->site, session, placement))
 			continue;
 		if (output)
 			g_string_free(output, TRUE);
@@ -224,7 +159,7 @@ static GString *try_placements(Tester *tester, const Session *session, ChildExit
 	return output;
 }
 
-static bool passes_in_place(const Tester *tester, const Session *session)
+static bool passes_in_place(Tester *tester, const Session *session)
 {
 	ChildExit exit;
 	g_autofree char *input = g_canonicalize_filename(session->command->input, NULL);
@@ -236,7 +171,7 @@ static bool passes_in_place(const Tester *tester, const Session *session)
 }
 
 /* For a test that failed on every copy of the input. Returns false. */
-static bool refuse(const Tester *tester, const Session *session, const ChildExit *exit,
+static bool refuse(Tester *tester, const Session *session, const ChildExit *exit,
 		   const char *output, GError **error)
 {
 	const char *input = session->command->input;
@@ -255,7 +190,7 @@ static bool refuse(const Tester *tester, const Session *session, const ChildExit
 			    "--guard-test passes on the input %s but %s on every copy of it, so it "
 			    "cannot judge BOLT's output; %s%s%s",
 			    input, ending,
-			    lets_programs_run(session->workspace->root)
+			    folder_lets_programs_run(session->workspace->root)
 				    ? "make it work wherever {} stands"
 				    : "the output's folder is mounted noexec, so choose another",
 			    lead, last);
@@ -274,8 +209,6 @@ bool tester_calibrate(Tester *tester, const Session *session, GError **error)
 	tester->limit_seconds = given		    ? given
 				: settings->timeout ? MAX(settings->timeout, SHORTEST_LIMIT_SECONDS)
 						    : INPUT_LIMIT_SECONDS;
-	if (!tester->temporary)
-		tester->temporary = temporary_workspace();
 
 	ChildExit exit = {0};
 	g_autoptr(GString) output = try_placements(tester, session, &exit, error);
@@ -289,10 +222,4 @@ bool tester_calibrate(Tester *tester, const Session *session, GError **error)
 			MAX(SHORTEST_LIMIT_SECONDS, SLOWDOWN_ALLOWED * exit.seconds);
 	tester->calibrated = true;
 	return true;
-}
-
-void tester_clear(Tester *tester)
-{
-	g_clear_pointer(&tester->temporary, workspace_free);
-	g_clear_pointer(&tester->stage, workspace_free);
 }
