@@ -97,8 +97,7 @@ static Outcome *run_job(const Task *task, GError **error)
 	if (*error)
 		return NULL;
 
-	/* Here even the first run is a trial, and how its side files are redirected depends on it.
-	 */
+	/* Here the first run is a trial, whose side files are redirected by the version. */
 	if (task->mode != MODE_DROP_IN && !task->bolt->major) {
 		g_autoptr(Supervisor) supervisor = supervisor_new();
 		program_ask_version(task->bolt, supervisor);
@@ -130,10 +129,11 @@ static bool become_bolt(const Program *bolt, const char *name, const Strings *wo
 static bool read_bolt_task(const CommandLine *line, Task *task, GError **error)
 {
 	const char *chosen = line->settings->bolt, *mode = mode_id(line->mode);
-	if (!line->words->len && line->mode != MODE_DROP_IN)
-		return fail(error,
-			    "%s needs BOLT's arguments, such as: app -o app.out -data=app.fdata",
-			    mode);
+	if (!line->words->len && line->mode != MODE_DROP_IN) {
+		fail(error, "%s needs BOLT's arguments, such as: app -o app.out -data=app.fdata",
+		     mode);
+		return false;
+	}
 	task->command = command_parse(line->words, &bolt_tool, error);
 	if (!task->command)
 		return false;
@@ -166,8 +166,10 @@ static bool compiles_several_files(const Command *command)
 /* `words` are "--", the tool and its arguments. */
 static bool read_tool_task(const Strings *words, Task *task, GError **error)
 {
-	if (words->len < 2)
-		return fail(error, "bisect -- needs a command, such as: clang -O2 -c file.c");
+	if (words->len < 2) {
+		fail(error, "bisect -- needs a command, such as: clang -O2 -c file.c");
+		return false;
+	}
 	g_autoptr(Strings) arguments = strings_from((const char *const *)words->pdata + 2);
 	g_autofree char *name = g_path_get_basename(words->pdata[1]);
 	const Tool *tool = g_str_has_prefix(name, bolt_tool.name) ? &bolt_tool : &other_tool;
@@ -235,8 +237,9 @@ int command_run(const CommandLine *line)
 	bool has_paths = outputs_check(line->settings, command, line->words, &bad_path);
 
 	bool may_run = is_read && has_paths && !line->usage_error;
-	g_autoptr(Spool) spool =
-		may_run && command ? spool_new(command, line->settings, &error) : NULL;
+	g_autoptr(Spool) spool = may_run && task.mode != MODE_EXPLAIN
+					 ? spool_new(command, line->settings, &error)
+					 : NULL;
 	g_autoptr(Outcome) outcome = may_run && !error ? run_task(line, &task, &error) : NULL;
 	if (!outcome)
 		outcome = outcome_new(&task);

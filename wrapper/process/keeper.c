@@ -143,8 +143,7 @@ static Ending watch(Keeper *keeper, double start)
 		if (number == KEEPER_HALT)
 			return ENDED_HALTED;
 
-		/* While boltguard is stopped, the child may be waiting for its output to be read.
-		 */
+		/* While boltguard is stopped, the child may be waiting on a full pipe. */
 		double now = now_seconds();
 		if (spec->timeout > 0 && !procfs_is_stopped(getppid()))
 			used += MIN(now - last, LONGEST_TICK_SECONDS);

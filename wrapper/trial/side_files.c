@@ -12,8 +12,7 @@ bool side_file_is_folder(const Argument *argument)
 
 bool side_file_is_blocked(const Session *session, const Argument *argument)
 {
-	/* Without publishing, as with `-o`, the place need not exist. A profile is written later.
-	 */
+	/* Without publishing the place need not exist, as with `-o`. A profile comes later. */
 	if (!session->publishes || g_str_equal(argument->name, "instrumentation-file") ||
 	    g_str_equal(argument->value, "-"))
 		return false;

@@ -161,7 +161,7 @@ static GString *try_placements(Tester *tester, const Session *session, ChildExit
 
 static bool passes_in_place(Tester *tester, const Session *session)
 {
-	ChildExit exit;
+	ChildExit exit = {0};
 	g_autofree char *input = g_canonicalize_filename(session->command->input, NULL);
 	TestRun *run = prepare(tester, session, NULL);
 	if (run)
