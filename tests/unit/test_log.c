@@ -57,6 +57,42 @@ static void an_error_is_the_same_in_another_function(void **state G_GNUC_UNUSED)
 	assert_text(failure_function(b), "g/1");
 }
 
+static bool are_one_error(const char *a, const char *b)
+{
+	g_autoptr(Failure) first = failure_of(a, ENDED_EXIT, 1);
+	g_autoptr(Failure) second = failure_of(b, ENDED_EXIT, 1);
+	return failure_is_same(first, second) && failure_is_same(second, first);
+}
+
+static void an_error_is_the_same_under_another_name_of_a_symbol(void **state G_GNUC_UNUSED)
+{
+	assert_true(are_one_error("BOLT-ERROR: far at 0x8 ($x, 0x1 + 0x6)",
+				  "BOLT-ERROR: far at 0x8 (step(*2), 0x1 + 0x6)"));
+	assert_true(are_one_error("BOLT-ERROR: not found: [ a, b ]",
+				  "BOLT-ERROR: not found: [ c, b, a ]"));
+	assert_true(are_one_error("BOLT-ERROR: the jump to open is too far from open",
+				  "BOLT-ERROR: the jump to start is too far from start"));
+	assert_false(are_one_error("BOLT-ERROR: the jump to open is too far",
+				   "BOLT-ERROR: the call to open is too near"));
+	assert_false(are_one_error("BOLT-ERROR: frame-optimizer is supported only on X86",
+				   "BOLT-ERROR: regreassign is supported only on X86"));
+	assert_false(are_one_error("BOLT-ERROR: cannot read", "BOLT-ERROR: cannot write"));
+	assert_false(are_one_error("x.c: error: use of the undeclared identifier 'a'",
+				   "x.c: error: use of the undeclared identifier 'b'"));
+}
+
+static void an_error_is_the_same_however_bolt_then_dies(void **state G_GNUC_UNUSED)
+{
+	const char *deaths[] = {"", "LLVM ERROR: pthread_join failed: Resource deadlock avoided\n",
+				"pure virtual method called\nStack dump:\n"};
+	for (size_t i = 0; i < G_N_ELEMENTS(deaths); i++) {
+		g_autofree char *log = g_strconcat("BOLT is unable to proceed\nERROR: bad branch\n",
+						   deaths[i], NULL);
+		assert_text(signature_of(log, i ? ENDED_SIGNAL : ENDED_EXIT, i ? SIGABRT : 1),
+			    "error: ERROR: bad branch");
+	}
+}
+
 static void tells_the_kinds_apart(void **state G_GNUC_UNUSED)
 {
 	const struct {
@@ -133,6 +169,8 @@ int main(void)
 		cmocka_unit_test(unchanged_counts_are_a_gain_of_nothing),
 		cmocka_unit_test(every_dump_format_gives_one_signature),
 		cmocka_unit_test(an_error_is_the_same_in_another_function),
+		cmocka_unit_test(an_error_is_the_same_under_another_name_of_a_symbol),
+		cmocka_unit_test(an_error_is_the_same_however_bolt_then_dies),
 		cmocka_unit_test(tells_the_kinds_apart),
 		cmocka_unit_test(reads_the_same_however_the_bytes_arrive),
 		cmocka_unit_test(only_a_flood_is_a_flood),

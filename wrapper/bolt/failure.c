@@ -5,6 +5,8 @@
 
 #include "bolt/stack_dump.h"
 
+#define BOLT_ERROR "BOLT-ERROR"
+
 enum { SIGNAL_STATUS = 128, LAST_CLASSIC_SIGNAL = 31 };
 
 static const struct {
@@ -42,6 +44,17 @@ char *unselectable_node(const char *line)
 	return text_capture(line, "Cannot select: (?:.*?= )?([\\w:]+)");
 }
 
+/* What BOLT puts in brackets is a symbol, a list of them in no steady order, or an address. */
+static char *mask_brackets(const char *line)
+{
+	g_autoptr(GRegex) brackets = g_regex_new(
+		"(?<= )(?:(\\((?:[^()]++|(?1))*+\\))|\\[[^]]*+\\])", G_REGEX_RAW, 0, NULL);
+	char *masked = strstr(line, BOLT_ERROR)
+			       ? g_regex_replace_literal(brackets, line, -1, 0, "0", 0, NULL)
+			       : NULL;
+	return masked ? masked : g_strdup(line);
+}
+
 /* Words with digits or the marks of a symbol go, and so does the word after "function". */
 static char *mask(const char *line)
 {
@@ -51,10 +64,11 @@ static char *mask(const char *line)
 	g_autofree char *node = unselectable_node(line);
 	if (node)
 		return g_strconcat("Cannot select: ", node, NULL);
-	g_auto(GStrv) words = g_strsplit(line, " ", -1);
+	g_autofree char *plain = mask_brackets(line);
+	g_auto(GStrv) words = g_strsplit(plain, " ", -1);
 	g_autoptr(Strings) masked = strings_new();
 	for (guint i = 0; words[i]; i++) {
-		bool varies = strpbrk(words[i], "0123456789/_") ||
+		bool varies = strpbrk(words[i], "0123456789/_$") ||
 			      (i && g_strv_contains(before_name, words[i - 1]));
 		strings_add(masked, varies ? "#" : words[i]);
 	}
@@ -140,7 +154,7 @@ static Failure *classify_exit(const ChildExit *exit, const Log *log, const Stack
 				   "killed, as the kernel does when memory runs out");
 	if (errors_have(log, no_memory))
 		return failure_new(KIND_MEMORY, status, "out of memory");
-	if (!signalled && !log->crash_report)
+	if (log->gave_up || (!signalled && !log->crash_report))
 		return classify_error(log, status);
 	if (log->fatal)
 		return failure_with_line(KIND_CRASH, status, NULL, log->fatal);
@@ -177,6 +191,9 @@ Failure *failure_from_run(const ChildExit *exit, const Log *log)
 	failure->by_accident = exit->ending == ENDED_TIMEOUT || failure->kind == KIND_MEMORY ||
 			       child_was_killed(exit);
 	strings_add_all(failure->errors, log->errors);
+	/* Before BOLT 22, that warning is all that explains a crash which comes right after it. */
+	if (log->missing_dwo && failure->kind == KIND_CRASH && log->position.stage < STAGE_PASSES)
+		strings_add(failure->errors, log->missing_dwo);
 	if (failure->kind != KIND_ERROR) {
 		g_ptr_array_unref(failure->stack);
 		failure->stack = stack_describe(&stack);
@@ -218,11 +235,43 @@ bool failure_is_loose(const Failure *failure)
 	return !*failure->headline;
 }
 
+static bool may_be_symbol(const char *word)
+{
+	return g_regex_match_simple("^\\W*[\\w#.@]+\\W*$", word, G_REGEX_RAW, 0);
+}
+
+/*
+ * Of several symbols at one address BOLT names any, and a name can look like a word. So two of its
+ * errors that are long enough to be told by the rest may differ in one word, wherever that stands.
+ */
+static bool have_one_wording(const char *a, const char *b)
+{
+	enum { LEAST_SHARED = 5 };
+	if (!strstr(a, BOLT_ERROR) || g_str_equal(a, b))
+		return g_str_equal(a, b);
+	g_auto(GStrv) left = g_strsplit(a, " ", -1);
+	g_auto(GStrv) right = g_strsplit(b, " ", -1);
+	guint count = g_strv_length(left), shared = 0, first = count;
+	if (count != g_strv_length(right))
+		return false;
+
+	for (guint i = 0; i < count; i++) {
+		if (g_str_equal(left[i], right[i]))
+			shared++;
+		else if (first == count)
+			first = i;
+		else if (!g_str_equal(left[i], left[first]) || !g_str_equal(right[i], right[first]))
+			return false;
+	}
+	return shared >= LEAST_SHARED && may_be_symbol(left[first]) && may_be_symbol(right[first]);
+}
+
 static bool is_similar(const Failure *a, const Failure *b)
 {
 	/* Memory runs out in many ways, and each may be the one that comes first. */
-	return a->kind == b->kind && (a->kind == KIND_MEMORY || failure_is_loose(a) ||
-				      failure_is_loose(b) || g_str_equal(a->headline, b->headline));
+	return a->kind == b->kind &&
+	       (a->kind == KIND_MEMORY || failure_is_loose(a) || failure_is_loose(b) ||
+		have_one_wording(a->headline, b->headline));
 }
 
 void failure_loosen(Failure *failure)
@@ -270,8 +319,9 @@ static char *bare_name(const char *word)
 char *failure_function(const Failure *failure)
 {
 	for (guint i = failure->errors->len; i-- > 0;) {
-		g_autofree char *word = text_capture(failure->errors->pdata[i],
-						     "(?:in|for|of) (?:\\S+ )?function (\\S+)");
+		g_autofree char *word =
+			text_capture(failure->errors->pdata[i],
+				     "(?:(?:in|for|of) (?:\\S+ )?|Offending )function:? (\\S+)");
 		if (word)
 			return bare_name(word);
 	}

@@ -72,6 +72,7 @@ void log_free(Log *log)
 	g_hash_table_unref(log->finished_passes);
 	g_ptr_array_unref(log->errors);
 	g_free(log->fatal);
+	g_free(log->missing_dwo);
 	g_free(log->function);
 	g_free(log->last_line);
 	for (Stream stream = 0; stream < STREAM_COUNT; stream++)
@@ -132,20 +133,42 @@ static void read_dyno_stats(Log *log, const char *line)
 	log->gain += log->gain_lines++ < GAIN_LINES / 2 ? count : -count;
 }
 
+/* An exit() from one of BOLT's threads makes the others die, in one of several ways. */
+static bool read_shutdown(Log *log, const char *line)
+{
+	static const char *const last_words[] = {"FATAL BOLT-ERROR", "BOLT is unable to proceed",
+						 NULL};
+	if (text_has_any(line, last_words))
+		log->gave_up = true;
+	if (!log->errors->len || !strstr(line, "pthread_join failed"))
+		return false;
+	log->gave_up = true;
+	return true;
+}
+
 static bool read_complaint(Log *log, const char *line)
 {
 	static const char *const fatal[] = {
 		"LLVM ERROR",	      "Assertion `", "UNREACHABLE executed",
 		"error in backend: ", "what():",     NULL};
-	static const char *const errors[] = {"ERROR",	   "Error reading",
-					     "error:",	   "Unknown command line argument",
-					     " option: ",  "positional",
-					     "expected -", "leads back to boltguard",
-					     "': ",	   NULL};
+	static const char *const errors[] = {"ERROR",
+					     "Error reading",
+					     "error:",
+					     "Unknown command line argument",
+					     " option: ",
+					     "positional",
+					     "expected -",
+					     "leads back to boltguard",
+					     "': ",
+					     "unable to proceed",
+					     "Offending function: ",
+					     NULL};
 	const char *discarded = text_after(line, "invalid profile data detected at line ");
 	if (discarded)
 		log->discarded_from = MAX(g_ascii_strtoull(discarded, NULL, 10), 1);
-	if (strstr(line, "WARNING") || strstr(line, "warning:"))
+	if (!log->missing_dwo && strstr(line, "DWO debug information for"))
+		log->missing_dwo = g_strdup(line);
+	if (read_shutdown(log, line) || strstr(line, "WARNING") || strstr(line, "warning:"))
 		return true;
 	if (!log->fatal && text_has_any(line, fatal))
 		log->fatal = g_strdup(line);

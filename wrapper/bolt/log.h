@@ -38,8 +38,10 @@ typedef struct {
 	const char *last_reported_pass; /* Without -v=1: the last pass that printed its results. */
 	GHashTable *finished_passes;	/* Name -> how often. */
 
-	Strings *errors; /* The last few error lines. */
-	char *fatal;	 /* An assertion, or the like, that came before an abort. */
+	Strings *errors;   /* The last few error lines. */
+	char *fatal;	   /* An assertion, or the like, that came before an abort. */
+	bool gave_up;	   /* BOLT has reported an error and is on its way out. */
+	char *missing_dwo; /* The warning of one. */
 	bool crash_report;
 	Stack stack;
 	char *function;		 /* As a compiler's crash report names it. */
