@@ -15,7 +15,7 @@ def test_three_flags_together(healthy):
 
 
 def test_a_flag_that_we_have_never_heard_of(healthy):
-    unknown = ["-x86-align-branch-boundary", "32"]
+    unknown = ["-ext-tsp-max-chain-size", "32"]
     bolt = healthy.wrapped_bolt(f"has {unknown[0]} && {CRASH}")
     healthy.flags += unknown
     assert changes(healthy.rescue(bolt).report) == ([" ".join(unknown)], [], [], 0)

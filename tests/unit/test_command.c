@@ -37,6 +37,17 @@ static void the_flag_table_is_sorted(void **state G_GNUC_UNUSED)
 		assert_true(strcmp(table[i - 1].name, table[i].name) < 0);
 }
 
+static void each_flag_has_one_class(void **state G_GNUC_UNUSED)
+{
+	size_t count = 0;
+	const FlagInfo *table = bolt_flag_table(&count);
+	for (size_t i = 0; i < count; i++) {
+		unsigned classes =
+			table[i].traits & (OPTIMIZATION | DEMAND | GATE | MODE | BYPRODUCT);
+		assert_int_equal(__builtin_popcount(classes), 1);
+	}
+}
+
 static void finds_the_files_in_every_spelling(void **state G_GNUC_UNUSED)
 {
 	const char *lines[] = {
@@ -154,6 +165,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_flag_table_is_sorted),
+		cmocka_unit_test(each_flag_has_one_class),
 		cmocka_unit_test(finds_the_files_in_every_spelling),
 		cmocka_unit_test(an_option_stays_with_its_value),
 		cmocka_unit_test(a_repeat_goes_with_the_flag_that_overrides_it),

@@ -61,6 +61,8 @@ static Argument *new_option(const Command *command, const char *word)
 	const FlagInfo *info = command->tool->flag_info(argument->name);
 	argument->traits = info ? info->traits : IS_LIST;
 	argument->pass = info ? info->pass : NULL;
+	if (argument_is_gate(argument))
+		argument->traits |= FIXED;
 	return argument;
 }
 
@@ -245,6 +247,11 @@ bool command_writes_binary(const Command *command)
 	return command->tool->rewrites && !arguments_enable(command->arguments, "aggregate-only");
 }
 
+bool command_reads_traces(const Command *command)
+{
+	return arguments_enable(command->arguments, "pa");
+}
+
 const Argument *arguments_find(const Arguments *arguments, const char *name)
 {
 	for (guint i = arguments->len; i-- > 0;)
@@ -274,6 +281,20 @@ bool argument_is_on(const Argument *argument)
 {
 	static const char *const off[] = {"0", "false", "False", "FALSE", "none", NULL};
 	return argument && (!argument->value || !g_strv_contains(off, argument->value));
+}
+
+/* A gate's value is a limit, and 0 is the tightest. */
+bool argument_is_gate(const Argument *argument)
+{
+	return (argument->traits & GATE) && !argument->overridden_by &&
+	       ((argument->traits & TAKES_VALUE) || argument_is_on(argument));
+}
+
+bool argument_is_demand(const Argument *argument)
+{
+	if (argument->overridden_by || (argument->traits & KEEPS_DEBUG_INFO))
+		return false;
+	return argument->traits & (argument_is_on(argument) ? DEMAND : ON_BY_DEFAULT);
 }
 
 bool arguments_enable(const Arguments *arguments, const char *name)

@@ -48,6 +48,9 @@ void command_ensure_output(Command *command);
 /* Whether BOLT's output is a binary rather than a profile. */
 bool command_writes_binary(const Command *command);
 
+/* Whether the profile is pre-aggregated traces, whatever it looks like. */
+bool command_reads_traces(const Command *command);
+
 /* The last occurrence, which is the one that counts, or NULL. */
 const Argument *arguments_find(const Arguments *arguments, const char *name);
 /* Given, and not with a value such as 0, false or none. */
@@ -62,6 +65,9 @@ Strings *arguments_words(const Arguments *arguments);
 Strings *arguments_texts(const Arguments *arguments);
 
 bool argument_is_on(const Argument *argument);
+bool argument_is_gate(const Argument *argument);
+/* Not -update-debug-sections, which has an `allow` of its own. */
+bool argument_is_demand(const Argument *argument);
 bool argument_is_searchable(const Argument *argument);
 /* The input, the output or the profile. */
 bool argument_is_main_file(const Command *command, const Argument *argument);

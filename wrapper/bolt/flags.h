@@ -21,6 +21,18 @@ typedef enum {
 	KEEPS_DEBUG_INFO = 1 << 13,
 	INFORMATIONAL = 1 << 14, /* BOLT prints something and exits. */
 	MAIN_LAYOUT = 1 << 15,	 /* UNMEASURED, and known to bring much of the speed. */
+
+	/* Each of BOLT's options has one class. */
+	OPTIMIZATION = 1 << 16, /* For speed alone, so a repair may drop it. */
+	DEMAND = 1 << 17,	/* For something other than speed, so losing it needs `allow`. */
+	GATE = 1 << 18,		/* Makes BOLT refuse some inputs, and that refusal stands. */
+	MODE = 1 << 19,		/* What BOLT reads, which job it does, or how. */
+	BYPRODUCT = 1 << 20,	/* A side output: it prints or writes beside the code. */
+
+	ON_BY_DEFAULT = 1 << 21,    /* To switch it off is a demand. */
+	NEEDS_REWRITE = 1 << 22,    /* A copy of the input does not meet it... */
+	IN_EACH_FUNCTION = 1 << 23, /* ...nor does any function that is left as it was. */
+	JUDGES_THE_WHOLE = 1 << 24, /* Trials on a part of the functions leave it out. */
 } FlagTraits;
 
 typedef struct {

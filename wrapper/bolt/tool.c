@@ -1,8 +1,8 @@
 #include "bolt/tool.h"
 
 static const Respelling respellings[] = {
-	{"reorder-functions=cdsort", 17, 0, "-reorder-functions=hfsort+"},
-	{"split-strategy=cdsplit", 17, 0, ""},
+	{"reorder-functions=cdsort", 18, 0, "-reorder-functions=hfsort+"},
+	{"split-strategy=cdsplit", 18, 0, ""},
 	{"split-strategy=profile2", 16, 0, ""},
 	{"icf=all", 20, 0, "-icf=1"},
 	{"icf=safe", 20, 0, "-icf=0"},
