@@ -4,10 +4,10 @@
 
 enum { HINTS_TRIED = 2 };
 
-/* Debug info first, since a search then finds that it can stay; what changes nothing comes last. */
+/* Demands first, since a search then finds that they can stay; what changes nothing comes last. */
 static int order_of(const Argument *flag, const char *failing_pass)
 {
-	if (flag->traits & KEEPS_DEBUG_INFO)
+	if ((flag->traits & KEEPS_DEBUG_INFO) || argument_is_demand(flag))
 		return 0;
 	if (failing_pass && g_strcmp0(flag->pass, failing_pass) == 0)
 		return 1;

@@ -145,6 +145,7 @@ static Strings *build_arguments(const Builder *builder, const Arguments *spelled
 	}
 
 	unsigned left_out = (trial->mode->is_real ? 0 : LITTERS) |
+			    (trial->only ? JUDGES_THE_WHOLE : 0) |
 			    (lists_names(trial) ? SKIPS_FUNCTIONS | PICKS_FUNCTIONS : 0);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
