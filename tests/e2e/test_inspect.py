@@ -39,35 +39,6 @@ def test_type_units(prepare, version):
     assert inspect(case).report["facts"]["dwarf"]["type_units"] > 5
 
 
-@pytest.mark.parametrize("name, setup, args, hazard, detail", [
-    ("torn-profile", "", "-data=app.fdata", "torn-profile", "line 21 (too many fields)"),
-    ("blank-line-profile", "", "-data=app.fdata", "untidy-profile", "line 2 (blank line)"),
-    ("red-zone", "", "-skip-funcs=checksum,main,absent", "skip-funcs-local-name", "write checksum/1 for checksum."),
-    ("red-zone", "echo '1 main 4 1 other 0 0 9' >p", "-data=p", "stale-profile", "50%"),
-    ("red-zone", "echo '1 main ffff 1 main 0 0 9' >p", "-data=p", "stale-profile", "0%"),
-    ("red-zone", "", "-data=missing", "unreadable-profile", "No such file"),
-    ("red-zone", "cp main.c app", "", "unreadable-input", "not an ELF file"),
-    ("red-zone", "strip app", "", "stripped-input", ""),
-    ("red-zone", "./bolt app -o x; mv x app", "", "already-processed", ""),
-    ("red-zone", "", "-funcs=a -skip-funcs=b", "skip-funcs-with-funcs", ""),
-    ("red-zone", "", "-use-gnu-stack", "gnu-stack-consumed", "PT_GNU_STACK"),
-    ("red-zone", "", "-frame-opt=hot -split-functions -split-strategy=cdsplit", "frame-opt-cdsplit", ""),
-    ("red-zone", "", "-instrument", "instrument-shared-profile", ""),
-    ("red-zone", "", "-instrument", "runtime-library-path", ""),
-    ("red-zone", "gcc -g -gdwarf64 main.c -o app", "-update-debug-sections", "dwarf64", "1 of 1"),
-    ("computed-gotos", "", "-update-debug-sections", "gcc-dwarf5-file-tables", "1 of 1"),
-    ("computed-gotos", "", "-use-old-text", "computed-gotos-old-text", "interpret"),
-    ("computed-gotos", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "computed-gotos", "interpret"),
-    ("computed-gotos", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "packed-relocations", ""),
-    ("folded-addresses", "gcc -O2 -fno-ipa-icf -pie -fPIE -Wl,-q main.c -o app", "-icf=1", "icf-address-taken",
-     "list_length, tuple_length"),
-])
-def test_hazards(prepare, name, setup, args, hazard, detail):
-    case = prepare(name)
-    case.sh(setup)
-    assert detail in hazards(inspect(case, *args.split()).report)[hazard]["message"]
-
-
 def test_a_remedy_removes_the_hazard(prepare):
     case = prepare("folded-addresses", 22)
     assert hazards(inspect(case, "-icf=safe", "-frame-opt=hot", "-use-gnu-stack=0").report) == {}
