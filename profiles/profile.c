@@ -109,15 +109,26 @@ static gboolean calls_are_equal(gconstpointer a, gconstpointer b)
 	return memcmp(a, b, sizeof(ProfileCall)) == 0;
 }
 
-Profile *profile_read(const char *path, GError **error)
+static Profile *profile_new(ProfileFormat format)
 {
-	g_autoptr(Profile) profile = g_new0(Profile, 1);
-	profile->format = profile_format(path);
+	Profile *profile = g_new0(Profile, 1);
+	profile->format = format;
 	profile->lbr = profile->bolt_reads_all = true;
 	profile->torn.first = g_array_new(FALSE, FALSE, sizeof(ProfileBlemish));
 	profile->untidy.first = g_array_new(FALSE, FALSE, sizeof(ProfileBlemish));
 	profile->functions = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
 	profile->calls = g_hash_table_new_full(hash_call, calls_are_equal, g_free, NULL);
+	return profile;
+}
+
+Profile *profile_of_traces(void)
+{
+	return profile_new(PROFILE_TRACES);
+}
+
+Profile *profile_read(const char *path, GError **error)
+{
+	g_autoptr(Profile) profile = profile_new(profile_format(path));
 	if (profile->format == PROFILE_FDATA && !read_fdata(path, profile, error))
 		return NULL;
 	if (profile->format == PROFILE_YAML && !yaml_profile_read(path, profile, error))

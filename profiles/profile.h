@@ -3,7 +3,7 @@
 
 #include "profiles/line_reader.h"
 
-typedef enum { PROFILE_FDATA, PROFILE_YAML, PROFILE_PERF } ProfileFormat;
+typedef enum { PROFILE_FDATA, PROFILE_YAML, PROFILE_PERF, PROFILE_TRACES } ProfileFormat;
 
 typedef struct {
 	uint64_t samples; /* Of the records that start or end in it. */
@@ -46,6 +46,8 @@ ProfileFormat profile_format(const char *path);
 
 /* perf.data is recognised and not read. */
 Profile *profile_read(const char *path, GError **error);
+/* Of a file that is not read either. Only a flag tells BOLT that it holds such traces. */
+Profile *profile_of_traces(void);
 void profile_free(Profile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_free)
 

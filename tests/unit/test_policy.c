@@ -172,11 +172,9 @@ static void the_repair_depends_on_neither_jobs_nor_timing(void **state G_GNUC_UN
 static Cost random_cost(GRand *random)
 {
 	static const int64_t gains[] = {GAIN_UNKNOWN, -5, 0, 7, INT64_MAX};
-	return (Cost){g_rand_int(random) % 2,
-		      g_rand_int(random) % 2 * 10,
-		      gains[g_rand_int(random) % G_N_ELEMENTS(gains)],
-		      g_rand_boolean(random),
-		      g_rand_int(random) % 2,
+	return (Cost){g_rand_int(random) % 2,	   g_rand_int(random) % 2,
+		      g_rand_int(random) % 2 * 10, gains[g_rand_int(random) % G_N_ELEMENTS(gains)],
+		      g_rand_boolean(random),	   g_rand_int(random) % 2,
 		      g_rand_int(random) % 2};
 }
 
@@ -185,9 +183,11 @@ static void cost_is_a_total_order(void **state G_GNUC_UNUSED)
 	g_autoptr(GRand) random = g_rand_new_with_seed(12);
 	for (int round = 0; round < 200000; round++) {
 		Cost a = random_cost(random), b = random_cost(random), c = random_cost(random);
-		bool is_equal = a.needs_allow == b.needs_allow && a.layout_lost == b.layout_lost &&
-				a.gain == b.gain && a.skips_most == b.skips_most &&
-				a.flag_changes == b.flag_changes && a.skipped == b.skipped;
+		bool is_equal = a.needs_allow == b.needs_allow &&
+				a.demands_lost == b.demands_lost &&
+				a.layout_lost == b.layout_lost && a.gain == b.gain &&
+				a.skips_most == b.skips_most && a.flag_changes == b.flag_changes &&
+				a.skipped == b.skipped;
 		assert_true(cost_compare(&a, &b) == -cost_compare(&b, &a));
 		assert_true((cost_compare(&a, &b) == 0) == is_equal);
 		if (cost_compare(&a, &b) <= 0 && cost_compare(&b, &c) <= 0)

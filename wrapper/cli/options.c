@@ -50,12 +50,10 @@ static bool parse_allow(const char *text, void *field)
 	unsigned *allow = field;
 	*allow = 0;
 	for (char **loss = losses; *loss; loss++) {
-		if (g_str_equal(g_strstrip(*loss), "debug-info"))
-			*allow |= ALLOW_DEBUG_INFO;
-		else if (g_str_equal(*loss, "unoptimized"))
-			*allow |= ALLOW_UNOPTIMIZED;
-		else
+		unsigned bit = allow_named(g_strstrip(*loss));
+		if (!bit)
 			return false;
+		*allow |= bit;
 	}
 	return true;
 }
@@ -79,8 +77,8 @@ static const Option options[] = {
 	 "llvm-bolt.real beside the link, else the first llvm-bolt on PATH that is not boltguard, else the newest llvm-bolt-N"},
 	{"test", "COMMAND", parse_text, FIELD(test),
 	 "Shell command that exits 0 on a good binary; {} is the candidate's path, quoted.", "none"},
-	{"allow", "debug-info,unoptimized", parse_allow, FIELD(allow),
-	 "Losses that you accept as a last resort: either, or both.", "none"},
+	{"allow", "debug-info,demands,unoptimized", parse_allow, FIELD(allow),
+	 "Losses that you accept as a last resort: any of these.", "none"},
 	{"report", "FILE", parse_text, FIELD(report),
 	 "Write the JSON report here; - is standard output, and %o the output's base name.", "none"},
 	{"jobs", "N", parse_jobs, FIELD(jobs),

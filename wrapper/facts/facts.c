@@ -176,6 +176,7 @@ Facts *facts_new(void)
 	facts->functions = g_ptr_array_new_with_free_func(function_free);
 	facts->indices = g_hash_table_new(g_str_hash, g_str_equal);
 	facts->flaws = flaws_new();
+	facts->demands = g_ptr_array_new();
 	return facts;
 }
 
@@ -195,6 +196,12 @@ Facts *facts_gather(Supervisor *supervisor, const Command *command, const Progra
 					   "the inputs could not be inspected"};
 	g_autoptr(Facts) facts = facts_new();
 	facts->bolt_major = bolt->major;
+	for (guint i = 0; i < command->arguments->len; i++) {
+		Argument *flag = command->arguments->pdata[i];
+		if (argument_is_demand(flag) || argument_is_gate(flag))
+			g_ptr_array_add(facts->demands, flag);
+	}
+
 	for (Scope scope = SCOPE_ALL; scope < SCOPE_COUNT; scope++) {
 		Question question = {command, bolt, find_flaws, scope};
 		/* The limits are far above any real need: they only end a parser that runs away. */
@@ -221,6 +228,7 @@ void facts_free(Facts *facts)
 	g_hash_table_unref(facts->indices);
 	g_ptr_array_unref(facts->functions);
 	g_array_unref(facts->flaws);
+	g_ptr_array_unref(facts->demands);
 	g_free(facts->refusal);
 	g_free(facts->gap);
 	g_free(facts);

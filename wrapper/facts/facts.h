@@ -27,6 +27,7 @@ typedef struct {
 	GHashTable *indices;
 	unsigned machine, bolt_major;
 	GArray *flaws;
+	Arguments *demands; /* The user's demands and gates. */
 	bool profile_is_unreadable;
 	char *refusal; /* The limit that an input is past, or NULL. */
 	char *gap;     /* Which parser died, or NULL. */

@@ -81,6 +81,8 @@ static json_t *profile_json(const Inputs *inputs)
 		return json_null();
 	if (profile->format == PROFILE_PERF)
 		return json_pack("{ss}", "format", "perf.data");
+	if (profile->format == PROFILE_TRACES)
+		return json_pack("{ss}", "format", "pre-aggregated");
 	return json_pack("{ss sb sb so si so so so so so so}", "format",
 			 profile->format == PROFILE_YAML ? "yaml" : "fdata", "lbr", profile->lbr,
 			 "from_bolted_binary", profile->from_bolted_binary, "records",

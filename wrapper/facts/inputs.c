@@ -21,7 +21,8 @@ static void read_binary(Inputs *inputs, Scope scope)
 
 static bool has_samples(const Inputs *inputs)
 {
-	return inputs->profile && inputs->profile->format != PROFILE_PERF;
+	return inputs->profile && (inputs->profile->format == PROFILE_FDATA ||
+				   inputs->profile->format == PROFILE_YAML);
 }
 
 static bool is_lite(const Inputs *inputs)
@@ -103,7 +104,10 @@ Inputs *inputs_gather(const Command *command, const Program *bolt, Scope scope)
 	inputs->ranked = g_array_new(FALSE, FALSE, sizeof(RankedFunction));
 	inputs->matching_share = NAN;
 	read_binary(inputs, scope);
-	if (command->profile)
+	if (command->profile && command_reads_traces(command) &&
+	    g_file_test(command->profile, G_FILE_TEST_EXISTS))
+		inputs->profile = profile_of_traces();
+	else if (command->profile)
 		inputs->profile = profile_read(command->profile, &inputs->profile_error);
 	if (inputs->functions)
 		rank_functions(inputs);

@@ -60,20 +60,32 @@ static bool deliver_plan(const Diagnosis *diagnosis, const Trial *verified, Outc
 	return true;
 }
 
+bool delivery_accepts(const Loss *loss, Outcome *outcome)
+{
+	outcome->needs_allow = loss->cost.needs_allow & ~outcome->settings->allow;
+	outcome->would_copy = loss->cost.needs_allow & ALLOW_UNOPTIMIZED;
+	g_ptr_array_set_size(outcome->demands_lost, 0);
+	strings_add_all(outcome->demands_lost, loss->demands);
+	return !outcome->needs_allow;
+}
+
 void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome)
 {
 	const Session *session = diagnosis->session;
-	unsigned allow = session->settings->allow;
-	unsigned lacking =
-		verified ? cost_of(verified->plan->changes, session->facts, 0).needs_allow & ~allow
-			 : 0;
-	if (verified && !lacking && deliver_plan(diagnosis, verified, outcome))
-		return;
+	if (verified) {
+		g_auto(Loss) loss = loss_of(verified->plan->changes, session->facts, 0);
+		if (delivery_accepts(&loss, outcome) && deliver_plan(diagnosis, verified, outcome))
+			return;
+	}
 
-	if (session->writes_binary && (allow & ALLOW_UNOPTIMIZED)) {
+	g_auto(Loss) copy = loss_of_copy(session->facts);
+	bool may_copy = !(copy.cost.needs_allow & ~session->settings->allow);
+	/* A copy writes no profile, so it is never advised in place of an instrumented binary. */
+	bool advises_copy = !outcome->needs_allow &&
+			    !arguments_enable(session->command->arguments, "instrument");
+	if (session->writes_binary && (may_copy || advises_copy) &&
+	    delivery_accepts(&copy, outcome)) {
 		delivery_copy_input(session, outcome);
 		outcome->gain_kept = gain_share(0, diagnosis->full_gain);
-	} else if (lacking || session->writes_binary) {
-		outcome->needs_allow = allow_id(lacking ? lacking : ALLOW_UNOPTIMIZED);
 	}
 }

@@ -7,5 +7,8 @@
 /* `verified` may be NULL. Sets the result, and `file` and `repair`, or `needs_allow`. */
 void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome);
 
+/* Whether the user allows the loss. Sets `needs_allow` and what explains it. */
+bool delivery_accepts(const Loss *loss, Outcome *outcome);
+
 /* Sets the result to an unoptimized copy of the input. */
 void delivery_copy_input(const Session *session, Outcome *outcome);

@@ -128,9 +128,12 @@ void history_free(History *history)
 void history_write(Cache *cache, const Diagnosis *diagnosis, const Trial *verified,
 		   const GPtrArray *faults, double gain_kept)
 {
-	/* A search that was cut goes on from the journal, and a new profile has other flaws. */
-	bool may_stand =
-		!scheduler_tally(diagnosis->scheduler).cut_short && !verified->plan->mends->len;
+	/* A search that was cut goes on from the journal, a new profile has other flaws, and with
+	 * one a demand may no longer have to go. */
+	const Session *session = diagnosis->session;
+	bool may_stand = !scheduler_tally(diagnosis->scheduler).cut_short &&
+			 !verified->plan->mends->len &&
+			 !cost_of(verified->plan->changes, session->facts, 0).demands_lost;
 	g_autoptr(Strings) flags = strings_new();
 	GVariantBuilder list;
 	g_variant_builder_init(&list, G_VARIANT_TYPE("a" FAULT_VARIANT));
@@ -141,7 +144,6 @@ void history_write(Cache *cache, const Diagnosis *diagnosis, const Trial *verifi
 			g_variant_builder_add_value(&list, fault_to_variant(faults->pdata[i]));
 	}
 
-	const Session *session = diagnosis->session;
 	g_autofree char *conditions = conditions_of(cache, session->settings);
 	records_put(cache_history(cache), KEY,
 		    g_variant_new("(@*@*b^ayud@*)", plan_to_variant(verified->plan),

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "bolt/refusal.h"
 #include "job/audit.h"
 #include "job/delivery.h"
 #include "job/history.h"
@@ -207,7 +208,7 @@ static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 		return;
 
 	g_autofree char *mistake =
-		first->failure ? mistake_in_profile(session, first->failure) : NULL;
+		first->failure ? mistake_in_inputs(session, first->failure) : NULL;
 	if (mistake) {
 		mistake_note(outcome, first->failure, mistake, session->publishes);
 	} else if (first->failure) {
@@ -242,13 +243,11 @@ static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome
 		return;
 
 	g_autoptr(Plan) plan = recorded_plan(session, recorded->changes);
-	unsigned needed = recorded->is_unoptimized
-				  ? ALLOW_UNOPTIMIZED
-				  : cost_of(plan->changes, session->facts, 0).needs_allow;
-	if (needed & ~session->settings->allow) {
+	g_auto(Loss) loss = recorded->is_unoptimized ? loss_of_copy(session->facts)
+						     : loss_of(plan->changes, session->facts, 0);
+	if (!delivery_accepts(&loss, outcome)) {
 		outcome->result = RESULT_FAILED;
 		outcome->status = 1;
-		outcome->needs_allow = allow_id(needed & ~session->settings->allow);
 		return;
 	}
 	if (recorded->is_unoptimized) {
@@ -257,7 +256,9 @@ static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome
 	}
 
 	const Trial *trial = run_first(job, plan, &outcome->file);
-	if (trial->failure) {
+	if (trial->failure && refusal_in(trial->failure, plan->arguments)) {
+		mistake_note(outcome, trial->failure, NULL, true);
+	} else if (trial->failure) {
 		outcome->result = RESULT_FAILED;
 		outcome->status = trial->failure->status;
 		g_ptr_array_add(outcome->faults, fault_new(trial->failure, plan, NULL));

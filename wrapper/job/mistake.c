@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "bolt/refusal.h"
 #include "repair/respelling.h"
 
 bool mistake_is_plain(const Session *session, const Trial *failed)
@@ -10,6 +11,8 @@ bool mistake_is_plain(const Session *session, const Trial *failed)
 	Blame blame = failed->failure->blame;
 	if (blame == BLAME_USER || !command->tool->rewrites)
 		return blame == BLAME_USER;
+	if (refusal_in(failed->failure, failed->plan->arguments))
+		return true;
 
 	g_autoptr(Changes) respellings = blame == BLAME_OPTIONS ? respellings_for(failed) : NULL;
 	return (blame == BLAME_OPTIONS && !respellings) || !command->input ||
@@ -18,12 +21,10 @@ bool mistake_is_plain(const Session *session, const Trial *failed)
 	       (session->publishes && session->destination.kind == DESTINATION_UNUSABLE);
 }
 
-char *mistake_in_profile(const Session *session, const Failure *failure)
+static char *mistake_in_profile(const Session *session, const Failure *failure)
 {
 	const Facts *facts = session->facts;
 	const char *profile = session->command->profile;
-	if (!facts)
-		return NULL;
 	if (profile && !g_file_test(profile, G_FILE_TEST_IS_REGULAR))
 		return g_strdup_printf("the profile %s is not a regular file, which BOLT needs",
 				       profile);
@@ -41,8 +42,27 @@ char *mistake_in_profile(const Session *session, const Failure *failure)
 	return NULL;
 }
 
+char *mistake_in_inputs(const Session *session, const Failure *failure)
+{
+	enum { FIRST_TO_INSTRUMENT_OTHERS = 18 };
+	const Facts *facts = session->facts;
+	if (!facts)
+		return NULL;
+
+	/* An older BOLT does not say so: it crashes. */
+	unsigned major = session->bolt->major;
+	if (arguments_enable(session->command->arguments, "instrument") && facts->machine &&
+	    facts->machine != EM_X86_64 && major && major < FIRST_TO_INSTRUMENT_OTHERS)
+		return g_strdup_printf("BOLT %u can instrument only x86-64 code", major);
+	return mistake_in_profile(session, failure);
+}
+
 void mistake_note(Outcome *outcome, const Failure *failure, const char *reason, bool was_shown)
 {
+	const Refusal *refusal = refusal_in(failure, outcome->command->arguments);
+	if (refusal && !reason)
+		reason = refusal->reason;
+
 	outcome->result = RESULT_FAILED;
 	outcome->status = failure->status;
 	text_set(&outcome->mistake, reason ? reason : failure->message);

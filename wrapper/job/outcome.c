@@ -35,6 +35,7 @@ Outcome *outcome_new(const Task *task)
 		.bolt = task->bolt,
 		.faults = faults_new(),
 		.gain_kept = NAN,
+		.demands_lost = strings_new(),
 		.mistake_lines = strings_new(),
 		.warnings = g_array_new(FALSE, FALSE, sizeof(Warning)),
 		.other_bolts = g_array_new(FALSE, FALSE, sizeof(OtherBolt)),
@@ -51,6 +52,7 @@ void outcome_free(Outcome *outcome)
 	g_clear_pointer(&outcome->facts, facts_free);
 	g_clear_pointer(&outcome->explanation, explanation_free);
 	g_clear_pointer(&outcome->repair, repair_free);
+	g_ptr_array_unref(outcome->demands_lost);
 	g_free(outcome->mistake);
 	g_ptr_array_unref(outcome->mistake_lines);
 	g_array_unref(outcome->warnings);
@@ -68,7 +70,7 @@ void outcome_fail(Outcome *outcome, const GError *error)
 		return;
 	outcome->error = g_strdup(error->message);
 	outcome->result = RESULT_FAILED;
-	outcome->needs_allow = NULL;
+	outcome->needs_allow = 0;
 	g_clear_pointer(&outcome->file, g_free);
 }
 

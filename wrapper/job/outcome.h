@@ -53,11 +53,13 @@ typedef struct {
 	GPtrArray *faults;
 	Repair *repair; /* NULL when there is none. */
 	double gain_kept;
-	bool is_recorded;	 /* The plan came from --guard-repair. */
-	const char *needs_allow; /* The --guard-allow that would give an output. */
-	char *mistake;		 /* The user's, which ended the command. */
-	Strings *mistake_lines;	 /* What the user has not been shown of it yet. */
-	GArray *warnings;	 /* Warning */
+	bool is_recorded;	/* The plan came from --guard-repair. */
+	unsigned needs_allow;	/* The ALLOW_ bits that are lacking for an output. */
+	bool would_copy;	/* That output is a copy of the input. */
+	Strings *demands_lost;	/* By the output, or by the one that `needs_allow` is about. */
+	char *mistake;		/* The user's, which ended the command. */
+	Strings *mistake_lines; /* What the user has not been shown of it yet. */
+	GArray *warnings;	/* Warning */
 
 	unsigned trials;
 	double seconds;

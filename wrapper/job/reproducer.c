@@ -72,7 +72,8 @@ static void prepare_bundle(const Diagnosis *diagnosis, const Fault *fault, Outco
 	const char *profile = session->command->profile;
 	outcome->bundled = cause_on_all_functions(diagnosis, fault);
 	if (!can_be_probed(diagnosis, fault) || !profile ||
-	    profile_format(profile) != PROFILE_FDATA || facts_flaw(session->facts, profile_mend.id))
+	    command_reads_traces(session->command) || profile_format(profile) != PROFILE_FDATA ||
+	    facts_flaw(session->facts, profile_mend.id))
 		return;
 
 	g_autoptr(Strings) functions = functions_to_keep(diagnosis, fault);

@@ -62,18 +62,58 @@ static void weigh_layout(const Change *change, const Argument *given, Loss *loss
 		strings_addf(loss->unmeasured, "%s%s", is_weakened ? "part of " : "", given->text);
 }
 
+/* Whether BOLT then rewrites fewer functions. */
+static bool narrows(const Change *change, const char *name)
+{
+	const Argument *old_flag = change->old_flag, *new_flag = change->new_flag;
+	if (g_str_equal(name, "lite"))
+		return new_flag ? argument_is_on(new_flag) : !argument_is_on(old_flag);
+	if (g_str_equal(name, "use-old-text")) /* It turns lite mode off. */
+		return !argument_is_on(new_flag) && (new_flag || argument_is_on(old_flag));
+	if (g_str_equal(name, "relocs") || g_str_equal(name, "jump-tables"))
+		return new_flag && !argument_is_on(new_flag);
+	return new_flag && (new_flag->traits & (SKIPS_FUNCTIONS | PICKS_FUNCTIONS));
+}
+
+/* The user's demand or gate that the change drops or overrides, or NULL. */
+static const Argument *demand_undone(const Change *change, const Argument *flag, const Facts *facts)
+{
+	if (!facts)
+		return NULL;
+	if (change->old_flag) {
+		/* Another spelling is never less safe. */
+		bool is_respelled = change->kind == &respells_flag && change->new_flag;
+		return !is_respelled && arguments_contain(facts->demands, flag) ? flag : NULL;
+	}
+	const Argument *demand = arguments_find(facts->demands, flag->name);
+	return demand && g_strcmp0(demand->value, flag->value) != 0 ? demand : NULL;
+}
+
+/* `flag` is the one that goes, or else the one that is added. */
+static void weigh_demands(const Change *change, const Argument *flag, const Facts *facts,
+			  Loss *loss)
+{
+	const Argument *demand = demand_undone(change, flag, facts);
+	if (demand)
+		loss_add_demand(loss, demand, ALL_FUNCTIONS, "");
+	if (narrows(change, flag->name))
+		loss_leave_functions(loss, facts, ALL_FUNCTIONS / 2,
+				     " in the functions that are no longer rewritten");
+}
+
 static void weigh(const Change *change, const Facts *facts, Loss *loss)
 {
-	const Argument *given =
-		argument_as_given(change->old_flag ? change->old_flag : change->new_flag);
+	const Argument *flag = change->old_flag ? change->old_flag : change->new_flag;
+	const Argument *given = argument_as_given(flag);
 	if (is_worthless(given, facts))
 		return;
 	loss->cost.flag_changes++;
+	weigh_demands(change, flag, facts, loss);
 	if (given->traits & KEEPS_DEBUG_INFO) {
 		loss->cost.needs_allow |= argument_is_on(given) ? ALLOW_DEBUG_INFO : 0;
 		return;
 	}
-	if (given->traits & UNMEASURED)
+	if ((given->traits & UNMEASURED) && !(change->old_flag && argument_is_demand(given)))
 		weigh_layout(change, given, loss);
 	loss->changes_counts |= change->kind != &respells_flag || !(given->traits & UNMEASURED);
 }

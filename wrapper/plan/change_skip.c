@@ -22,6 +22,7 @@ static void weigh(const Change *change, const Facts *facts, Loss *loss)
 {
 	loss->changes_counts = true;
 	loss->cost.skipped += change->names->len;
+	loss_leave_functions(loss, facts, change->names->len, " in the skipped functions");
 	for (guint i = 0, index = 0; facts && i < change->names->len; i++) {
 		if (!facts_find(facts, change->names->pdata[i], &index))
 			continue;

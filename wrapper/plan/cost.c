@@ -6,6 +6,7 @@ int cost_compare(const Cost *a, const Cost *b)
 {
 	const int64_t fields[][2] = {
 		{a->needs_allow, b->needs_allow},
+		{(int64_t)a->demands_lost, (int64_t)b->demands_lost},
 		{a->layout_lost, b->layout_lost},
 		{b->gain, a->gain},
 		{a->skips_most, b->skips_most},
@@ -32,12 +33,35 @@ static void weigh_skipped_share(const Facts *facts, Loss *loss)
 					  : loss->cost.skipped >= facts->functions->len;
 }
 
+static Loss loss_new(int64_t gain)
+{
+	return (Loss){.cost.gain = gain,
+		      .unmeasured = strings_new(),
+		      .input_losses = strings_new(),
+		      .demands = strings_new(),
+		      .skipped_share = NAN};
+}
+
+void loss_add_demand(Loss *loss, const Argument *demand, uint64_t functions, const char *where)
+{
+	g_autofree char *text = g_strconcat(demand->text, where, NULL);
+	loss->cost.needs_allow |= ALLOW_DEMANDS;
+	loss->cost.demands_lost += functions;
+	strings_add_unique(loss->demands, text);
+}
+
+void loss_leave_functions(Loss *loss, const Facts *facts, uint64_t functions, const char *where)
+{
+	for (guint i = 0; facts && functions && i < facts->demands->len; i++) {
+		const Argument *demand = facts->demands->pdata[i];
+		if (demand->traits & IN_EACH_FUNCTION)
+			loss_add_demand(loss, demand, functions, where);
+	}
+}
+
 Loss loss_of(const Changes *changes, const Facts *facts, int64_t gain)
 {
-	Loss loss = {.cost.gain = gain,
-		     .unmeasured = strings_new(),
-		     .input_losses = strings_new(),
-		     .skipped_share = NAN};
+	Loss loss = loss_new(gain);
 	for (guint i = 0; i < changes->len; i++) {
 		const Change *change = changes->pdata[i];
 		change->kind->weigh(change, facts, &loss);
@@ -47,8 +71,22 @@ Loss loss_of(const Changes *changes, const Facts *facts, int64_t gain)
 	return loss;
 }
 
+Loss loss_of_copy(const Facts *facts)
+{
+	Loss loss = loss_new(0);
+	loss.cost.needs_allow = ALLOW_UNOPTIMIZED;
+	for (guint i = 0; facts && i < facts->demands->len; i++) {
+		const Argument *demand = facts->demands->pdata[i];
+		if (argument_is_demand(demand) &&
+		    (demand->traits & (NEEDS_REWRITE | IN_EACH_FUNCTION)))
+			loss_add_demand(&loss, demand, ALL_FUNCTIONS, "");
+	}
+	return loss;
+}
+
 void loss_clear(Loss *loss)
 {
+	g_ptr_array_unref(loss->demands);
 	g_ptr_array_unref(loss->unmeasured);
 	g_ptr_array_unref(loss->input_losses);
 }

@@ -6,9 +6,13 @@
 
 #define GAIN_UNKNOWN INT64_MIN
 
+/* Stands for the number of functions in `demands_lost`, where it is all or is not known. */
+#define ALL_FUNCTIONS G_MAXUINT32
+
 /* Compared field by field, so the order is total. */
 typedef struct {
-	unsigned needs_allow; /* ALLOW_ bits. */
+	unsigned needs_allow;  /* ALLOW_ bits. */
+	uint64_t demands_lost; /* Once for each function that goes without one. */
 	unsigned layout_lost; /* What -dyno-stats cannot see, in nominal thousandths of the gain. */
 	int64_t gain;	      /* The fall in executed instructions and taken branches. */
 	bool skips_most;      /* Of the samples, which takes them out of the layout too. */
@@ -23,6 +27,7 @@ struct Loss {
 	Cost cost;
 	Strings *unmeasured;   /* The optimizations behind `layout_lost`. */
 	Strings *input_losses; /* What mends leave out. */
+	Strings *demands;      /* What is behind `demands_lost`. */
 	bool changes_counts;   /* Its gain may differ from that of the user's command. */
 
 	double skipped_samples;
@@ -33,8 +38,15 @@ struct Loss {
 
 /* `facts` may be NULL. */
 Loss loss_of(const Changes *changes, const Facts *facts, int64_t gain);
+/* Of shipping the input as it is. */
+Loss loss_of_copy(const Facts *facts);
 void loss_clear(Loss *loss);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Loss, loss_clear)
+
+/* For the kinds of change. `where` follows the flag in the report. */
+void loss_add_demand(Loss *loss, const Argument *demand, uint64_t functions, const char *where);
+/* Loses each demand that holds only where BOLT rewrites. `facts` may be NULL. */
+void loss_leave_functions(Loss *loss, const Facts *facts, uint64_t functions, const char *where);
 
 Cost cost_of(const Changes *changes, const Facts *facts, int64_t gain);
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { ALLOW_DEBUG_INFO = 1 << 0, ALLOW_UNOPTIMIZED = 1 << 1 };
+enum { ALLOW_DEBUG_INFO = 1 << 0, ALLOW_UNOPTIMIZED = 1 << 1, ALLOW_DEMANDS = 1 << 2 };
 
 typedef struct {
 	const char *bolt, *test, *launcher, *cache;
@@ -24,8 +24,7 @@ static inline bool settings_take_stdout(const Settings *settings)
 	return g_strcmp0(settings->report, "-") == 0 || g_strcmp0(settings->junit, "-") == 0;
 }
 
-/* The word of --guard-allow for the lowest of these bits. */
-static inline const char *allow_id(unsigned bits)
-{
-	return bits & ALLOW_DEBUG_INFO ? "debug-info" : "unoptimized";
-}
+/* The bit for one word of --guard-allow, or 0. */
+unsigned allow_named(const char *word);
+/* The value of --guard-allow for these bits; NULL for none. */
+char *allow_words(unsigned bits);

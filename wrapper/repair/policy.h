@@ -9,9 +9,11 @@ typedef struct {
 	Diagnosis *diagnosis;
 	Effort effort;
 	RescueObserver observer;
-	GPtrArray *dead_ends; /* Faults that nothing repaired, deepest first. */
-	const Failure *refusal;
+	GPtrArray *dead_ends;	/* Faults that nothing repaired, deepest first. */
+	const Failure *refusal; /* It ends the search. */
 	bool has_plan;
+	bool may_undo_demands;
+	bool has_spared_demands; /* A remedy was not tried, since it would undo one. */
 } Policy;
 
 /* Goes on from a route that has run to one that is verified, or NULL. */
@@ -25,8 +27,11 @@ Route *policy_refine(Policy *policy, Route *route);
 /* Runs that a hundredth of the gain is worth. The larger the input, the dearer a run. */
 double policy_runs_per_percent(const Policy *policy);
 
-/* Asks one proposer. Leaves out what would skip every function. */
-GArray *policy_proposals(const Policy *policy, const Proposer *proposer, Occasion *occasion);
+/* Whether the run failed at one of the user's gates, or at what nothing can cure. */
+bool policy_is_refused(const Policy *policy, const Trial *failed);
+
+/* Asks one proposer. Leaves out what would skip every function, or undo a demand too soon. */
+GArray *policy_proposals(Policy *policy, const Proposer *proposer, Occasion *occasion);
 
 /* Whether the trial of a proposal has got past the fault. */
 bool proposal_has_helped(const Proposal *proposal, const Trial *trial, const Fault *fault);

@@ -16,10 +16,18 @@ static bool is_risky(const Occasion *occasion)
 	       session->bolt->major < 22 && session->facts && session->facts->machine == EM_AARCH64;
 }
 
+/* A skip that undoes a demand cannot beat a remedy that is in hand and does not. */
+static bool is_barred(const Occasion *occasion)
+{
+	const Facts *facts = occasion->diagnosis->session->facts;
+	return occasion->held && !occasion->is_exhaustive && !occasion->may_undo_demands && facts &&
+	       arguments_have_trait(facts->demands, IN_EACH_FUNCTION);
+}
+
 void propose_skipping(Occasion *occasion)
 {
 	Fault *fault = occasion->fault;
-	if (is_risky(occasion) || occasion->runs <= CANDIDATE_RUNS)
+	if (is_risky(occasion) || is_barred(occasion) || occasion->runs <= CANDIDATE_RUNS)
 		return;
 	FunctionQuest quest = {occasion->runs - CANDIDATE_RUNS,
 			       occasion->held ? CULPRITS_BESIDE_A_RIVAL : CULPRITS_WITHOUT_ONE,
@@ -43,7 +51,7 @@ void propose_skipping_class(Occasion *occasion)
 void propose_skipping_partner(Occasion *occasion)
 {
 	Fault *fault = occasion->fault;
-	if (!fault->functions->len || is_risky(occasion))
+	if (!fault->functions->len || is_risky(occasion) || is_barred(occasion))
 		return;
 	unsigned price = g_bit_storage(occasion->diagnosis->session->facts->functions->len) + 2;
 	if (occasion->runs < price + CANDIDATE_RUNS)

@@ -25,6 +25,7 @@ typedef struct {
 	bool has_new_context; /* An earlier fault's remedy has changed since this one was met. */
 
 	unsigned runs; /* That a better remedy is still worth. */
+	bool may_undo_demands;
 	GArray *proposals;
 } Occasion;
 

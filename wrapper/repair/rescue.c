@@ -38,11 +38,39 @@ static Route *search_without_debug_info(Policy *policy, const Plan *plan, Fault 
 }
 
 /* From the start, since some of the remedies on the way were needed only for debug info. */
-static Route *try_last_resort(Policy *policy, const Plan *own)
+static Route *give_up_debug_info(Policy *policy, const Plan *own)
 {
 	Scheduler *scheduler = policy->diagnosis->scheduler;
 	scheduler_allow_runs(scheduler, MAX(scheduler_runs_left(scheduler), LAST_RESORT_RUNS));
 	return search_without_debug_info(policy, own, policy->dead_ends->pdata[0]);
+}
+
+/* The dead ends are open again, since there are more remedies. */
+static Route *give_up_demands(Policy *policy, Route *start)
+{
+	g_autoptr(GPtrArray) dead_ends = g_ptr_array_new();
+	Policy wider = *policy;
+	wider.dead_ends = dead_ends;
+	wider.may_undo_demands = true;
+	scheduler_allow_runs(policy->diagnosis->scheduler, run_limit(policy));
+
+	Route *verified = search_from(&wider, start);
+	if (!verified && dead_ends->len && !wider.refusal)
+		verified = give_up_debug_info(&wider, start->start);
+	policy->refusal = wider.refusal;
+	return verified;
+}
+
+/* Debug info goes before a demand, unless the user allows only the second. */
+static Route *try_last_resorts(Policy *policy, Route *start)
+{
+	unsigned allow = policy->diagnosis->session->settings->allow;
+	bool demands_first = policy->has_spared_demands &&
+			     (allow & (ALLOW_DEMANDS | ALLOW_DEBUG_INFO)) == ALLOW_DEMANDS;
+	Route *verified = demands_first ? NULL : give_up_debug_info(policy, start->start);
+	if (!verified && policy->has_spared_demands && !policy->refusal)
+		verified = give_up_demands(policy, start);
+	return verified;
 }
 
 /* A fault that goes away with our own skips, or when removed flags come back, is not the user's. */
@@ -105,11 +133,11 @@ Rescue rescue_search(Diagnosis *diagnosis, const Trial *failed, Effort effort,
 	start->trial = failed;
 	g_autoptr(Route) verified = search_from(&policy, start);
 	if (!verified && dead_ends->len && !policy.refusal)
-		verified = try_last_resort(&policy, failed->plan);
+		verified = try_last_resorts(&policy, start);
 
 	Rescue rescue = {verified ? verified->trial : NULL, faults_new(),
 			 verified ? NULL : policy.refusal};
-	if (effort == EFFORT_EXHAUSTIVE)
+	if (effort == EFFORT_EXHAUSTIVE && !rescue.refusal)
 		explore_every_fault(&policy, rescue.faults);
 	else
 		list_faults(&policy, verified, rescue.faults);

@@ -23,10 +23,10 @@ typedef struct {
 typedef struct {
 	const Trial *trial;	/* The verified candidate; NULL when there is none. */
 	GPtrArray *faults;	/* Those that it repairs, else those that stood in the way. */
-	const Failure *refusal; /* BOLT still refuses the command after it was respelled. */
+	const Failure *refusal; /* Of the command itself, which an earlier fault had hidden. */
 } Rescue;
 
-/* The plan may lack debug info, if nothing else passes. */
+/* The plan may lack debug info or undo a demand, if nothing else passes. */
 Rescue rescue_search(Diagnosis *diagnosis, const Trial *failed, Effort effort,
 		     RescueObserver observer);
 void rescue_clear(Rescue *rescue);

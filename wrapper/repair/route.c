@@ -101,6 +101,8 @@ double route_stake(const Route *route, guint index, const Diagnosis *diagnosis)
 	g_auto(Loss) loss = loss_of(step->remedy, diagnosis->session->facts, 0);
 	if (!loss.cost.flag_changes && !loss.cost.skipped)
 		return 0;
+	if (loss.cost.demands_lost >= ALL_FUNCTIONS / 2)
+		return 1; /* No gain makes up for that. */
 
 	double stake = measured_stake(route, step, diagnosis->full_gain);
 	if (isnan(stake))

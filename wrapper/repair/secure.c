@@ -12,17 +12,20 @@ static void clear_proposal(gpointer proposal)
 	g_ptr_array_unref(((Proposal *)proposal)->changes);
 }
 
-GArray *policy_proposals(const Policy *policy, const Proposer *proposer, Occasion *occasion)
+GArray *policy_proposals(Policy *policy, const Proposer *proposer, Occasion *occasion)
 {
 	GArray *proposals = occasion->proposals = g_array_new(FALSE, FALSE, sizeof(Proposal));
 	g_array_set_clear_func(proposals, clear_proposal);
+	occasion->may_undo_demands = policy->may_undo_demands;
 	proposer->propose(occasion);
 
 	for (guint i = proposals->len; i-- > 0;) {
 		g_autoptr(Plan) plan = plan_with(occasion->fault->plan,
 						 g_array_index(proposals, Proposal, i).changes);
 		g_auto(Loss) loss = loss_of(plan->changes, policy->diagnosis->session->facts, 0);
-		if (loss.skips_everything)
+		bool is_too_soon = loss.cost.demands_lost && !policy->may_undo_demands;
+		policy->has_spared_demands |= is_too_soon;
+		if (loss.skips_everything || is_too_soon)
 			g_array_remove_index(proposals, i);
 	}
 	return proposals;
@@ -66,8 +69,10 @@ static Route *respell(Policy *policy, const Route *route, const Changes *respell
 		add_refused_flag(policy, next, route->trial, respellings->pdata[i]);
 
 	route_run(next, policy->diagnosis, NULL, 0);
-	if (next->trial->failure && next->trial->failure->blame != BLAME_BOLT)
-		policy->refusal = next->trial->failure;
+	const Failure *failure = next->trial->failure;
+	g_autoptr(Changes) more = failure ? respellings_for(next->trial) : NULL;
+	if (failure && failure->blame != BLAME_BOLT && !more)
+		policy->refusal = failure;
 	return policy_secure(policy, next);
 }
 
@@ -131,7 +136,7 @@ static Route *find_remedy(Policy *policy, const Route *route, Fault *fault)
 			Route *verified =
 				follow_proposal(policy, route, fault, proposal, &has_helped);
 			/* No other remedy goes further than the cure of an input's flaw. */
-			if (verified || (has_helped && proposal->flaw))
+			if (verified || (has_helped && proposal->flaw) || policy->refusal)
 				return verified;
 		}
 	}
@@ -165,6 +170,11 @@ Route *policy_secure(Policy *policy, Route *route)
 	if ((route_last_fault(route) && trial->failure->blame != BLAME_BOLT) ||
 	    route->steps->len >= MOST_FAULTS || is_dead_end(policy, trial))
 		return NULL;
+	if (policy_is_refused(policy, trial)) {
+		/* With a plan in hand the gate has passed, so only this revision is refused. */
+		policy->refusal = policy->has_plan ? NULL : trial->failure;
+		return NULL;
+	}
 
 	Fault *fault = diagnosis_add_fault(policy->diagnosis, trial, route_last_fault(route));
 	flag_cause_narrow(policy->diagnosis, fault);

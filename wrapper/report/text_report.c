@@ -91,23 +91,48 @@ static char *effort(const Outcome *outcome)
 			       outcome->from_cache ? ", the rest from the cache" : "");
 }
 
+static char *reason_to_allow(const Outcome *outcome)
+{
+	unsigned lacking = outcome->needs_allow;
+	g_autofree char *demands = wording_demands(outcome->demands_lost);
+	if (outcome->is_recorded)
+		return g_strdup_printf("the recorded repair %s. To accept it",
+				       lacking & ALLOW_DEMANDS ? demands : "has a loss");
+	if (outcome->would_copy)
+		return g_strdup_printf("no repair passed. To go on with a copy of the input%s%s",
+				       outcome->demands_lost->len ? ", which " : "",
+				       outcome->demands_lost->len ? demands : "");
+	if (lacking & ALLOW_DEMANDS)
+		return g_strdup_printf("the only repair that passed %s%s. To accept that", demands,
+				       lacking & ALLOW_DEBUG_INFO ? ", and debug info" : "");
+	return g_strdup("BOLT passes without -update-debug-sections. To accept an output without "
+			"debug info");
+}
+
 static void write_next_step(Page *page, const Outcome *outcome)
 {
-	const char *allow = outcome->needs_allow;
-	if (!allow) {
+	if (!outcome->needs_allow) {
 		if (outcome->is_recorded && outcome->result == RESULT_FAILED)
 			field(page, "next",
 			      "run without --guard-repair to search for a new repair");
 		return;
 	}
-	const char *reason = outcome->is_recorded ? "the recorded repair has a loss. To accept it"
-			     : g_str_equal(allow, "debug-info")
-				     ? "BOLT passes without -update-debug-sections. To accept an "
-				       "output without debug info"
-				     : "no repair passed. To go on with a copy of the input";
+
+	/* With what is allowed already, since the new value replaces the old one. */
+	g_autofree char *allow = allow_words(outcome->needs_allow | outcome->settings->allow);
+	g_autofree char *reason = reason_to_allow(outcome);
 	taken_field(page, "next",
 		    g_strdup_printf("%s, add --guard-allow=%s or set BOLTGUARD_ALLOW=%s", reason,
 				    allow, allow));
+}
+
+static void write_cost_of_copy(Page *page, const Outcome *outcome)
+{
+	field(page, "cost", "all of BOLT's work");
+	if (outcome->demands_lost->len)
+		taken_field(page, "", wording_demands(outcome->demands_lost));
+	if (arguments_enable(outcome->command->arguments, "instrument"))
+		field(page, "", "the copy writes no profile");
 }
 
 static void write_drop_in(Page *page, const Outcome *outcome)
@@ -132,7 +157,7 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 	if (outcome->repair)
 		write_repair(page, outcome);
 	if (outcome->result == RESULT_UNOPTIMIZED)
-		field(page, "cost", "all of BOLT's work");
+		write_cost_of_copy(page, outcome);
 	write_next_step(page, outcome);
 	write_warnings(page, outcome);
 }

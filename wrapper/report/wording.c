@@ -91,12 +91,20 @@ static char *percentage(double share)
 	return g_strdup_printf("%.*f%%", decimals, 100 * share);
 }
 
+char *wording_demands(const Strings *lost)
+{
+	g_autofree char *demands = strings_join(lost, " and ");
+	return g_strconcat("gives up ", demands, NULL);
+}
+
 char *wording_cost(const Outcome *outcome)
 {
 	const Loss *loss = &outcome->repair->loss;
 	g_autoptr(Strings) parts = strings_new();
 	if (loss->cost.needs_allow & ALLOW_DEBUG_INFO)
 		strings_add(parts, "the output has no debug info");
+	if (loss->demands->len)
+		g_ptr_array_add(parts, wording_demands(loss->demands));
 	strings_add_all(parts, loss->input_losses);
 
 	g_autofree char *kept = wording_gain_kept(outcome->gain_kept);

@@ -20,3 +20,5 @@ char *wording_tool(const Outcome *outcome);
 
 /* The functions that the fault was seen to need. */
 Strings *fault_blamed_functions(const Fault *fault, bool with_partners);
+/* "gives up -a and -b". */
+char *wording_demands(const Strings *lost);
