@@ -68,7 +68,7 @@ static char *mask(const char *line)
 	g_auto(GStrv) words = g_strsplit(plain, " ", -1);
 	g_autoptr(Strings) masked = strings_new();
 	for (guint i = 0; words[i]; i++) {
-		bool varies = strpbrk(words[i], "0123456789/_$") ||
+		bool varies = strpbrk(words[i], "0123456789/_$") || *words[i] == '.' ||
 			      (i && g_strv_contains(before_name, words[i - 1]));
 		strings_add(masked, varies ? "#" : words[i]);
 	}
