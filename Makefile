@@ -9,18 +9,18 @@ PYTHON ?= /usr/bin/python3
 WERROR :=
 
 PACKAGES := glib-2.0 jansson libelf libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
-	libunwind-generic
+	libunwind-generic capstone
 # Debian 12's libdwarf has no pkg-config file.
 DWARF_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags libdwarf 2>/dev/null || echo -I/usr/include/libdwarf)
 DWARF_LIBS ?= $(shell $(PKG_CONFIG) --libs libdwarf 2>/dev/null || echo -ldwarf)
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null) $(DWARF_CFLAGS))
 # The C++ runtime is linked for its demangler alone.
-LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -l:libstdc++.so.6 -lm
+LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -lZydis -pthread -l:libstdc++.so.6 -lm
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper
 COMPILE = $(CC) $(OWN_FLAGS) $(LIBRARY_CFLAGS) -Wall -Wextra $(WERROR) $(CPPFLAGS) $(CFLAGS)
 
-SOURCES := $(sort $(wildcard analysis/*.c profiles/*.c wrapper/*/*.c))
+SOURCES := $(sort $(wildcard analysis/*.c analysis/code/*.c profiles/*.c wrapper/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 MODULES := $(filter-out %/main.o,$(OBJECTS))
 

@@ -51,6 +51,12 @@ const uint8_t *elf_bytes_at_address(const ElfFile *file, uint64_t address, uint6
 /* The ElfSymbols of SHT_SYMTAB or SHT_DYNSYM, by index. Names live as long as the file. */
 GArray *elf_symbols(const ElfFile *file, uint32_t table_type);
 
+static inline bool elf_symbol_is_function(const ElfSymbol *entry)
+{
+	int type = GELF_ST_TYPE(entry->symbol.st_info);
+	return (type == STT_FUNC || type == STT_GNU_IFUNC) && entry->symbol.st_shndx != SHN_UNDEF;
+}
+
 /* Whether the headers can be edited as this machine's Elf64 structures. */
 bool elf_is_native64(const ElfFile *file);
 

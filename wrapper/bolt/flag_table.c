@@ -311,7 +311,7 @@ static const FlagInfo flags[] = {
 	{"use-aggr-reg-reassign", OPTIMIZATION | UNMEASURED | X86_ONLY, "regreassign"},
 	{"use-compact-aligner", OPTIMIZATION | UNMEASURED, NULL},
 	{"use-edge-counts", OPTIMIZATION | UNMEASURED, NULL},
-	{"use-gnu-stack", DEMAND | UNMEASURED, NULL},
+	{"use-gnu-stack", OPTIMIZATION | UNMEASURED, NULL},
 	{"use-old-text", OPTIMIZATION | UNMEASURED, NULL},
 	{"v", PRINTS | VALUE, NULL},
 	{"verify-cfg", GATE, NULL},

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/outputs.h"
+#include "job/verify_command.h"
 #include "process/signals.h"
 #include "report/baseline.h"
 #include "report/progress.h"
@@ -182,7 +183,7 @@ static bool read_tool_task(const Strings *words, Task *task, GError **error)
 
 static bool read_task(const CommandLine *line, Task *task, GError **error)
 {
-	if (line->mode == MODE_EXPLAIN)
+	if (line->mode == MODE_EXPLAIN || line->mode == MODE_VERIFY)
 		return true;
 	if (line->mode == MODE_BISECT && g_strcmp0(line->words->pdata[0], "--") == 0)
 		return read_tool_task(line->words, task, error);
@@ -191,6 +192,8 @@ static bool read_task(const CommandLine *line, Task *task, GError **error)
 
 static Outcome *run_task(const CommandLine *line, const Task *task, GError **error)
 {
+	if (task->mode == MODE_VERIFY)
+		return verify_command_run(task, line->words, error);
 	if (task->mode == MODE_EXPLAIN)
 		return explain(task, line->words, error);
 	return task->mode == MODE_INSPECT ? inspect(task, error) : run_job(task, error);
@@ -237,9 +240,8 @@ int command_run(const CommandLine *line)
 	bool has_paths = outputs_check(line->settings, command, line->words, &bad_path);
 
 	bool may_run = is_read && has_paths && !line->usage_error;
-	g_autoptr(Spool) spool = may_run && task.mode != MODE_EXPLAIN
-					 ? spool_new(command, line->settings, &error)
-					 : NULL;
+	g_autoptr(Spool) spool =
+		may_run && command ? spool_new(command, line->settings, &error) : NULL;
 	g_autoptr(Outcome) outcome = may_run && !error ? run_task(line, &task, &error) : NULL;
 	if (!outcome)
 		outcome = outcome_new(&task);

@@ -10,6 +10,7 @@ enum { WIDTH = 80, INDENT = 6 };
 static const char usage[] =
 	"Usage:\n"
 	"  boltguard BOLT-ARGS...            do what llvm-bolt would; rescue it if it fails\n"
+	"  boltguard verify INPUT OUTPUT     compare a binary with what BOLT made of it\n"
 	"  boltguard inspect BINARY [BOLT-ARGS...]   facts and hazards, without a BOLT run\n"
 	"  boltguard bisect BOLT-ARGS...     find every cause; write no binary\n"
 	"  boltguard bisect -- COMMAND...    find the flags that crash clang, llc, opt or lld\n"

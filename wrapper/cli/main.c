@@ -43,6 +43,13 @@ static int print_help(const char *topic)
 	return STATUS_CANNOT_WORK;
 }
 
+/* Then `verify` is the name of a binary, as it was before the command existed. */
+static bool names_an_output(const Strings *words)
+{
+	g_autoptr(Command) command = command_parse(words, &bolt_tool, NULL);
+	return command && command->output;
+}
+
 static int run_own_command(CommandLine *line, Strings *words)
 {
 	const char *first = words->pdata[0], *second = first ? words->pdata[1] : NULL;
@@ -58,6 +65,8 @@ static int run_own_command(CommandLine *line, Strings *words)
 	for (Mode mode = MODE_INSPECT; mode <= MODE_EXPLAIN; mode++)
 		if (g_strcmp0(first, mode_id(mode)) == 0)
 			line->mode = mode;
+	if (line->mode == MODE_VERIFY && names_an_output(words))
+		line->mode = MODE_DROP_IN;
 	if (line->mode != MODE_DROP_IN && is_one_of(second, "--help", "-h"))
 		return print_help(NULL);
 	if (line->mode != MODE_DROP_IN)

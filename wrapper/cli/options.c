@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "support/error.h"
+#include "verify/defect.h"
 
 #define PREFIX "guard-"
 
@@ -68,6 +69,16 @@ static bool parse_knowledge(const char *text, void *blind)
 	return (*(bool *)blind = g_str_equal(text, "off")) || g_str_equal(text, "on");
 }
 
+static bool parse_verify(const char *text, void *field)
+{
+	VerifyLevel *level = field;
+	for (*level = 0; *level <= VERIFY_STRICT; (*level)++)
+		if (g_str_equal(text, verify_level_id(*level)))
+			return true;
+	*level = VERIFY_CODE;
+	return false;
+}
+
 #define FIELD(name) offsetof(Settings, name)
 
 /* clang-format off */
@@ -77,6 +88,8 @@ static const Option options[] = {
 	 "llvm-bolt.real beside the link, else the first llvm-bolt on PATH that is not boltguard, else the newest llvm-bolt-N"},
 	{"test", "COMMAND", parse_text, FIELD(test),
 	 "Shell command that exits 0 on a good binary; {} is the candidate's path, quoted.", "none"},
+	{"verify", "basic|code|strict", parse_verify, FIELD(verify),
+	 "Check an output's structure; also prove its code against the input; or also take warnings and unproved functions for faults.", "code"},
 	{"allow", "debug-info,demands,unoptimized", parse_allow, FIELD(allow),
 	 "Losses that you accept as a last resort: any of these.", "none"},
 	{"report", "FILE", parse_text, FIELD(report),

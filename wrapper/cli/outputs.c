@@ -99,7 +99,7 @@ static void print(int fd, char *text)
 static void tell_github(const Outcome *outcome, int fd)
 {
 	const char *summary_path = g_getenv("GITHUB_STEP_SUMMARY");
-	bool has_news = outcome->mode == MODE_CHECK ||
+	bool has_news = outcome->mode == MODE_CHECK || outcome->mode == MODE_VERIFY ||
 			(outcome->mode == MODE_DROP_IN && outcome->faults->len);
 	if (!has_news || g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") != 0)
 		return;

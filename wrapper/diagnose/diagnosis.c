@@ -18,6 +18,7 @@ Fault *diagnosis_add_fault(Diagnosis *diagnosis, const Trial *failed, Fault *pre
 {
 	Fault *fault = fault_new(failed->failure, failed->plan, previous);
 	fault->seconds = failed->seconds;
+	fault->verification = failed->verification ? verification_ref(failed->verification) : NULL;
 	g_ptr_array_add(diagnosis->faults, fault);
 	return fault;
 }

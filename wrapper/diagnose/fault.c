@@ -35,6 +35,7 @@ static void clear(gpointer data)
 	Fault *fault = data;
 	g_clear_pointer(&fault->previous, fault_unref);
 	failure_free(fault->failure);
+	g_clear_pointer(&fault->verification, verification_unref);
 	plan_unref(fault->plan);
 	g_ptr_array_unref(fault->flags);
 	g_ptr_array_unref(fault->default_passes);

@@ -13,9 +13,10 @@ typedef struct Fault Fault;
 struct Fault {
 	Fault *previous; /* The fault whose repair uncovered this one. */
 	Failure *failure;
-	bool has_exact_stack; /* From a trial, with whole offsets. */
-	double seconds;	      /* That the failing run took. */
-	Plan *plan;	      /* With which it was met. */
+	Verification *verification; /* Of the output that failed, or NULL. */
+	bool has_exact_stack;	    /* From a trial, with whole offsets. */
+	double seconds;		    /* That the failing run took. */
+	Plan *plan;		    /* With which it was met. */
 
 	Arguments *flags;
 	bool minimal;	/* No flag can be left out of `flags`. */

@@ -58,7 +58,7 @@ static void note_passing(const Job *job, const Trial *passed, Outcome *outcome)
 	const Verification *verification = passed->verification;
 	for (guint i = 0; verification && i < verification->defects->len; i++) {
 		const Hazard *hazard = hazard_named(verification_defect(verification, i)->kind);
-		if (hazard)
+		if (hazard && !outcome_has_warned(outcome, hazard->id))
 			outcome_warn(outcome, hazard->id, "%s %s", hazard->cause, hazard->remedy);
 	}
 	if (outcome->mode == MODE_CHECK && !outcome->error)
@@ -69,6 +69,10 @@ static void note_repair(const Job *job, const Trial *verified, Outcome *outcome)
 {
 	outcome->repair = repair_new(verified, job->session->facts, job->diagnosis->full_gain);
 	outcome->gain_kept = outcome->repair->gain_kept;
+	if (verified->verification)
+		outcome->repair_verification = verification_ref(verified->verification);
+	if (verified->verification && !outcome->verification)
+		outcome->verification = verification_ref(verified->verification);
 	note_passing(job, verified, outcome);
 }
 
@@ -194,6 +198,8 @@ static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 	const Trial *first = run_first(job, own, &outcome->file);
 	if (first->state != TRIAL_DONE)
 		return;
+	if (first->verification)
+		outcome->verification = verification_ref(first->verification);
 	if (first->failure && mistake_is_plain(session, first)) {
 		mistake_note(outcome, first->failure, NULL, session->publishes);
 		return;
@@ -256,6 +262,8 @@ static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome
 	}
 
 	const Trial *trial = run_first(job, plan, &outcome->file);
+	if (trial->verification)
+		outcome->verification = verification_ref(trial->verification);
 	if (trial->failure && refusal_in(trial->failure, plan->arguments)) {
 		mistake_note(outcome, trial->failure, NULL, true);
 	} else if (trial->failure) {

@@ -4,7 +4,8 @@
 
 const char *mode_id(Mode mode)
 {
-	static const char *const ids[] = {"drop-in", "inspect", "bisect", "check", "explain"};
+	static const char *const ids[] = {"drop-in", "inspect", "bisect",
+					  "check",   "verify",	"explain"};
 	return ids[mode];
 }
 
@@ -48,6 +49,8 @@ Outcome *outcome_new(const Task *task)
 void outcome_free(Outcome *outcome)
 {
 	g_free(outcome->error);
+	g_clear_pointer(&outcome->verification, verification_unref);
+	g_clear_pointer(&outcome->repair_verification, verification_unref);
 	g_ptr_array_unref(outcome->faults);
 	g_clear_pointer(&outcome->facts, facts_free);
 	g_clear_pointer(&outcome->explanation, explanation_free);
@@ -94,9 +97,13 @@ bool outcome_has_shown(const Outcome *outcome, const Finding *finding)
 	for (guint i = 0; i < outcome->faults->len; i++)
 		if (((const Fault *)outcome->faults->pdata[i])->finding == finding)
 			return true;
+	return outcome_has_warned(outcome, finding->hazard->id);
+}
+
+bool outcome_has_warned(const Outcome *outcome, const char *id)
+{
 	for (guint i = 0; i < outcome->warnings->len; i++)
-		if (g_str_equal(g_array_index(outcome->warnings, Warning, i).id,
-				finding->hazard->id))
+		if (g_str_equal(g_array_index(outcome->warnings, Warning, i).id, id))
 			return true;
 	return false;
 }

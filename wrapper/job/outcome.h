@@ -5,7 +5,14 @@
 #include "explain/explanation.h"
 #include "repair/repair.h"
 
-typedef enum { MODE_DROP_IN, MODE_INSPECT, MODE_BISECT, MODE_CHECK, MODE_EXPLAIN } Mode;
+typedef enum {
+	MODE_DROP_IN,
+	MODE_INSPECT,
+	MODE_BISECT,
+	MODE_CHECK,
+	MODE_VERIFY,
+	MODE_EXPLAIN
+} Mode;
 
 typedef enum {
 	RESULT_UNKNOWN, /* Nothing was run. */
@@ -49,6 +56,9 @@ typedef struct {
 	char *error; /* Why boltguard itself could not go on, or NULL. */
 	Facts *facts;
 	Explanation *explanation;
+	/* Of the first output of the user's own command, else of the repair's; and of the latter.
+	 */
+	Verification *verification, *repair_verification;
 
 	GPtrArray *faults;
 	Repair *repair; /* NULL when there is none. */
@@ -84,6 +94,7 @@ void outcome_warn(Outcome *outcome, const char *id, const char *format, ...) G_G
 /* Puts the output in place. A step of its own, since `-o` may name a file that a report needs. */
 bool outcome_publish(const Outcome *outcome, GError **error);
 
+bool outcome_has_warned(const Outcome *outcome, const char *id);
 /* Whether a fault or a warning already stands for this finding. */
 bool outcome_has_shown(const Outcome *outcome, const Finding *finding);
 

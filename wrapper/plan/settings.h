@@ -7,10 +7,13 @@
 
 enum { ALLOW_DEBUG_INFO = 1 << 0, ALLOW_UNOPTIMIZED = 1 << 1, ALLOW_DEMANDS = 1 << 2 };
 
+typedef enum { VERIFY_CODE, VERIFY_BASIC, VERIFY_STRICT } VerifyLevel;
+
 typedef struct {
 	const char *bolt, *test, *launcher, *cache;
 	const char *report, *junit, *bundle, *baseline, *repair;
 	unsigned allow;
+	VerifyLevel verify;
 	unsigned jobs;
 	double timeout, test_timeout, budget;
 	uint64_t memory;

@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "report/findings.h"
 #include "report/text_report.h"
 #include "report/wording.h"
+
+enum { FINDINGS_SHOWN = 10 };
 
 static char *printable_lines(const char *text)
 {
@@ -55,6 +58,27 @@ static bool is_tolerated(const Outcome *outcome, const Fault *fault)
 	return fault->accepted || (outcome->mode == MODE_DROP_IN && outcome->status == 0);
 }
 
+/* Where the command passes all the same, the defect was repaired or accepted. */
+static bool is_failing(const Outcome *outcome, const Defect *defect)
+{
+	return outcome->status && defect_is_fault(defect, outcome->verification->level);
+}
+
+static void add_findings(Suite *suite, const Outcome *outcome)
+{
+	const Verification *verification = outcome->verification;
+	for (guint i = 0; verification && i < verification->defects->len; i++) {
+		const Defect *defect = verification_defect(verification, i);
+		if (!finding_is_shown(verification, i, FINDINGS_SHOWN))
+			continue;
+		g_autoptr(Strings) lines = finding_lines(defect);
+		g_autofree char *details = strings_join(lines, "\n");
+		add_case(suite, lines->pdata[0],
+			 is_failing(outcome, defect) ? "failure" : "skipped", defect->message,
+			 details);
+	}
+}
+
 static void add_cases(Suite *suite, const Outcome *outcome)
 {
 	for (guint i = 0; i < outcome->faults->len; i++) {
@@ -83,6 +107,7 @@ static void add_cases(Suite *suite, const Outcome *outcome)
 		add_case(suite, "boltguard", "failure", outcome->error, "");
 	if (!suite->tests)
 		add_case(suite, "llvm-bolt", problem ? "failure" : NULL, problem, "");
+	add_findings(suite, outcome);
 }
 
 static const char *input_of(const Outcome *outcome)
@@ -130,6 +155,15 @@ char *github_annotations(const Outcome *outcome)
 			 : is_tolerated(outcome, fault) ? "warning"
 							: "error",
 			 input_of(outcome), message);
+	}
+	for (guint i = 0; outcome->verification && i < outcome->verification->defects->len; i++) {
+		const Defect *defect = verification_defect(outcome->verification, i);
+		if (!finding_is_shown(outcome->verification, i, FINDINGS_SHOWN))
+			continue;
+		g_autoptr(Strings) lines = finding_lines(defect);
+		g_autofree char *message = strings_join(lines, ";");
+		annotate(out, is_failing(outcome, defect) ? "error" : "warning", input_of(outcome),
+			 message);
 	}
 	for (guint i = 0; i < outcome->warnings->len; i++)
 		annotate(out, "warning", input_of(outcome),

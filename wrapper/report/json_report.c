@@ -1,5 +1,7 @@
 #include "report/json_report.h"
 
+#include <inttypes.h>
+
 #include "report/wording.h"
 
 static json_t *failure_json(const Failure *failure)
@@ -137,6 +139,37 @@ static json_t *tool_json(const Outcome *outcome)
 			 json_strings(outcome->command ? outcome->command->given : NULL));
 }
 
+static json_t *defect_json(const Defect *defect)
+{
+	char *address = defect->address ? g_strdup_printf("0x%" PRIx64, defect->address) : NULL;
+	return json_pack("{so ss so so so so so so so}", "check", json_text(defect->check), "level",
+			 level_id(defect->level), "function", json_text(defect->function),
+			 "address", json_taken_text(address), "message", json_text(defect->message),
+			 "kind", json_text(defect->kind), "input", json_text(defect->before),
+			 "output", json_text(defect->after), "source", json_text(defect->source));
+}
+
+static json_t *verification_json(const Verification *verification)
+{
+	if (!verification)
+		return json_null();
+	json_t *unproved = json_array(), *defects = json_array();
+	for (guint i = 0; i < verification->unproved->len; i++) {
+		const Unproved *each = &g_array_index(verification->unproved, Unproved, i);
+		json_array_append_new(unproved,
+				      json_pack("{so so}", "function", json_text(each->function),
+						"reason", json_text(each->reason)));
+	}
+	for (guint i = 0; i < verification->defects->len; i++)
+		json_array_append_new(defects, defect_json(verification_defect(verification, i)));
+
+	return json_pack(
+		"{ss s{si si si si} so so}", "level", verify_level_id(verification->level),
+		"functions", "rewritten", verification->rewritten, "proved", verification->proved,
+		"unproved", verification->rewritten - verification->proved - verification->refuted,
+		"refuted", verification->refuted, "unproved", unproved, "defects", defects);
+}
+
 static json_t *explanation_json(const Explanation *explanation)
 {
 	if (!explanation)
@@ -159,6 +192,7 @@ char *json_report(const Outcome *outcome)
 		{"error", json_text(outcome->error)},
 		{"faults", faults_json(outcome)},
 		{"repair", repair_json(outcome)},
+		{"verification", verification_json(outcome->verification)},
 		{"hazards", hazards_json(outcome)},
 		{"gain_kept", json_measure(outcome->gain_kept)},
 		{"layout_lost", json_strings(loss->unmeasured)},
@@ -166,7 +200,7 @@ char *json_report(const Outcome *outcome)
 		{"demands_lost",
 		 json_strings(outcome->repair ? loss->demands : outcome->demands_lost)},
 		{"trials", json_count(outcome->trials)},
-		{"seconds", outcome->trials ? json_real(outcome->seconds) : json_null()},
+		{"seconds", outcome->seconds > 0 ? json_real(outcome->seconds) : json_null()},
 		{"from_cache", json_boolean(outcome->from_cache)},
 		{"cut_short", json_boolean(outcome->cut_short)},
 		{"needs_allow", json_taken_text(allow_words(outcome->needs_allow))},

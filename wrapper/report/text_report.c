@@ -4,9 +4,11 @@
 
 #include "bolt/function_names.h"
 #include "report/facts_table.h"
+#include "report/findings.h"
 #include "report/wording.h"
 #include "trial/tester.h"
 
+enum { FINDINGS_SHOWN = 10, FINDINGS_BESIDE_FAULTS = 2 };
 enum { STACK_SHOWN = 6, GRID_ROWS = 16, FLAGS_LINE_LIMIT = 4000 };
 
 typedef struct {
@@ -37,10 +39,45 @@ static void taken_field(Page *page, const char *label, char *text)
 	field(page, label, owned);
 }
 
+static void write_defect(Page *page, const Fault *fault)
+{
+	for (guint i = 0; fault->verification && i < fault->verification->defects->len; i++) {
+		const Defect *defect = verification_defect(fault->verification, i);
+		if (!g_str_equal(defect->message, fault->failure->message))
+			continue;
+		field(page, "input", defect->before);
+		field(page, "output", defect->after);
+		field(page, "source", defect->source);
+		return;
+	}
+}
+
+static void write_findings(Page *page, const Verification *verification, const char *indent,
+			   guint most)
+{
+	g_autoptr(Strings) lines = findings_summary(verification, most);
+	g_autofree char *counts = findings_counts(verification);
+	for (guint i = 0; i < lines->len; i++)
+		line(page, "%s%s", indent, (const char *)lines->pdata[i]);
+	line(page, "%s%s", indent, counts);
+}
+
+static char *checks_passed(const Outcome *outcome)
+{
+	const Verification *verification = outcome->repair_verification;
+	const char *test = outcome->repair->tested ? "passes --guard-test"
+						   : "is not tested: no --guard-test ran it";
+	if (!verification || verification->level == VERIFY_BASIC)
+		return g_strdup_printf("the output is well formed and %s", test);
+	return g_strdup_printf("%u of %u rewritten functions are proved; the output %s",
+			       verification->proved, verification->rewritten, test);
+}
+
 static void write_fault(Page *page, const Fault *fault)
 {
 	taken_field(page, fault->accepted ? "accepted" : "failure",
 		    wording_failure(fault->failure));
+	write_defect(page, fault);
 	g_autoptr(Strings) said = text_last_lines(fault->failure->test_output, TEST_LINES_SHOWN);
 	for (guint i = 0; i < said->len; i++)
 		taken_field(page, i ? "" : "test",
@@ -59,9 +96,7 @@ static void write_repair(Page *page, const Outcome *outcome)
 	const Repair *repair = outcome->repair;
 	taken_field(page, "repair", wording_repair(repair));
 	taken_field(page, "cost", wording_cost(outcome));
-	field(page, "checked",
-	      repair->tested ? "the output is well formed and passes --guard-test"
-			     : "the output is well formed, but not tested: no --guard-test ran it");
+	taken_field(page, "checked", checks_passed(outcome));
 	g_autofree char *flags = shell_line(repair->flags);
 	if (strlen(flags) > FLAGS_LINE_LIMIT)
 		field(page, "flags",
@@ -203,6 +238,8 @@ static void write_check(Page *page, const Outcome *outcome)
 		      : g_strdup("healthy");
 	line(page, "%s: %s on %s: %s (%s)", outcome->status ? "FAIL" : "ok", tool,
 	     outcome->command->input, state, spent);
+	if (outcome->verification)
+		write_findings(page, outcome->verification, "  ", FINDINGS_BESIDE_FAULTS);
 	for (guint i = 0; i < count; i++)
 		write_fault(page, outcome->faults->pdata[i]);
 	if (outcome->repair)
@@ -368,6 +405,8 @@ char *text_report(const Outcome *outcome)
 	else if (outcome->mistake)
 		line(&page,
 		     "boltguard: this is a mistake in the command, not a fault to search for");
+	else if (outcome->mode == MODE_VERIFY)
+		write_findings(&page, outcome->verification, "", FINDINGS_SHOWN);
 	else if (outcome->mode == MODE_INSPECT)
 		write_inspect(&page, outcome);
 	else if (outcome->mode == MODE_CHECK)

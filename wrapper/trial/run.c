@@ -1,5 +1,6 @@
 #include "trial/run.h"
 
+#include "process/resources.h"
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -182,7 +183,7 @@ static void on_verified(void *context)
 		return;
 	}
 
-	Failure *failure = verification_failure(trial->verification);
+	Failure *failure = verification_failure(trial->verification, trial->sought);
 	run->accidents = 0;
 	if (failure || trial->checks != CHECK_FILE_AND_TEST)
 		conclude(run, failure);
@@ -201,6 +202,8 @@ static void start_verification(Run *run)
 		.output = run->invocation->output,
 		.profile = run->setup.profile,
 		.note = &run->invocation->note,
+		.level = session->settings->verify,
+		.threads = resources_cores(),
 		.updates_debug_info =
 			arguments_enable(trial->plan->arguments, "update-debug-sections"),
 		.samples = trial->mode->is_real, /* A final run's candidate was read in full. */

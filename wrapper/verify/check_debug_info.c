@@ -24,7 +24,8 @@ static bool has_lost(const DwarfSurvey *before, const DwarfSurvey *after)
 bool check_debug_info(Comparison *comparison, GError **error)
 {
 	const VerifyRequest *request = comparison->request;
-	if (!request->updates_debug_info)
+	if (request->stands_alone ? !elf_section_named(comparison->output, ".debug_info")
+				  : !request->updates_debug_info)
 		return true;
 	if (elf_section_named(comparison->output, ".zdebug_info")) {
 		comparison_report(

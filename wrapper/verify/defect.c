@@ -1,20 +1,36 @@
 #include "verify/defect.h"
 
+#define UNPROVED_KIND "unproved"
+
+const char *verify_level_id(VerifyLevel level)
+{
+	static const char *const ids[] = {
+		[VERIFY_BASIC] = "basic", [VERIFY_CODE] = "code", [VERIFY_STRICT] = "strict"};
+	return ids[level];
+}
+
 static void clear_defect(gpointer data)
 {
 	Defect *defect = data;
-	g_free(defect->check);
-	g_free(defect->kind);
-	g_free(defect->function);
-	g_free(defect->message);
+	char *texts[] = {defect->check,	 defect->kind,	defect->function, defect->message,
+			 defect->before, defect->after, defect->source};
+	for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+		g_free(texts[i]);
 }
 
-Verification *verification_new(void)
+static void clear_unproved(gpointer unproved)
 {
-	Verification *verification = g_rc_box_new0(Verification);
-	verification->defects = g_array_new(FALSE, FALSE, sizeof(Defect));
-	g_array_set_clear_func(verification->defects, clear_defect);
-	return verification;
+	g_free(((Unproved *)unproved)->function);
+	g_free(((Unproved *)unproved)->reason);
+}
+
+Verification *verification_new(VerifyLevel level)
+{
+	Verification verification = {level, g_array_new(FALSE, FALSE, sizeof(Defect)),
+				     .unproved = g_array_new(FALSE, FALSE, sizeof(Unproved))};
+	g_array_set_clear_func(verification.defects, clear_defect);
+	g_array_set_clear_func(verification.unproved, clear_unproved);
+	return g_rc_box_dup(sizeof verification, &verification);
 }
 
 Verification *verification_ref(const Verification *verification)
@@ -25,6 +41,7 @@ Verification *verification_ref(const Verification *verification)
 static void clear(gpointer verification)
 {
 	g_array_unref(((Verification *)verification)->defects);
+	g_array_unref(((Verification *)verification)->unproved);
 }
 
 void verification_unref(Verification *verification)
@@ -34,46 +51,140 @@ void verification_unref(Verification *verification)
 
 void verification_add(Verification *verification, const Defect *defect)
 {
-	Defect copy = {g_strdup(defect->check), g_strdup(defect->kind),
-		       defect->level,		text_unless_empty(defect->function),
-		       defect->address,		g_strdup(defect->message)};
+	Defect copy = *defect;
+	copy.check = g_strdup(defect->check);
+	copy.kind = g_strdup(defect->kind);
+	copy.message = g_strdup(defect->message);
+	copy.function = text_unless_empty(defect->function);
+	copy.before = text_unless_empty(defect->before);
+	copy.after = text_unless_empty(defect->after);
+	copy.source = text_unless_empty(defect->source);
 	g_array_append_val(verification->defects, copy);
 }
 
-Failure *verification_failure(const Verification *verification)
+void verification_add_unproved(Verification *verification, const char *function, const char *reason)
+{
+	Unproved unproved = {g_strdup(function), g_strdup(reason)};
+	g_array_append_val(verification->unproved, unproved);
+}
+
+void verification_merge(Verification *verification, const Verification *more)
+{
+	for (guint i = 0; i < more->defects->len; i++)
+		verification_add(verification, verification_defect(more, i));
+	for (guint i = 0; i < more->unproved->len; i++) {
+		const Unproved *unproved = &g_array_index(more->unproved, Unproved, i);
+		verification_add_unproved(verification, unproved->function, unproved->reason);
+	}
+	verification->rewritten += more->rewritten;
+	verification->proved += more->proved;
+	verification->refuted += more->refuted;
+}
+
+unsigned verification_count(const Verification *verification, Level level)
+{
+	unsigned count = 0;
+	for (guint i = 0; i < verification->defects->len; i++)
+		count += verification_defect(verification, i)->level == level;
+	return count;
+}
+
+static bool unproved_are_faults(const Verification *verification, const char *kind)
+{
+	return verification->level == VERIFY_STRICT && verification->unproved->len &&
+	       (!kind || g_str_equal(kind, UNPROVED_KIND));
+}
+
+static Failure *failure_of_kind(const Verification *verification, const char *kind)
 {
 	for (guint i = 0; i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
-		if (defect->level == LEVEL_ERROR)
+		if (defect_is_fault(defect, verification->level) &&
+		    (!kind || g_str_equal(defect->kind, kind)))
 			return failure_of_output(defect->kind, defect->message);
 	}
-	return NULL;
+	if (!unproved_are_faults(verification, kind))
+		return NULL;
+
+	const Unproved *first = &g_array_index(verification->unproved, Unproved, 0);
+	g_autofree char *message =
+		g_strdup_printf("%s is not proved: %s", first->function, first->reason);
+	return failure_of_output(UNPROVED_KIND, message);
+}
+
+Failure *verification_failure(const Verification *verification, const Failure *sought)
+{
+	Failure *same = sought ? failure_of_kind(verification, sought->headline) : NULL;
+	return same ? same : failure_of_kind(verification, NULL);
+}
+
+Strings *verification_functions(const Verification *verification, const char *kind)
+{
+	Strings *names = strings_new();
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < verification->defects->len; i++) {
+		const Defect *defect = verification_defect(verification, i);
+		if (defect->function && defect_is_fault(defect, verification->level) &&
+		    (!kind || g_str_equal(defect->kind, kind)) &&
+		    g_hash_table_add(seen, defect->function))
+			strings_add(names, defect->function);
+	}
+	for (guint i = 0;
+	     unproved_are_faults(verification, kind) && i < verification->unproved->len; i++)
+		if (g_hash_table_add(seen,
+				     g_array_index(verification->unproved, Unproved, i).function))
+			strings_add(names,
+				    g_array_index(verification->unproved, Unproved, i).function);
+	return names;
+}
+
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
 }
 
 GVariant *verification_to_variant(const Verification *verification)
 {
-	GVariantBuilder list;
-	g_variant_builder_init(&list, G_VARIANT_TYPE(VERIFICATION_VARIANT));
+	GVariantBuilder defects, unproved;
+	g_variant_builder_init(&defects, G_VARIANT_TYPE("a(ayayuaytaytayayay)"));
 	for (guint i = 0; i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
-		g_variant_builder_add(&list, "(^ay^ayu^ayt^ay)", defect->check, defect->kind,
-				      defect->level, defect->function ? defect->function : "",
-				      defect->address, defect->message);
+		g_variant_builder_add(&defects, "(^ay^ayu^ayt^ayt^ay^ay^ay)", defect->check,
+				      defect->kind, defect->level, or_empty(defect->function),
+				      defect->address, defect->message, defect->input_address,
+				      or_empty(defect->before), or_empty(defect->after),
+				      or_empty(defect->source));
 	}
-	return g_variant_builder_end(&list);
+
+	g_variant_builder_init(&unproved, G_VARIANT_TYPE("a(ayay)"));
+	for (guint i = 0; i < verification->unproved->len; i++) {
+		const Unproved *each = &g_array_index(verification->unproved, Unproved, i);
+		g_variant_builder_add(&unproved, "(^ay^ay)", each->function, each->reason);
+	}
+	return g_variant_new(VERIFICATION_VARIANT, verification->level, &defects, &unproved,
+			     verification->rewritten, verification->proved, verification->refuted);
 }
 
 Verification *verification_from_variant(GVariant *variant)
 {
-	Verification *verification = verification_new();
-	GVariantIter each;
-	Defect defect;
+	Verification *verification = verification_new(VERIFY_CODE);
+	g_autoptr(GVariantIter) defects = NULL;
+	g_autoptr(GVariantIter) unproved = NULL;
 	guint32 level = 0;
-	g_variant_iter_init(&each, variant);
-	while (g_variant_iter_next(&each, "(^&ay^&ayu^&ayt^&ay)", &defect.check, &defect.kind,
-				   &level, &defect.function, &defect.address, &defect.message)) {
+	g_variant_get(variant, VERIFICATION_VARIANT, &level, &defects, &unproved,
+		      &verification->rewritten, &verification->proved, &verification->refuted);
+	verification->level = MIN(level, VERIFY_STRICT);
+
+	Defect defect;
+	while (g_variant_iter_next(defects, "(^&ay^&ayu^&ayt^&ayt^&ay^&ay^&ay)", &defect.check,
+				   &defect.kind, &level, &defect.function, &defect.address,
+				   &defect.message, &defect.input_address, &defect.before,
+				   &defect.after, &defect.source)) {
 		defect.level = MIN(level, LEVEL_ERROR);
 		verification_add(verification, &defect);
 	}
+	for (const char *function, *reason;
+	     g_variant_iter_next(unproved, "(^&ay^&ay)", &function, &reason);)
+		verification_add_unproved(verification, function, reason);
 	return verification;
 }

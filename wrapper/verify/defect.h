@@ -2,36 +2,67 @@
 #pragma once
 
 #include "facts/hazard.h"
+#include "plan/settings.h"
 
+/* A text that does not apply is NULL. */
 typedef struct {
 	char *check; /* As the report names it. */
-	char *kind;  /* Finer than that. Equal for the defects of one fault. */
+	char *kind;  /* Finer than that, and equal for the defects of one fault. May be a hazard's
+			id. */
 	Level level;
-	char *function;	  /* BOLT's raw name, or NULL. */
+	char *function;	  /* BOLT's raw name. Skipping it is the likeliest cure. */
 	uint64_t address; /* In the output, or 0. */
-	char *message;
+	char *message;	  /* "function+0x12: what is wrong" */
+
+	uint64_t input_address; /* Or 0. */
+	char *before, *after;	/* The input's and the output's instruction or rule. */
+	char *source;		/* "file.c:12" */
 } Defect;
 
 typedef struct {
-	GArray *defects;
+	char *function, *reason;
+} Unproved;
+
+typedef struct {
+	VerifyLevel level;
+	GArray *defects; /* Errors first; then by check and by address. */
+	GArray *unproved;
+	unsigned rewritten, proved, refuted; /* Functions. */
 } Verification;
 
-Verification *verification_new(void);
+const char *verify_level_id(VerifyLevel level);
+
+Verification *verification_new(VerifyLevel level);
 Verification *verification_ref(const Verification *verification);
 void verification_unref(Verification *verification);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verification, verification_unref)
 
-/* Copies the texts. */
+/* Each copies the texts. */
 void verification_add(Verification *verification, const Defect *defect);
+void verification_add_unproved(Verification *verification, const char *function,
+			       const char *reason);
+void verification_merge(Verification *verification, const Verification *more);
 
-static inline const Defect *verification_defect(const Verification *verification, guint index)
+static inline Defect *verification_defect(const Verification *verification, guint index)
 {
 	return &g_array_index(verification->defects, Defect, index);
 }
 
-/* The first defect of level error as a failure, or NULL. */
-Failure *verification_failure(const Verification *verification);
+static inline bool defect_is_fault(const Defect *defect, VerifyLevel level)
+{
+	return defect->level == LEVEL_ERROR ||
+	       (defect->level == LEVEL_WARNING && level == VERIFY_STRICT);
+}
 
-#define VERIFICATION_VARIANT "a(ayayuaytay)"
+unsigned verification_count(const Verification *verification, Level level);
+
+/* The first fault as a failure, or NULL. One of the sought kind comes first; `sought` may be NULL.
+ */
+Failure *verification_failure(const Verification *verification, const Failure *sought);
+
+/* The functions of the faults of one kind, or of all if that is NULL. */
+Strings *verification_functions(const Verification *verification, const char *kind);
+
+#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayay)a(ayay)uuu)"
 GVariant *verification_to_variant(const Verification *verification);
 Verification *verification_from_variant(GVariant *variant);

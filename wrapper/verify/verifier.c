@@ -1,19 +1,11 @@
 #include "verify/verifier.h"
 
-#include <stdlib.h>
-
 #include "process/call.h"
 #include "support/error.h"
-#include "verify/check.h"
+#include "verify/comparison.h"
 
 /* The reason why the checks could not be done, else the verification. */
-#define ANSWER_TYPE "(ay" VERIFICATION_VARIANT ")"
-
-static const Check checks[] = {
-	{"structure", check_profile, false},	{"structure", check_files, false},
-	{"structure", check_structure, false},	{"hardening", check_hardening, false},
-	{"debug-info", check_debug_info, true},
-};
+#define ANSWER_TYPE "(aym" VERIFICATION_VARIANT ")"
 
 struct Verifier {
 	Supervisor *supervisor;
@@ -26,53 +18,14 @@ struct Verifier {
 	bool cancelled;
 };
 
-void comparison_report(Comparison *comparison, const char *kind, Level level, const char *format,
-		       ...)
-{
-	va_list values;
-	va_start(values, format);
-	g_autofree char *message = g_strdup_vprintf(format, values);
-	va_end(values);
-	Defect defect = {(char *)comparison->check->id, (char *)kind, level, .message = message};
-	verification_add(comparison->verification, &defect);
-}
-
-void comparison_reads(const Comparison *comparison, Side side)
-{
-	g_autofree char *note = g_strdup_printf("%d", (int)(comparison->check - checks) * 2 + side);
-	call_note(note);
-}
-
-/* The inverse of comparison_reads(). */
-static const Check *last_check(const CallResult *result, Side *side)
-{
-	size_t place = result->note ? strtoul(result->note, NULL, 10) : SIDE_INPUT;
-	*side = place % 2;
-	return &checks[place / 2 % G_N_ELEMENTS(checks)];
-}
-
 static GVariant *run_checks(const void *data)
 {
 	const Verifier *verifier = data;
-	const VerifyRequest *request = &verifier->request;
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Verification) verification = verification_new();
-	Comparison comparison = {request, .check = checks, .verification = verification};
-
-	comparison_reads(&comparison, SIDE_OUTPUT);
-	if (request->note && !note_restore(request->note, &error))
-		g_prefix_error(&error, "cannot write the output: ");
-	for (size_t row = 0; row < G_N_ELEMENTS(checks) && !error && !comparison.is_over; row++) {
-		comparison.check = &checks[row];
-		comparison_reads(&comparison, SIDE_OUTPUT);
-		if (!(verifier->left_out & 1U << row))
-			checks[row].run(&comparison, &error);
-	}
-
-	g_clear_pointer(&comparison.input, elf_file_close);
-	g_clear_pointer(&comparison.output, elf_file_close);
-	return g_variant_new("(^ay@*)", error ? error->message : "",
-			     verification_to_variant(verification));
+	g_autoptr(Verification) verification =
+		comparison_run(&verifier->request, verifier->left_out, &error);
+	return g_variant_new("(^aym@" VERIFICATION_VARIANT ")", error ? error->message : "",
+			     verification ? verification_to_variant(verification) : NULL);
 }
 
 static void on_call_end(void *context);
@@ -89,9 +42,9 @@ static void on_call_end(void *context)
 	Verifier *verifier = context;
 	const CallResult *result = call_result(verifier->call);
 	Side side;
-	const Check *check = last_check(result, &side);
-	if (result->state == CALL_CRASHED && side == SIDE_INPUT && check->is_optional &&
-	    !verifier->cancelled) {
+	const Check *check = comparison_last_check(result->note, &side);
+	if (result->state == CALL_CRASHED && side == SIDE_INPUT &&
+	    (check->traits & CHECK_OF_DEBUG_INFO) && !verifier->cancelled) {
 		verifier->left_out |= 1U << (check - checks);
 		Call *again = start_call(verifier, NULL);
 		if (again) {
@@ -118,14 +71,14 @@ void verifier_cancel(Verifier *verifier)
 	call_cancel(verifier->call);
 }
 
-static Verification *unreadable_output(const Check *check)
+static Verification *unreadable_output(const Check *check, VerifyLevel level)
 {
-	bool in_debug_info = check->run == check_debug_info;
+	bool in_debug_info = check->traits & CHECK_OF_DEBUG_INFO;
 	Defect defect = {(char *)check->id, in_debug_info ? "debug-info" : "elf", LEVEL_ERROR,
 			 .message = in_debug_info ? "the output's debug info is unreadable: its "
 						    "parser dies on it"
 						  : "the output is broken: its parser dies on it"};
-	Verification *verification = verification_new();
+	Verification *verification = verification_new(level);
 	verification_add(verification, &defect);
 	return verification;
 }
@@ -133,27 +86,29 @@ static Verification *unreadable_output(const Check *check)
 Verification *verifier_result(const Verifier *verifier, GError **error)
 {
 	static const char *const reasons[] = {
-		[CALL_CRASHED] = "died on the input",
+		[CALL_CRASHED] = "crashed, which a damaged file or a bug of ours can cause",
 		[CALL_RAN_AWAY] = "ran out of time or memory",
 		[CALL_LOST] = "was killed each time",
 	};
 	const CallResult *result = call_result(verifier->call);
 	Side side;
-	const Check *check = last_check(result, &side);
-	if (result->state == CALL_CRASHED && side == SIDE_OUTPUT)
-		return unreadable_output(check);
+	const Check *check = comparison_last_check(result->note, &side);
+	if (result->state == CALL_CRASHED && side == SIDE_OUTPUT &&
+	    (check->traits & (CHECK_FIRST | CHECK_OF_DEBUG_INFO)))
+		return unreadable_output(check, verifier->request.level);
 	if (result->state != CALL_ANSWERED) {
-		fail(error, "the output could not be verified: the %s check %s", check->id,
+		fail(error, "the output could not be verified: %s%s check %s",
+		     result->note ? "the " : "a", result->note ? check->id : "",
 		     reasons[result->state]);
 		return NULL;
 	}
 
 	const char *trouble = NULL;
 	g_autoptr(GVariant) verification = NULL;
-	g_variant_get(result->answer, "(^&ay@*)", &trouble, &verification);
-	if (*trouble)
+	g_variant_get(result->answer, "(^&aym@*)", &trouble, &verification);
+	if (!verification)
 		fail(error, "%s", trouble);
-	return *trouble ? NULL : verification_from_variant(verification);
+	return verification ? verification_from_variant(verification) : NULL;
 }
 
 void verifier_free(Verifier *verifier)

@@ -9,6 +9,10 @@ typedef struct {
 	const char *output, *profile;
 	const NoteMend *note; /* Applied first, so that the checks see the final bytes; or NULL. */
 
+	VerifyLevel level;
+	unsigned threads;
+	/* Nothing says that BOLT made the one of the other, nor with which flags. */
+	bool stands_alone;
 	bool updates_debug_info;
 	bool samples; /* Reads only some of the debug info, to cost no more than bare BOLT. */
 	uint64_t discarded_from; /* The line from which BOLT ignored the profile, or 0. */

@@ -1,0 +1,27 @@
+/* What happens when a call throws. */
+#pragma once
+
+#include "analysis/code/image.h"
+
+typedef struct ExceptionTables ExceptionTables;
+
+/* Never fails: what is damaged shows as THROW_UNREADABLE. Any thread may use the result. */
+ExceptionTables *exception_tables_read(const Image *image);
+void exception_tables_free(ExceptionTables *tables);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExceptionTables, exception_tables_free)
+
+typedef enum {
+	THROW_PASSES,	  /* There is no table, or its entry has no landing pad. */
+	THROW_TERMINATES, /* The function has a table, and that does not cover the call. */
+	THROW_LANDS,
+	THROW_UNREADABLE,
+} ThrowKind;
+
+typedef struct {
+	ThrowKind kind;
+	uint64_t landing_pad;
+	uint64_t actions; /* A digest, equal on both sides when the same types give the same values.
+			   */
+} Throw;
+
+Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address);

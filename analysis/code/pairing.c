@@ -1,0 +1,208 @@
+#include "analysis/code/pairing.h"
+
+#include <string.h>
+
+#define OLD_PREFIX ".bolt.org"
+
+static gpointer key_of(uint64_t address)
+{
+	return (gpointer)(uintptr_t)address;
+}
+
+static int compare_entries(gconstpointer left, gconstpointer right)
+{
+	const Entry *a = left, *b = right;
+	return (a->addresses[SIDE_INPUT] > b->addresses[SIDE_INPUT]) -
+	       (a->addresses[SIDE_INPUT] < b->addresses[SIDE_INPUT]);
+}
+
+/* BOLT keeps the order of the symbols, so the nth function of a name is the nth there too. */
+static void pair_symbols(Pairing *pairing)
+{
+	const Image *input = pairing->images[SIDE_INPUT], *output = pairing->images[SIDE_OUTPUT];
+	g_autoptr(GHashTable) first_unpaired = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autofree guint *next_of_name = g_new0(guint, output->symbols->len + 1);
+	for (guint i = output->symbols->len; i-- > 1;) {
+		const ElfSymbol *entry = image_symbol(output, i);
+		if (!elf_symbol_is_function(entry))
+			continue;
+		next_of_name[i] =
+			GPOINTER_TO_UINT(g_hash_table_lookup(first_unpaired, entry->name));
+		g_hash_table_insert(first_unpaired, (char *)entry->name, GUINT_TO_POINTER(i));
+	}
+
+	for (guint i = 1; i < input->symbols->len; i++) {
+		const ElfSymbol *entry = image_symbol(input, i);
+		guint partner =
+			elf_symbol_is_function(entry)
+				? GPOINTER_TO_UINT(g_hash_table_lookup(first_unpaired, entry->name))
+				: 0;
+		if (!partner)
+			continue;
+		if (next_of_name[partner])
+			g_hash_table_insert(first_unpaired, (char *)entry->name,
+					    GUINT_TO_POINTER(next_of_name[partner]));
+		Entry paired = {
+			{entry->symbol.st_value, image_symbol(output, partner)->symbol.st_value}};
+		if (image_is_code(input, entry->symbol.st_value))
+			g_array_append_val(pairing->entries, paired);
+	}
+}
+
+static void index_entries(Pairing *pairing)
+{
+	GArray *entries = pairing->entries;
+	guint kept = 0;
+	g_array_sort(entries, compare_entries);
+	for (guint i = 0; i < entries->len; i++)
+		if (!kept || compare_entries(&g_array_index(entries, Entry, kept - 1),
+					     &g_array_index(entries, Entry, i)))
+			g_array_index(entries, Entry, kept++) = g_array_index(entries, Entry, i);
+	g_array_set_size(entries, kept);
+
+	for (Side side = 0; side < SIDE_COUNT; side++) {
+		pairing->entry_at[side] = g_hash_table_new(NULL, NULL);
+		for (guint i = kept; i-- > 0;) {
+			Entry *entry = &g_array_index(entries, Entry, i);
+			g_hash_table_insert(pairing->entry_at[side], key_of(entry->addresses[side]),
+					    entry);
+		}
+	}
+}
+
+static bool is_in_new_text(const Pairing *pairing, uint64_t address)
+{
+	const Region *region = image_region_at(pairing->images[SIDE_OUTPUT], address);
+	return pairing->moves_functions && region &&
+	       g_str_has_prefix(region->section->name, ".text");
+}
+
+static bool is_rewritten(const Pairing *pairing, const Routine *before, const Routine *after)
+{
+	if (before->address != after->address)
+		return true;
+	if (pairing->moves_functions)
+		return is_in_new_text(pairing, after->address);
+	const uint8_t *old_bytes =
+		image_bytes(pairing->images[SIDE_INPUT], before->address, before->size);
+	const uint8_t *new_bytes =
+		image_bytes(pairing->images[SIDE_OUTPUT], before->address, before->size);
+	return !old_bytes || !new_bytes || memcmp(old_bytes, new_bytes, before->size) != 0;
+}
+
+static void pair_routines(Pairing *pairing)
+{
+	const GArray *routines = pairing->images[SIDE_INPUT]->routines;
+	for (guint i = 0; i < routines->len; i++) {
+		const Routine *before = &g_array_index(routines, Routine, i);
+		const Entry *entry = pairing_entry(pairing, SIDE_INPUT, before->address);
+		const Routine *after = entry ? image_routine_at(pairing->images[SIDE_OUTPUT],
+								entry->addresses[SIDE_OUTPUT])
+					     : NULL;
+		FunctionPair pair = {{before, after},
+				     after && is_rewritten(pairing, before, after)};
+		g_array_append_val(pairing->functions, pair);
+	}
+}
+
+static char *read_command_line(const ElfFile *output)
+{
+	static const char lead[] = "command line: ";
+	const ElfSection *note = elf_section_named(output, ".note.bolt_info");
+	const char *bytes =
+		note ? (const char *)elf_bytes(output, note->header.sh_offset, note->header.sh_size)
+		     : NULL;
+	const char *line = bytes ? memmem(bytes, note->header.sh_size, lead, strlen(lead)) : NULL;
+	return line ? g_strndup(line + strlen(lead),
+				(size_t)(bytes + note->header.sh_size - line) - strlen(lead))
+		    : g_strdup("");
+}
+
+Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
+{
+	g_autoptr(Image) before = image_read(input);
+	g_autoptr(Image) after = image_read(output);
+	if (!before || !after)
+		return NULL;
+
+	Pairing *pairing = g_new(Pairing, 1);
+	*pairing = (Pairing){
+		.images = {g_steal_pointer(&before), g_steal_pointer(&after)},
+		.functions = g_array_new(FALSE, FALSE, sizeof(FunctionPair)),
+		.entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+		.command_line = read_command_line(output),
+		.has_symbols = elf_section_of_type(output, SHT_SYMTAB) ||
+			       !elf_section_of_type(input, SHT_SYMTAB),
+		.moves_functions = elf_section_named(output, OLD_PREFIX ".text") &&
+				   !elf_section_named(input, OLD_PREFIX ".text"),
+		.is_instrumented = elf_section_named(output, ".bolt.instr.counters") != NULL,
+	};
+	if (pairing->has_symbols)
+		pair_symbols(pairing);
+	index_entries(pairing);
+	pair_routines(pairing);
+	return pairing;
+}
+
+void pairing_free(Pairing *pairing)
+{
+	for (Side side = 0; side < SIDE_COUNT; side++) {
+		g_hash_table_unref(pairing->entry_at[side]);
+		image_free(pairing->images[side]);
+	}
+	g_array_unref(pairing->functions);
+	g_array_unref(pairing->entries);
+	g_free(pairing->command_line);
+	g_free(pairing);
+}
+
+const Entry *pairing_entry(const Pairing *pairing, Side side, uint64_t address)
+{
+	return g_hash_table_lookup(pairing->entry_at[side], key_of(address));
+}
+
+static const FunctionPair *parent_of(const Pairing *pairing, const Routine *fragment)
+{
+	for (guint i = 0; i < pairing->functions->len; i++) {
+		const FunctionPair *pair = pairing_function(pairing, i);
+		if (pair->is_rewritten && pair->routines[SIDE_INPUT]->family == fragment->family)
+			return pair;
+	}
+	return NULL;
+}
+
+const FunctionPair *pairing_function_at(const Pairing *pairing, Side side, uint64_t address)
+{
+	const GArray *routines = pairing->images[SIDE_INPUT]->routines;
+	const Routine *routine = image_routine_at(pairing->images[side], address);
+	if (!routine || side == SIDE_INPUT)
+		return routine ? pairing_function(pairing, (guint)(routine -
+								   (const Routine *)routines->data))
+			       : NULL;
+
+	const Entry *entry = pairing_entry(pairing, SIDE_OUTPUT, routine->address);
+	if (entry)
+		return pairing_function_at(pairing, SIDE_INPUT, entry->addresses[SIDE_INPUT]);
+	return routine->is_fragment ? parent_of(pairing, routine) : NULL;
+}
+
+bool pairing_keeps_old_code(const Pairing *pairing, uint64_t address)
+{
+	return !is_in_new_text(pairing, address) &&
+	       image_is_code(pairing->images[SIDE_OUTPUT], address);
+}
+
+bool pairing_has_flag(const Pairing *pairing, const char *name)
+{
+	bool is_on = false;
+	size_t length = strlen(name);
+	for (const char *at = pairing->command_line; (at = strstr(at, name)); at += length) {
+		const char *rest = at + length;
+		bool starts_word = at - pairing->command_line >= 2 && at[-1] == '-' &&
+				   (at[-2] == '-' || at[-2] == ' ');
+		if (starts_word && strchr(" =", *rest))
+			is_on = !g_regex_match_simple("^=(0|false|none)\\b", rest,
+						      G_REGEX_RAW | G_REGEX_CASELESS, 0);
+	}
+	return is_on;
+}

@@ -1,0 +1,20 @@
+#include "verify/check.h"
+
+/* Defects of one level are listed in this order, and the first is the one that is repaired first.
+ */
+const Check checks[] = {
+	{"structure", check_profile, CHECK_FIRST | CHECK_BASIC},
+	{"structure", check_files, CHECK_FIRST | CHECK_BASIC},
+	{"structure", check_structure, CHECK_FIRST | CHECK_BASIC},
+
+	{"code", check_code, 0},
+
+	{"hardening", check_hardening, CHECK_BASIC},
+
+	{"debug-info", check_debug_info, CHECK_BASIC | CHECK_OF_DEBUG_INFO},
+	{0},
+};
+
+const FunctionCheck function_checks[] = {
+	{0},
+};
