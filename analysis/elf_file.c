@@ -6,10 +6,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/reading.h"
+
 /* O_NONBLOCK, so that a FIFO is refused rather than waited for. */
 static int open_regular(const char *path, struct stat *status)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = reading_open(path, O_NONBLOCK);
 	if (fd < 0 || (fstat(fd, status) == 0 && S_ISREG(status->st_mode)))
 		return fd;
 	close(fd);

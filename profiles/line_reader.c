@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "support/reading.h"
 #include "support/text.h"
 
 enum { END = -1 };
@@ -25,7 +26,7 @@ LineReader *line_reader_open(const char *path, GError **error)
 		return NULL;
 	}
 	char start[2] = "";
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int fd = reading_open(path, 0);
 	if (fd < 0) {
 		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
 				    g_strerror(errno));

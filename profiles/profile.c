@@ -5,6 +5,7 @@
 
 #include "profiles/fdata.h"
 #include "profiles/yaml_profile.h"
+#include "support/reading.h"
 
 /* These bound the memory of a summary, whatever the size of the profile. */
 enum { TABLE_BYTES_LIMIT = 80 << 20, ENTRY_OVERHEAD = 64, CALLS_LIMIT = 500000 };
@@ -13,7 +14,7 @@ static bool is_perf_data(const char *path)
 {
 	static const char magic[] = "PERFILE";
 	char start[sizeof magic] = "";
-	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? reading_open_stream(path) : NULL;
 	if (!file)
 		return false;
 	bool matches = fread(start, sizeof magic - 1, 1, file) == 1 && g_str_equal(start, magic);

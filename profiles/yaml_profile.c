@@ -5,6 +5,8 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "support/reading.h"
+
 enum { FUNCTION_DEPTH = 3, DEPTH_LIMIT = 32 }; /* The root, `functions`, one function. */
 
 typedef struct {
@@ -152,7 +154,7 @@ static void walk_events(yaml_parser_t *parser, Profile *profile)
 
 bool yaml_profile_read(const char *path, Profile *profile, GError **error)
 {
-	FILE *file = fopen(path, "rbe");
+	FILE *file = reading_open_stream(path);
 	if (!file) {
 		g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_UNREADABLE,
 				    g_strerror(errno));

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/files.h"
+
 #define REGEX_SPECIALS "\\^$.|?*+()[]{}"
 
 /* From the C++ runtime, which has no C header. */
@@ -61,13 +63,15 @@ Strings *function_entries(const Arguments *arguments, unsigned trait, bool exact
 		if (!(argument->traits & trait) || !!(argument->traits & EXACT_NAMES) != exact ||
 		    !argument->value || argument->overridden_by)
 			continue;
-		g_autofree char *lines = NULL;
 		bool in_file = argument->traits & READS_FILE;
-		if (in_file && !(g_file_test(argument->value, G_FILE_TEST_IS_REGULAR) &&
-				 g_file_get_contents(argument->value, &lines, NULL, NULL)))
+		g_autoptr(GString) lines =
+			in_file && g_file_test(argument->value, G_FILE_TEST_IS_REGULAR)
+				? file_read(argument->value, G_MAXINT32, NULL)
+				: NULL;
+		if (in_file && !lines)
 			continue;
-		g_auto(GStrv) split =
-			g_strsplit(in_file ? lines : argument->value, in_file ? "\n" : ",", -1);
+		g_auto(GStrv) split = g_strsplit(in_file ? lines->str : argument->value,
+						 in_file ? "\n" : ",", -1);
 		for (char **entry = split; *entry; entry++)
 			if (**entry)
 				strings_add(entries, *entry);

@@ -1,10 +1,12 @@
 #include "process/call.h"
 
 #include <string.h>
+#include <sysexits.h>
 #include <unistd.h>
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/reading.h"
 #include "support/text.h"
 
 enum { MOST_ATTEMPTS = 3 };
@@ -42,7 +44,10 @@ void call_note(const char *note)
 static void answer(void *data)
 {
 	const CallSpec *spec = data;
+	reading_take_refusal();
 	g_autoptr(GVariant) value = g_variant_ref_sink(spec->function(spec->data));
+	if (reading_take_refusal())
+		_exit(EX_TEMPFAIL);
 	write_frame(true, g_variant_get_data(value), g_variant_get_size(value));
 }
 
@@ -79,6 +84,8 @@ static CallState state_after(const Call *call, const ChildExit *exit)
 		return CALL_ANSWERED;
 	if (exit->ending == ENDED_TIMEOUT || exit->ending == ENDED_MEMORY)
 		return CALL_RAN_AWAY;
+	if (exit->ending == ENDED_EXIT && exit->code == EX_TEMPFAIL)
+		return CALL_REFUSED;
 	bool crashed = exit->ending == ENDED_SIGNAL ? signal_is_crash(exit->code)
 						    : exit->ending == ENDED_EXIT && exit->code;
 	return crashed ? CALL_CRASHED : CALL_LOST;
@@ -96,7 +103,7 @@ static void on_child_exit(void *context, const ChildExit *exit)
 
 	CallState state = state_after(call, exit);
 	bool may_retry = !call->cancelled && call->attempts < MOST_ATTEMPTS;
-	if (state == CALL_LOST && may_retry && start_child(call, NULL))
+	if ((state == CALL_LOST || state == CALL_REFUSED) && may_retry && start_child(call, NULL))
 		return;
 	call->result.state = state;
 	if (call->on_end)
@@ -137,6 +144,10 @@ Call *call_run(Supervisor *supervisor, const CallSpec *spec, const char *what, G
 	}
 	if (call && call->result.state == CALL_LOST) {
 		fail(error, "the process that %s was killed %d times", what, MOST_ATTEMPTS);
+		return NULL;
+	}
+	if (call && call->result.state == CALL_REFUSED) {
+		fail(error, "the process that %s " CALL_REFUSED_PHRASE, what);
 		return NULL;
 	}
 	return g_steal_pointer(&call);

@@ -1,6 +1,6 @@
 /*
  * Runs one of our functions in a child, since parsers can die, and requires its answer: silence is
- * never taken for one. A child that is killed from outside is started again.
+ * never taken for one. A child that is killed from outside, or refused a file, is started again.
  */
 #pragma once
 
@@ -20,7 +20,11 @@ typedef enum {
 	CALL_CRASHED,
 	CALL_RAN_AWAY, /* Past its time or its memory. */
 	CALL_LOST,     /* Cancelled, or killed every time. It says nothing about the data. */
+	CALL_REFUSED,  /* The system kept a file from it every time, so its answer is void. */
 } CallState;
+
+#define CALL_REFUSED_PHRASE                                                                        \
+	"could not open a file: too many are open (ulimit -n), or the system failed"
 
 typedef struct {
 	CallState state;
@@ -33,7 +37,7 @@ typedef struct Call Call;
 /* `on_end`, which may be NULL, is called from supervisor_poll() and may free the Call. */
 Call *call_start(Supervisor *supervisor, const CallSpec *spec, void (*on_end)(void *context),
 		 void *context, GError **error);
-/* Waits for the end. Fails when the call is lost; `what` completes "the process that ...". */
+/* Waits for the end. Fails if it is lost or refused; `what` completes "the process that ...". */
 Call *call_run(Supervisor *supervisor, const CallSpec *spec, const char *what, GError **error);
 void call_cancel(Call *call);
 const CallResult *call_result(const Call *call);

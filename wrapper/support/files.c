@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support/error.h"
+#include "support/reading.h"
 #include "support/text.h"
 
 enum { BLOCK_SIZE = 1 << 16 };
@@ -46,7 +47,7 @@ GString *file_read(const char *path, size_t limit, GError **error)
 {
 	g_autoptr(GString) text = g_string_new(NULL);
 	const char *name = path ? path : "standard input";
-	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+	int fd = path ? reading_open(path, 0) : dup(STDIN_FILENO);
 	bool whole = fd >= 0 && read_bounded(fd, limit, text);
 	if (!whole && errno == EFBIG)
 		fail(error, "%s is larger than the limit of %zu MiB", name, limit >> 20);

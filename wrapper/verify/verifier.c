@@ -89,6 +89,7 @@ Verification *verifier_result(const Verifier *verifier, GError **error)
 		[CALL_CRASHED] = "crashed, which a damaged file or a bug of ours can cause",
 		[CALL_RAN_AWAY] = "ran out of time or memory",
 		[CALL_LOST] = "was killed each time",
+		[CALL_REFUSED] = CALL_REFUSED_PHRASE,
 	};
 	const CallResult *result = call_result(verifier->call);
 	Side side;

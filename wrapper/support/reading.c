@@ -1,0 +1,34 @@
+#include "support/reading.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+static bool was_refused;
+
+static void note_failure(void)
+{
+	was_refused |= errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
+}
+
+int reading_open(const char *path, int flags)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | flags);
+	if (fd < 0)
+		note_failure();
+	return fd;
+}
+
+FILE *reading_open_stream(const char *path)
+{
+	FILE *stream = fopen(path, "rbe");
+	if (!stream)
+		note_failure();
+	return stream;
+}
+
+bool reading_take_refusal(void)
+{
+	bool refused = was_refused;
+	was_refused = false;
+	return refused;
+}
