@@ -1,7 +1,7 @@
 /* What happens when a call throws. */
 #pragma once
 
-#include "analysis/code/image.h"
+#include "analysis/code/frames.h"
 
 typedef struct ExceptionTables ExceptionTables;
 
@@ -25,3 +25,9 @@ typedef struct {
 } Throw;
 
 Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address);
+
+/* Those by which it finds a function's table. */
+const FrameTables *exception_tables_frames(const ExceptionTables *tables);
+
+/* Whether an entry's table counts its landing pads from address 0, which a runtime may misread. */
+bool exception_tables_count_from_zero(const ExceptionTables *tables, const FrameEntry *entry);
