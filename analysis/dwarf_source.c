@@ -5,24 +5,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/dwarf_cursor.h"
 #include "analysis/elf_decompress.h"
-
-typedef struct {
-	const uint8_t *at, *end;
-} Cursor;
-
-/* LEB128; 0 at the end. */
-static uint64_t read_number(Cursor *cursor)
-{
-	uint64_t number = 0;
-	for (unsigned shift = 0; cursor->at < cursor->end; shift += 7) {
-		uint8_t byte = *cursor->at++;
-		number |= shift < 64 ? (uint64_t)(byte & 0x7f) << shift : 0;
-		if (!(byte & 0x80))
-			break;
-	}
-	return number;
-}
 
 /*
  * BOLT writes DW_AT_GNU_ranges_base as a constant, which debuggers accept, while libdwarf refuses
@@ -38,17 +22,18 @@ static GArray *find_constant_bases(const ElfFile *file)
 	if (!start || elf_debug_compression(file, section))
 		return offsets;
 
-	for (Cursor cursor = {start, start + section->header.sh_size}; cursor.at < cursor.end;) {
-		if (!read_number(&cursor)) /* The code, or the end of a table. */
+	DwarfCursor cursor = {start, start + section->header.sh_size, false};
+	while (dwarf_left(&cursor)) {
+		if (!dwarf_uleb(&cursor)) /* The code, or the end of a table. */
 			continue;
-		read_number(&cursor); /* The tag. */
-		read_number(&cursor); /* Whether it has children. */
+		dwarf_uleb(&cursor); /* The tag. */
+		dwarf_uleb(&cursor); /* Whether it has children. */
 		for (uint64_t name = 1, form = 1; name || form;) {
 			uint64_t offset = section->header.sh_offset + (uint64_t)(cursor.at - start);
-			name = read_number(&cursor);
-			form = read_number(&cursor);
+			name = dwarf_uleb(&cursor);
+			form = dwarf_uleb(&cursor);
 			if (form == DW_FORM_implicit_const)
-				read_number(&cursor);
+				dwarf_uleb(&cursor);
 			if (name == DW_AT_GNU_ranges_base && form != DW_FORM_sec_offset)
 				g_array_append_val(offsets, offset);
 		}

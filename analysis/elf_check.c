@@ -28,6 +28,8 @@ static char *check_loads(const ElfFile *file)
 {
 	if (!elf_segment_of_type(file, PT_LOAD))
 		return g_strdup("it has no loadable segment");
+	if (file->segment_count > ELF_MOST_SEGMENTS)
+		return g_strdup("it has more segments than Linux loads");
 	for (size_t i = 0; i < file->segment_count; i++) {
 		const GElf_Phdr *load = &file->segments[i];
 		if (load->p_type != PT_LOAD || !load->p_memsz)

@@ -3,6 +3,8 @@
 
 #include "analysis/elf_file.h"
 
+enum { ELF_MOST_SEGMENTS = 65536 / sizeof(Elf64_Phdr) }; /* The limit of Linux. */
+
 /*
  * The first defect of `output`, as a phrase, or NULL. What is already wrong with `input` is no
  * defect. `input` may be NULL when it cannot be read.

@@ -49,6 +49,16 @@ static GBytes *inflate(const ElfFile *file, const ElfSection *section)
 	return data ? g_bytes_new_static(data->d_buf, data->d_size) : NULL;
 }
 
+GBytes *elf_debug_contents(const ElfFile *file, const ElfSection *section)
+{
+	const uint8_t *bytes = elf_bytes(file, section->header.sh_offset, section->header.sh_size);
+	if (!bytes || section->header.sh_type == SHT_NOBITS)
+		return NULL;
+	return elf_debug_compression(file, section)
+		       ? inflate(file, section)
+		       : g_bytes_new_static(bytes, section->header.sh_size);
+}
+
 /* ".zdebug_x" becomes ".debug_x" by starting one byte later, on a new dot. */
 static bool rename_gnu_section(const ElfFile *file, Elf64_Shdr *header, int fd, GError **error)
 {

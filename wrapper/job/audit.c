@@ -65,6 +65,20 @@ static GVariant *compare_images(const void *data)
 	return g_variant_new_bytestring(defect ? defect : "");
 }
 
+static void warn_of_strip(Outcome *outcome, const char *strip, const char *damage)
+{
+	static const char id[] = "strip-breaks-output";
+	outcome_warn(outcome, id,
+		     "the output would not survive %s: afterwards %s. Do not strip it, or try "
+		     "llvm-strip (https://github.com/llvm/llvm-project/issues/89336)",
+		     strip, damage);
+
+	Warning *warning = &g_array_index(outcome->warnings, Warning, outcome->warnings->len - 1);
+	const Verification *shown = outcome->verification;
+	for (guint i = 0; shown && i < shown->defects->len; i++)
+		warning->repeats_finding |= g_str_equal(verification_defect(shown, i)->kind, id);
+}
+
 static void audit_strip(const Session *session, const Trial *passed, Outcome *outcome)
 {
 	if (!passed->output || !session->writes_binary)
@@ -93,11 +107,7 @@ static void audit_strip(const Session *session, const Trial *passed, Outcome *ou
 			"STRIP to the one that packaging uses",
 			strip);
 	else if (*g_variant_get_bytestring(answer))
-		outcome_warn(
-			outcome, "strip-breaks-output",
-			"the output would not survive %s: afterwards %s. Do not strip it, or try "
-			"llvm-strip (https://github.com/llvm/llvm-project/issues/89336)",
-			strip, g_variant_get_bytestring(answer));
+		warn_of_strip(outcome, strip, g_variant_get_bytestring(answer));
 }
 
 void audit_run(const Diagnosis *diagnosis, const Trial *passed, Outcome *outcome)

@@ -81,7 +81,7 @@ void outcome_warn(Outcome *outcome, const char *id, const char *format, ...)
 {
 	va_list values;
 	va_start(values, format);
-	Warning warning = {g_strdup(id), g_strdup_vprintf(format, values)};
+	Warning warning = {g_strdup(id), g_strdup_vprintf(format, values), false};
 	va_end(values);
 	g_array_append_val(outcome->warnings, warning);
 }

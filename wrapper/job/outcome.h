@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
 	char *id;
 	char *message;
+	bool repeats_finding; /* So it is not printed, though the report lists it. */
 } Warning;
 
 /* What a command is asked to do. The last two are NULL until they are known. */

@@ -166,8 +166,9 @@ char *github_annotations(const Outcome *outcome)
 			 message);
 	}
 	for (guint i = 0; i < outcome->warnings->len; i++)
-		annotate(out, "warning", input_of(outcome),
-			 g_array_index(outcome->warnings, Warning, i).message);
+		if (!g_array_index(outcome->warnings, Warning, i).repeats_finding)
+			annotate(out, "warning", input_of(outcome),
+				 g_array_index(outcome->warnings, Warning, i).message);
 	return g_string_free(out, FALSE);
 }
 

@@ -108,7 +108,9 @@ static void write_repair(Page *page, const Outcome *outcome)
 static void write_warnings(Page *page, const Outcome *outcome)
 {
 	for (guint i = 0; i < outcome->warnings->len; i++)
-		field(page, "warning", g_array_index(outcome->warnings, Warning, i).message);
+		if (!g_array_index(outcome->warnings, Warning, i).repeats_finding)
+			field(page, "warning",
+			      g_array_index(outcome->warnings, Warning, i).message);
 	if (outcome->facts && outcome->facts->gap)
 		field(page, "note", outcome->facts->gap);
 	if (outcome->cut_short)

@@ -45,6 +45,7 @@ extern const Check checks[];
 
 CheckFunction check_profile, check_files, check_structure, check_code, check_hardening,
 	check_debug_info;
+CheckFunction check_layout, check_symbols, check_stripping;
 
 /* A check of one rewritten function, in the thread that has just walked it. */
 typedef struct {

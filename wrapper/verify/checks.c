@@ -6,12 +6,15 @@ const Check checks[] = {
 	{"structure", check_profile, CHECK_FIRST | CHECK_BASIC},
 	{"structure", check_files, CHECK_FIRST | CHECK_BASIC},
 	{"structure", check_structure, CHECK_FIRST | CHECK_BASIC},
+	{"structure", check_layout, 0},
 
 	{"code", check_code, 0},
 
+	{"symbols", check_symbols, 0},
 	{"hardening", check_hardening, CHECK_BASIC},
 
 	{"debug-info", check_debug_info, CHECK_BASIC | CHECK_OF_DEBUG_INFO},
+	{"packaging", check_stripping, 0},
 	{0},
 };
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "process/call.h"
+#include "verify/debug_comparison.h"
 
 struct SharedProofs {
 	GMutex lock;
@@ -178,6 +179,8 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 		proof_clear(&shared.proofs[i]);
 	g_free(shared.proofs);
 	comparison->proofs = NULL;
+	if (pairing && !*error)
+		add_source_lines(comparison);
 }
 
 Verification *comparison_run(const VerifyRequest *request, unsigned left_out, GError **error)

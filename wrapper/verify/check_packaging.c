@@ -1,0 +1,29 @@
+/* The tools that make packages would leave the output working, if they left the input so. */
+#include "analysis/elf_packaging.h"
+#include "verify/debug_comparison.h"
+
+bool check_stripping(Comparison *comparison, GError **error G_GNUC_UNUSED)
+{
+	g_autofree char *inherited = elf_strip_obstacle(comparison->input);
+	g_autofree char *obstacle = inherited ? NULL : elf_strip_obstacle(comparison->output);
+	if (obstacle)
+		comparison_report(comparison, "strip-breaks-output", LEVEL_WARNING,
+				  "GNU strip and objcopy would break the output, and eu-strip may: "
+				  "%s. Use llvm-strip, or give BOLT -use-gnu-stack",
+				  obstacle);
+	return true;
+}
+
+void compare_for_dwz(const DebugComparison *debug)
+{
+	static const Check packaging = {.id = "packaging"};
+	Comparison comparison = *debug->comparison;
+	comparison.check = &packaging;
+
+	g_autofree char *inherited = elf_dwz_obstacle(debug->audits[SIDE_INPUT]);
+	g_autofree char *obstacle = inherited ? NULL : elf_dwz_obstacle(debug->audits[SIDE_OUTPUT]);
+	if (obstacle)
+		comparison_report(&comparison, "dwz-refuses", LEVEL_WARNING,
+				  "dwz accepts the input and would refuse the output: %s",
+				  obstacle);
+}
