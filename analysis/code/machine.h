@@ -71,6 +71,7 @@ typedef struct {
 	bool is_inverted;    /* A branch that is taken when `operation` does not hold. */
 	bool tests_equality; /* A branch whose `operation` is that the last comparison was equal. */
 	bool is_landing;     /* An indirect branch may land here: endbr64, bti, paciasp. */
+	bool needs_alignment; /* Its access faults unless it is aligned to 16 bytes. */
 	bool toggles_signing; /* It signs or authenticates the return address. */
 } Instruction;
 

@@ -203,6 +203,9 @@ static void describe_generally(Decoded *decoded, InstructionKind kind)
 
 	instruction->operation = hash_pair(
 		hash_pair(decoded->info.mnemonic, decoded->info.attributes & prefixes), shape);
+	ZydisExceptionClass faults = decoded->info.meta.exception_class;
+	instruction->needs_alignment =
+		faults == ZYDIS_EXCEPTION_CLASS_SSE1 || faults == ZYDIS_EXCEPTION_CLASS_AVX1;
 	if (has_effect(decoded))
 		instruction->kind = INSTRUCTION_EFFECT;
 }

@@ -1,16 +1,148 @@
-/* Counts the rewritten functions, which no check proves yet. */
+/* Each rewritten function does what it did. The functions are shared out among the cores. */
 #include "verify/comparison.h"
 
-void proof_clear(Proof *proof)
+static const char *const topics[] = {[TOPIC_CODE] = "code",
+				     [TOPIC_STACK] = "stack",
+				     [TOPIC_EXCEPTIONS] = "exceptions",
+				     [TOPIC_HARDENING] = "hardening"};
+
+typedef struct {
+	const ExceptionTables *tables[SIDE_COUNT];
+	Proof *proofs;
+	gint next;
+} Queue;
+
+typedef struct {
+	Comparison comparison;
+	Queue *queue;
+	GThread *thread;
+} Worker;
+
+static void note_unproved(Comparison *comparison, const FunctionPair *function, const char *reason)
 {
-	g_free(proof->reason);
+	g_autofree char *name = image_routine_name(comparison->pairing->images[SIDE_INPUT],
+						   function->routines[SIDE_INPUT]);
+	verification_add_unproved(comparison->verification, name, reason);
+}
+
+static void note_proof(Comparison *comparison, const FunctionPair *function, const Proof *proof)
+{
+	Verification *verification = comparison->verification;
+	verification->rewritten++;
+	verification->proved += proof->state == PROOF_PROVED;
+	verification->refuted += proof->state == PROOF_REFUTED;
+	if (proof->state == PROOF_UNPROVED)
+		note_unproved(comparison, function, proof->reason);
+	if (proof->state != PROOF_REFUTED)
+		return;
+
+	const uint64_t *at = proof->place.addresses;
+	comparison->check = &(Check){.id = topics[proof->topic]};
+	comparison_report_at(comparison,
+			     (Spot){topics[proof->topic],
+				    LEVEL_ERROR,
+				    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
+				    .function = function},
+			     "%s", proof->reason);
+	comparison->check = NULL;
+}
+
+static gpointer work(gpointer data)
+{
+	Worker *worker = data;
+	Queue *queue = worker->queue;
+	Comparison *comparison = &worker->comparison;
+	const Pairing *pairing = comparison->pairing;
+	comparison_reads(comparison, SIDE_OUTPUT);
+	g_autoptr(CodeReader) before = code_reader_new(pairing->images[SIDE_INPUT], false);
+	g_autoptr(CodeReader) after =
+		code_reader_new(pairing->images[SIDE_OUTPUT], pairing->is_instrumented);
+	FunctionWork job = {.readers = {before, after},
+			    .tables = {queue->tables[SIDE_INPUT], queue->tables[SIDE_OUTPUT]}};
+	g_autoptr(Prover) prover = prover_new(pairing, job.tables, job.readers);
+
+	for (guint index;
+	     (index = (guint)g_atomic_int_add(&queue->next, 1)) < pairing->functions->len;) {
+		job.function = pairing_function(pairing, index);
+		if (!job.function->is_rewritten)
+			continue;
+		queue->proofs[index] = prover_prove(prover, job.function);
+		job.proof = &queue->proofs[index];
+		note_proof(comparison, job.function, job.proof);
+		for (const FunctionCheck *check = function_checks; check->id; check++) {
+			comparison->check = &(Check){.id = check->id};
+			check->run(comparison, &job);
+		}
+		code_reader_forget(before);
+		code_reader_forget(after);
+	}
+	comparison->check = NULL;
+	return NULL;
+}
+
+static int compare_places(gconstpointer left, gconstpointer right)
+{
+	const Defect *a = left, *b = right;
+	int order = g_strcmp0(a->kind, b->kind);
+	if (!order && a->address != b->address)
+		order = a->address < b->address ? -1 : 1;
+	return order ? order : g_strcmp0(a->function, b->function);
+}
+
+static int compare_unproved(gconstpointer left, gconstpointer right)
+{
+	return g_strcmp0(((const Unproved *)left)->function, ((const Unproved *)right)->function);
+}
+
+static Proof *prove_all(Comparison *comparison)
+{
+	const Pairing *pairing = comparison->pairing;
+	g_autoptr(ExceptionTables) before = exception_tables_read(pairing->images[SIDE_INPUT]);
+	g_autoptr(ExceptionTables) after = exception_tables_read(pairing->images[SIDE_OUTPUT]);
+	Queue queue = {{before, after}, g_new0(Proof, pairing->functions->len + 1), 0};
+
+	unsigned count = MAX(comparison->request->threads, 1);
+	g_autofree Worker *workers = g_new0(Worker, count);
+	for (unsigned i = count; i-- > 0;) {
+		workers[i] = (Worker){*comparison, &queue, NULL};
+		workers[i].comparison.verification = verification_new(comparison->request->level);
+		if (i)
+			workers[i].thread = g_thread_try_new("code", work, &workers[i], NULL);
+	}
+	work(&workers[0]);
+
+	for (unsigned i = 0; i < count; i++) {
+		if (workers[i].thread)
+			g_thread_join(workers[i].thread);
+		verification_merge(comparison->verification, workers[i].comparison.verification);
+		verification_unref(workers[i].comparison.verification);
+	}
+	/* Which thread had a function must not show. */
+	g_array_sort(comparison->verification->defects, compare_places);
+	g_array_sort(comparison->verification->unproved, compare_unproved);
+	return queue.proofs;
+}
+
+static void leave_unproved(Comparison *comparison, const char *reason)
+{
+	const Pairing *pairing = comparison->pairing;
+	for (guint i = 0; i < pairing->functions->len; i++)
+		if (pairing_function(pairing, i)->is_rewritten)
+			note_proof(comparison, pairing_function(pairing, i),
+				   &(Proof){PROOF_UNPROVED, .reason = (char *)reason});
 }
 
 bool check_code(Comparison *comparison, GError **error G_GNUC_UNUSED)
 {
-	for (guint i = 0; i < comparison->pairing->functions->len; i++)
-		comparison->verification->rewritten +=
-			pairing_function(comparison->pairing, i)->is_rewritten;
-	comparison_share_proofs(comparison, NULL);
+	const Pairing *pairing = comparison->pairing;
+	Proof *proofs = NULL;
+	if (!pairing->has_symbols)
+		verification_add_unproved(comparison->verification, "*",
+					  "the output has no symbol table");
+	else if (!pairing->images[SIDE_INPUT]->machine || !pairing->images[SIDE_OUTPUT]->machine)
+		leave_unproved(comparison, "only x86-64 and AArch64 code is decoded");
+	else
+		proofs = prove_all(comparison);
+	comparison_share_proofs(comparison, proofs);
 	return true;
 }
