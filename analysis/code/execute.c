@@ -1,4 +1,6 @@
 /* Runs one side on symbolic values, up to its next event. */
+#include <string.h>
+
 #include "analysis/code/walk.h"
 
 enum { MOST_JUMPS = 256, LARGEST_FRAME = 1 << 28 };
@@ -274,6 +276,12 @@ static void locate(Step *step, uint64_t inside)
 	step->routine = span ? *span : (Span){inside, 1};
 }
 
+static bool is_in_linkers_table(const Walk *walk, Side side, uint64_t address)
+{
+	const Region *region = image_region_at(walk_image(walk, side), address);
+	return region && strstr(region->section->name, "plt");
+}
+
 /* A jump back to its own start is a loop, and one into a fragment stays in the function. */
 static bool is_tail_call(const Step *step)
 {
@@ -282,6 +290,8 @@ static bool is_tail_call(const Step *step)
 	const Routine *own = walk->function->routines[step->side];
 	if (address - own->address < own->size && !step->point.inlining)
 		return false;
+	if (is_in_linkers_table(walk, step->side, address))
+		return address - step->routine.address >= step->routine.size;
 	if (step->side == SIDE_OUTPUT && !pairing_entry(walk->pairing, SIDE_OUTPUT, address))
 		return pairing_entry(walk->pairing, SIDE_INPUT, address) &&
 		       pairing_keeps_old_code(walk->pairing, address) &&
