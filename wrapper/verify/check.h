@@ -63,6 +63,9 @@ typedef struct {
 /* Ends with an empty row. */
 extern const FunctionCheck function_checks[];
 
+void check_unwind(Comparison *comparison, const FunctionWork *work);
+CheckFunction check_unwind_index, check_exception_encoding;
+
 /* Waits for check_code(). A Proof for each of the pairing's functions; all zero if not rewritten.
  */
 const Proof *comparison_await_proofs(const Comparison *comparison);

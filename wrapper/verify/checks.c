@@ -11,6 +11,9 @@ const Check checks[] = {
 	{"code", check_code, 0},
 
 	{"symbols", check_symbols, 0},
+	{"unwind", check_unwind_index, 0},
+	{"exceptions", check_exception_encoding, 0},
+
 	{"hardening", check_hardening, CHECK_BASIC},
 
 	{"debug-info", check_debug_info, CHECK_BASIC | CHECK_OF_DEBUG_INFO},
@@ -19,5 +22,6 @@ const Check checks[] = {
 };
 
 const FunctionCheck function_checks[] = {
+	{"unwind", check_unwind},
 	{0},
 };

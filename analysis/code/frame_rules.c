@@ -1,0 +1,258 @@
+#include "analysis/code/frame_rules.h"
+
+#include "analysis/code/hash.h"
+
+/* DW_CFA_*. The last three hold an operand in their low six bits. */
+/* clang-format off */
+enum { NOP, SET_LOC, ADVANCE_1, ADVANCE_2, ADVANCE_4, OFFSET_EXTENDED, RESTORE_EXTENDED, UNDEFINED,
+       SAME_VALUE, REGISTER, REMEMBER_STATE, RESTORE_STATE, DEF_CFA, DEF_CFA_REGISTER,
+       DEF_CFA_OFFSET, DEF_CFA_EXPRESSION, EXPRESSION, OFFSET_EXTENDED_SF, DEF_CFA_SF,
+       DEF_CFA_OFFSET_SF, VAL_OFFSET, VAL_OFFSET_SF, VAL_EXPRESSION,
+       NEGATE_RA_STATE = 0x2d, ARGS_SIZE, NEGATIVE_OFFSET_EXTENDED,
+       ADVANCE = 0x40, OFFSET = 0x80, RESTORE = 0xc0 };
+/* clang-format on */
+
+enum { MOST_ROWS = 1 << 16, MOST_REMEMBERED = 1 << 12, LONGEST_PROGRAM = 1 << 20 };
+
+typedef struct {
+	const FrameEntry *entry;
+	const Machine *machine;
+	Cursor program;
+	FrameRow row, initial;
+	GArray *rows, *remembered;
+} Run;
+
+static uint8_t register_numbered(const Run *run, uint64_t number)
+{
+	if (number == run->entry->return_column)
+		return return_address_register(run->machine);
+	uint8_t reg = run->machine->register_of_dwarf((unsigned)MIN(number, UINT16_MAX));
+	return reg < PUSHED_RETURN_ADDRESS ? reg : NO_REGISTER;
+}
+
+static uint8_t take_register(Run *run)
+{
+	return register_numbered(run, cursor_uleb(&run->program));
+}
+
+static int32_t narrowed(uint64_t number)
+{
+	return (int32_t)CLAMP((int64_t)number, INT32_MIN, INT32_MAX);
+}
+
+static int32_t take_scaled(Run *run, bool is_signed)
+{
+	return narrowed(cursor_leb(&run->program, is_signed) * run->entry->data_factor);
+}
+
+static Rule take_expression(Run *run, uint8_t operation)
+{
+	uint64_t digest = operation;
+	for (Cursor bytes = cursor_take(&run->program, cursor_uleb(&run->program));
+	     cursor_has_more(&bytes);)
+		digest = hash_pair(digest, cursor_byte(&bytes));
+	return (Rule){(int32_t)(digest & INT32_MAX), RULE_EXPRESSION, 0};
+}
+
+static void set_rule(Run *run, uint8_t reg, Rule rule)
+{
+	if (reg == NO_REGISTER)
+		return;
+	run->row.registers[reg] = rule;
+	run->row.changed &= ~(UINT64_C(1) << reg);
+	run->row.changed |= (uint64_t)(rule.kind != RULE_UNCHANGED) << reg;
+}
+
+static void restore_rule(Run *run, uint8_t reg)
+{
+	if (reg != NO_REGISTER)
+		set_rule(run, reg, run->initial.registers[reg]);
+}
+
+static void advance_to(Run *run, uint64_t address)
+{
+	if (address < run->row.address)
+		run->program.has_failed = true;
+	if (run->program.has_failed || address == run->row.address)
+		return;
+	g_array_append_val(run->rows, run->row);
+	run->row.address = address;
+}
+
+static void advance(Run *run, uint64_t distance)
+{
+	advance_to(run, run->row.address + distance * run->entry->code_factor);
+}
+
+static void remember_state(Run *run)
+{
+	if (!run->remembered)
+		run->remembered = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	g_array_append_val(run->remembered, run->row);
+}
+
+static void restore_state(Run *run)
+{
+	GArray *stack = run->remembered;
+	if (!stack || !stack->len) {
+		run->program.has_failed = true;
+		return;
+	}
+	uint64_t address = run->row.address, arguments_size = run->row.arguments_size;
+	run->row = g_array_index(stack, FrameRow, stack->len - 1);
+	run->row.address = address;
+	run->row.arguments_size = arguments_size;
+	g_array_set_size(stack, stack->len - 1);
+}
+
+static void define_cfa(Run *run, uint8_t operation)
+{
+	Rule *cfa = &run->row.cfa;
+	if (operation == DEF_CFA || operation == DEF_CFA_SF || operation == DEF_CFA_REGISTER) {
+		cfa->kind = RULE_REGISTER;
+		cfa->reg = take_register(run);
+	}
+	if (operation == DEF_CFA || operation == DEF_CFA_OFFSET)
+		cfa->number = narrowed(cursor_uleb(&run->program));
+	else if (operation == DEF_CFA_SF || operation == DEF_CFA_OFFSET_SF)
+		cfa->number = take_scaled(run, true);
+	else if (operation == DEF_CFA_EXPRESSION)
+		*cfa = take_expression(run, operation);
+}
+
+static Rule take_rule(Run *run, uint8_t operation)
+{
+	switch (operation) {
+	case OFFSET_EXTENDED:
+	case OFFSET_EXTENDED_SF:
+		return (Rule){take_scaled(run, operation == OFFSET_EXTENDED_SF), RULE_SAVED, 0};
+	case NEGATIVE_OFFSET_EXTENDED:
+		return (Rule){narrowed(0 - (uint64_t)take_scaled(run, false)), RULE_SAVED, 0};
+	case VAL_OFFSET:
+	case VAL_OFFSET_SF:
+		return (Rule){take_scaled(run, operation == VAL_OFFSET_SF), RULE_EXPRESSION, 0};
+	case EXPRESSION:
+	case VAL_EXPRESSION:
+		return take_expression(run, operation);
+	case REGISTER:
+		return (Rule){0, RULE_REGISTER, take_register(run)};
+	case UNDEFINED:
+		return (Rule){0, RULE_UNDEFINED, 0};
+	default:
+		run->program.has_failed |= operation != SAME_VALUE;
+		return (Rule){0, RULE_UNCHANGED, 0};
+	}
+}
+
+static void run_extended(Run *run, uint8_t operation)
+{
+	switch (operation) {
+	case NOP:
+		break;
+	case SET_LOC:
+		advance_to(run, cursor_pointer(&run->program, run->entry->address_encoding));
+		break;
+	case ADVANCE_1:
+	case ADVANCE_2:
+	case ADVANCE_4:
+		advance(run, cursor_unsigned(&run->program, 1U << (operation - ADVANCE_1)));
+		break;
+	case RESTORE_EXTENDED:
+		restore_rule(run, take_register(run));
+		break;
+	case REMEMBER_STATE:
+		remember_state(run);
+		break;
+	case RESTORE_STATE:
+		restore_state(run);
+		break;
+	case DEF_CFA:
+	case DEF_CFA_SF:
+	case DEF_CFA_REGISTER:
+	case DEF_CFA_OFFSET:
+	case DEF_CFA_OFFSET_SF:
+	case DEF_CFA_EXPRESSION:
+		define_cfa(run, operation);
+		break;
+	case NEGATE_RA_STATE:
+		run->row.is_signed = !run->row.is_signed;
+		break;
+	case ARGS_SIZE:
+		run->row.arguments_size = cursor_uleb(&run->program);
+		break;
+	default: {
+		uint8_t reg = take_register(run);
+		set_rule(run, reg, take_rule(run, operation));
+	}
+	}
+}
+
+static RulesResult run_program(Run *run, Cursor program)
+{
+	uint64_t start = program.address;
+	for (run->program = program; cursor_has_more(&run->program) &&
+				     run->row.address - run->entry->address < run->entry->size;) {
+		if (run->rows->len >= MOST_ROWS || run->program.address - start > LONGEST_PROGRAM ||
+		    (run->remembered && run->remembered->len >= MOST_REMEMBERED))
+			return RULES_TOO_MANY;
+
+		uint8_t operation = cursor_byte(&run->program), operand = operation % ADVANCE;
+		if (operation >= RESTORE)
+			restore_rule(run, register_numbered(run, operand));
+		else if (operation >= OFFSET)
+			set_rule(run, register_numbered(run, operand),
+				 take_rule(run, OFFSET_EXTENDED));
+		else if (operation >= ADVANCE)
+			advance(run, operand);
+		else
+			run_extended(run, operation);
+	}
+	return run->program.has_failed ? RULES_DAMAGED : RULES_READ;
+}
+
+RulesResult frame_rules_read(const FrameEntry *entry, const Machine *machine, GArray *rows)
+{
+	Run run = {entry, machine, .row = {entry->address, .cfa.kind = RULE_UNDEFINED},
+		   .rows = rows};
+	RulesResult result = run_program(&run, entry->initial_program);
+	run.initial = run.row;
+	if (result == RULES_READ)
+		result = run_program(&run, entry->program);
+
+	g_array_append_val(rows, run.row);
+	g_clear_pointer(&run.remembered, g_array_unref);
+	return result;
+}
+
+bool frame_rows_agree(const FrameRow *a, const FrameRow *b)
+{
+	return a == b ||
+	       (a->is_signed == b->is_signed && !memcmp(&a->cfa, &b->cfa, sizeof a->cfa) &&
+		!memcmp(a->registers, b->registers, sizeof a->registers));
+}
+
+static uint64_t end_of(const GArray *rows, guint index)
+{
+	return index + 1 < rows->len ? g_array_index(rows, FrameRow, index + 1).address
+				     : UINT64_MAX;
+}
+
+bool frame_rules_are_same(const FrameEntry *a, const FrameEntry *b, const Machine *machine)
+{
+	g_autoptr(GArray) left = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	g_autoptr(GArray) right = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	if (frame_rules_read(a, machine, left) != frame_rules_read(b, machine, right))
+		return false;
+
+	for (guint i = 0, j = 0; i < left->len && j < right->len;) {
+		if (!frame_rows_agree(&g_array_index(left, FrameRow, i),
+				      &g_array_index(right, FrameRow, j)))
+			return false;
+		uint64_t end = MIN(end_of(left, i), end_of(right, j));
+		if (end - a->address >= a->size)
+			break;
+		i += end_of(left, i) == end;
+		j += end_of(right, j) == end;
+	}
+	return true;
+}

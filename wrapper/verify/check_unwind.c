@@ -1,0 +1,206 @@
+/* At every instruction of a rewritten function, the unwind rules agree with the code. */
+#include "analysis/code/frame_flaws.h"
+#include "verify/check.h"
+
+typedef struct {
+	Comparison *comparison;
+	const FunctionWork *work;
+	FrameEntry original;
+	bool is_for_debugger; /* The input has its rules in .debug_frame alone. */
+} Subject;
+
+static const FrameTables *frames_of(const Subject *subject, Side side)
+{
+	return exception_tables_frames(subject->work->tables[side]);
+}
+
+static FrameSurvey *survey_side(const Subject *subject, Side side)
+{
+	const Pairing *pairing = subject->comparison->pairing;
+	const FunctionWork *work = subject->work;
+	const Entry *entry =
+		pairing_entry(pairing, SIDE_INPUT, work->function->routines[SIDE_INPUT]->address);
+	FrameRequest request = {pairing->images[side], work->readers[side], work->tables[side],
+				work->proof->edges[side], .entry = entry->addresses[side]};
+
+	/* Rules that only the index has lost are check_unwind_index()'s to report. */
+	FrameSource fallback = side == SIDE_OUTPUT ? FRAMES_IN_SECTION : FRAMES_AT_RUN_TIME;
+	return frame_survey(request, subject->is_for_debugger ? FRAMES_FOR_DEBUGGER : fallback);
+}
+
+/* 0 when the proof has not paired it. */
+static uint64_t origin_of(const Proof *proof, uint64_t address)
+{
+	for (guint i = 0; proof->matches && i < proof->matches->len; i++) {
+		const Match *match = &g_array_index(proof->matches, Match, i);
+		if (match->addresses[SIDE_OUTPUT] == address)
+			return match->addresses[SIDE_INPUT];
+	}
+	return 0;
+}
+
+static void report_flaw(const Subject *subject, const FrameFlaw *flaw)
+{
+	Comparison *comparison = subject->comparison;
+	const Machine *machine = comparison->pairing->images[SIDE_OUTPUT]->machine;
+	bool has_rules = flaw->kind != FLAW_NO_RULES && flaw->kind != FLAW_UNREADABLE;
+	Spot spot = {flaw->kind == FLAW_NO_RULES ? "unwind-missing" : "unwind-rules",
+		     flaw->is_at_call && !subject->is_for_debugger ? LEVEL_ERROR : LEVEL_WARNING,
+		     {origin_of(subject->work->proof, flaw->address), flaw->address},
+		     .function = subject->work->function};
+
+	g_autofree char *needed = frame_flaw_describe(flaw, flaw->needed, machine);
+	g_autofree char *stated = frame_flaw_describe(flaw, flaw->stated, machine);
+	g_autofree char *by_code = g_strconcat("by the code, ", needed, NULL);
+	g_autofree char *by_table = g_strconcat("by the table, ", stated, NULL);
+	spot.texts[SIDE_INPUT] = has_rules ? by_code : "has unwind rules";
+	spot.texts[SIDE_OUTPUT] = has_rules			? by_table
+				  : flaw->kind == FLAW_NO_RULES ? "has none"
+								: "has damaged ones";
+
+	const char *where = flaw->is_at_call ? "at a call" : "between calls";
+	if (subject->is_for_debugger) {
+		spot.kind = "debug-frame";
+		comparison_report_at(comparison, spot, ".debug_frame still describes the old code");
+	} else if (has_rules) {
+		comparison_report_at(comparison, spot, "the unwind rule is wrong %s", where);
+	} else {
+		comparison_report_at(comparison, spot, "the unwind rules are %s %s",
+				     flaw->kind == FLAW_NO_RULES ? "missing" : "unreadable", where);
+	}
+}
+
+static gpointer key_of(const FrameFlaw *flaw, bool is_at_call)
+{
+	return (gpointer)(uintptr_t)(frame_flaw_signature(flaw) + is_at_call);
+}
+
+/* A flaw between calls excuses none at a call. */
+static GHashTable *excuses_from(const GArray *flaws)
+{
+	GHashTable *excuses = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < flaws->len; i++) {
+		const FrameFlaw *flaw = &g_array_index(flaws, FrameFlaw, i);
+		g_hash_table_add(excuses, key_of(flaw, false));
+		g_hash_table_add(excuses, key_of(flaw, flaw->is_at_call));
+	}
+	return excuses;
+}
+
+/* A call that was inlined from code without rules could not be unwound before either. */
+static bool came_without_rules(const Subject *subject, const FrameFlaw *flaw)
+{
+	uint64_t origin = origin_of(subject->work->proof, flaw->address);
+	FrameEntry entry;
+	return origin && !subject->is_for_debugger &&
+	       !frame_tables_find(frames_of(subject, SIDE_INPUT), FRAMES_AT_RUN_TIME, origin,
+				  &entry);
+}
+
+/* What -instrument adds has no rules, and its calls pop what was pushed for them. */
+static bool may_be_instrumentation(const Subject *subject, const FrameFlaw *flaw)
+{
+	const Pairing *pairing = subject->comparison->pairing;
+	if (!pairing->is_instrumented || flaw->kind == FLAW_NO_RULES ||
+	    flaw->kind == FLAW_UNREADABLE)
+		return false;
+	return !flaw->is_at_call || !pairing->images[SIDE_OUTPUT]->machine->decode_instrumentation;
+}
+
+static void report_new_flaws(const Subject *subject, const GArray *flaws)
+{
+	enum { MOST_ORIGINS = 64 }; /* Each takes a search. */
+	g_autoptr(FrameSurvey) before = survey_side(subject, SIDE_INPUT);
+	if (!before)
+		return;
+	g_autoptr(GHashTable) excuses = excuses_from(before->flaws);
+
+	const FrameFlaw *at_call = NULL, *elsewhere = NULL;
+	unsigned origins = 0;
+	for (guint i = 0; i < flaws->len; i++) {
+		const FrameFlaw *flaw = &g_array_index(flaws, FrameFlaw, i);
+		const FrameFlaw **first =
+			flaw->is_at_call && !subject->is_for_debugger ? &at_call : &elsewhere;
+		if (*first || may_be_instrumentation(subject, flaw) ||
+		    g_hash_table_contains(excuses, key_of(flaw, flaw->is_at_call)))
+			continue;
+		if (!flaw->is_at_call || origins++ > MOST_ORIGINS ||
+		    !came_without_rules(subject, flaw))
+			*first = flaw;
+	}
+
+	if (at_call)
+		report_flaw(subject, at_call);
+	if (elsewhere)
+		report_flaw(subject, elsewhere);
+}
+
+static uint64_t personality_of(const Subject *subject, Side side, const FrameEntry *entry)
+{
+	return frame_pointee(subject->comparison->pairing->images[side], entry->personality,
+			     entry->personality_encoding);
+}
+
+/* A part that has no exception table needs no personality. */
+static bool report_other_personality(const Subject *subject, const GArray *entries)
+{
+	if (!subject->original.lsda || !subject->original.personality)
+		return false;
+	const Pairing *pairing = subject->comparison->pairing;
+	uint64_t expected = personality_of(subject, SIDE_INPUT, &subject->original);
+	const Entry *moved = pairing_entry(pairing, SIDE_INPUT, expected);
+
+	for (guint i = 0; i < entries->len; i++) {
+		const FrameEntry *entry = &g_array_index(entries, FrameEntry, i);
+		uint64_t found = personality_of(subject, SIDE_OUTPUT, entry);
+		bool is_kept =
+			found == expected && (!moved || pairing_keeps_old_code(pairing, found));
+		if (!entry->lsda || is_kept || (moved && found == moved->addresses[SIDE_OUTPUT]))
+			continue;
+
+		g_autofree char *before = image_describe(pairing->images[SIDE_INPUT], expected);
+		g_autofree char *after = image_describe(pairing->images[SIDE_OUTPUT], found);
+		comparison_report_at(subject->comparison,
+				     (Spot){"personality",
+					    LEVEL_ERROR,
+					    {subject->original.address, entry->address},
+					    subject->work->function,
+					    {before, after}},
+				     "its exceptions go to another personality routine");
+		return true;
+	}
+	return false;
+}
+
+static bool find_original(Subject *subject)
+{
+	const Routine *routine = subject->work->function->routines[SIDE_INPUT];
+	const FrameTables *frames = frames_of(subject, SIDE_INPUT);
+	subject->is_for_debugger = !frame_tables_find(frames, FRAMES_AT_RUN_TIME, routine->address,
+						      &subject->original);
+	if (subject->is_for_debugger &&
+	    !frame_tables_find(frames, FRAMES_FOR_DEBUGGER, routine->address, &subject->original))
+		return false;
+
+	/* A compiler's fragment is reached from its function, unless it is called like one. */
+	return !routine->is_fragment ||
+	       frame_entry_starts_function(
+		       &subject->original,
+		       subject->comparison->pairing->images[SIDE_INPUT]->machine);
+}
+
+void check_unwind(Comparison *comparison, const FunctionWork *work)
+{
+	Subject subject = {comparison, .work = work};
+	if (!find_original(&subject))
+		return;
+
+	g_autoptr(FrameSurvey) survey = survey_side(&subject, SIDE_OUTPUT);
+	if (!survey)
+		comparison_report_at(
+			comparison,
+			(Spot){"unwind-unchecked", LEVEL_WARNING, .function = work->function},
+			"it is too large for its unwind rules to be checked");
+	else if (!report_other_personality(&subject, survey->entries) && survey->flaws->len)
+		report_new_flaws(&subject, survey->flaws);
+}
