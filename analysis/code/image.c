@@ -202,7 +202,9 @@ static void read_routines(Image *image)
 	g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Routine));
 	for (guint i = 0; i < image->symbols->len; i++) {
 		const ElfSymbol *entry = image_symbol(image, i);
-		if (!elf_symbol_is_function(entry) || !image_is_code(image, entry->symbol.st_value))
+		/* BOLT splits a mapping symbol like a function, into `$x.cold.0`. */
+		if (!elf_symbol_is_function(entry) || g_str_has_prefix(entry->name, "$x.") ||
+		    !image_is_code(image, entry->symbol.st_value))
 			continue;
 		Routine routine = routine_for(entry, i);
 		g_array_append_val(found, routine);
