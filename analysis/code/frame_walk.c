@@ -22,6 +22,11 @@ typedef struct {
 	GArray *edges;		   /* By their source. */
 	GArray *pending, *doubted; /* Arrival */
 	uint64_t bytes, steps;
+
+	/* Where paths meet with two stack pointers. A first walk only notes them, and goes on. */
+	GHashTable *conflicts;
+	bool notes_conflicts;
+
 	bool misses_paths; /* It has met a jump through a table that nobody could read. */
 	bool is_too_large;
 } Walker;
@@ -70,10 +75,46 @@ static void go_to(Walker *walker, uint64_t address, uint32_t state)
 		g_array_append_vals(walker->pending, &(Arrival){address, state, 0}, 1);
 }
 
-/* False when the state there says no more than this one already. */
-static bool arrive(Walker *walker, uint32_t *place, uint32_t state)
+static bool is_inside(const Walker *walker, uint64_t address)
 {
-	if (*place == state)
+	if (known_place(walker, address))
+		return address != walker->request->entry;
+	const Routine *routine = image_routine_at(walker->request->image, address);
+	return routine && routine->is_fragment;
+}
+
+/* Where a return first does something. BOLT adds a jump even after a call that never returns. */
+static uint64_t past_detour(const Walker *walker, uint64_t address, bool *leaves)
+{
+	for (unsigned i = 0; i < LONGEST_DETOUR && !*leaves; i++) {
+		const Instruction *next = code_reader_at(walker->request->reader, address);
+		bool jumps = next && next->kind == INSTRUCTION_JUMP && !next->read_count;
+		if (!jumps && (!next || next->kind != INSTRUCTION_NOTHING)) {
+			*leaves = next && next->kind == INSTRUCTION_RETURN;
+			break;
+		}
+		address = jumps ? next->target : instruction_end(next);
+		*leaves = !is_inside(walker, address);
+	}
+	return address;
+}
+
+static bool note_conflict(Walker *walker, uint64_t address, uint32_t first, uint32_t second)
+{
+	int32_t a = frame_walk_state(walker->walk, first)->bases[BASE_STACK];
+	int32_t b = frame_walk_state(walker->walk, second)->bases[BASE_STACK];
+	if (!walker->notes_conflicts || a == b || a == UNKNOWN_OFFSET || b == UNKNOWN_OFFSET)
+		return false;
+	bool leaves = false;
+	g_hash_table_add(walker->conflicts,
+			 (gpointer)(uintptr_t)past_detour(walker, address, &leaves));
+	return true;
+}
+
+/* False when the state there says no more than this one already. */
+static bool arrive(Walker *walker, uint64_t address, uint32_t *place, uint32_t state)
+{
+	if (*place == state || (*place && note_conflict(walker, address, *place, state)))
 		return false;
 	if (*place) {
 		FrameState both = *frame_walk_state(walker->walk, *place);
@@ -126,34 +167,10 @@ static void follow_throw(Walker *walker, uint64_t return_address, uint32_t state
 	go_to(walker, thrown.landing_pad, state);
 }
 
-static bool is_inside(const Walker *walker, uint64_t address)
-{
-	if (known_place(walker, address))
-		return address != walker->request->entry;
-	const Routine *routine = image_routine_at(walker->request->image, address);
-	return routine && routine->is_fragment;
-}
-
-/* Where a return first does something. BOLT adds a jump even after a call that never returns. */
-static uint64_t past_detour(const Walker *walker, uint64_t address, bool *leaves)
-{
-	for (unsigned i = 0; i < LONGEST_DETOUR && !*leaves; i++) {
-		const Instruction *next = code_reader_at(walker->request->reader, address);
-		bool jumps = next && next->kind == INSTRUCTION_JUMP && !next->read_count;
-		if (!jumps && (!next || next->kind != INSTRUCTION_NOTHING)) {
-			*leaves = next && next->kind == INSTRUCTION_RETURN;
-			break;
-		}
-		address = jumps ? next->target : instruction_end(next);
-		*leaves = !is_inside(walker, address);
-	}
-	return address;
-}
-
 /*
  * After a call that never returns comes the code of another path, often with another frame. If
- * that leaves with the frame still there, it is not followed. If its rules differ, it waits until
- * all else has been followed, and counts only if nothing else leads there.
+ * that leaves with the frame still there, it is not followed. If its rules or its stack pointer
+ * differ, it waits until all else has been followed, and counts only if nothing else leads there.
  */
 static bool put_off_return(Walker *walker, uint64_t return_address, uint32_t state)
 {
@@ -166,7 +183,9 @@ static bool put_off_return(Walker *walker, uint64_t return_address, uint32_t sta
 
 	const FrameRow *before = request->row_at(request->context, return_address - 1);
 	const FrameRow *after = request->row_at(request->context, destination);
-	if (!before || !after || frame_rows_agree(before, after))
+	bool conflicts = !walker->notes_conflicts &&
+			 g_hash_table_contains(walker->conflicts, (gpointer)(uintptr_t)destination);
+	if (!conflicts && (!before || !after || frame_rows_agree(before, after)))
 		return false;
 	g_array_append_vals(walker->doubted, &(Arrival){return_address, state, destination}, 1);
 	return true;
@@ -188,7 +207,7 @@ static void follow(Walker *walker, uint64_t address, uint32_t state)
 	while (place && !walker->is_too_large) {
 		const Instruction *instruction = code_reader_at(walker->request->reader, address);
 		walker->is_too_large |= ++walker->steps > STEPS_PER_BYTE * walker->bytes;
-		if (!instruction || !arrive(walker, place, state))
+		if (!instruction || !arrive(walker, address, place, state))
 			return;
 
 		FrameState after;
@@ -240,7 +259,8 @@ static int compare_sources(gconstpointer left, gconstpointer right)
 	return (a->from > b->from) - (a->from < b->from);
 }
 
-FrameWalk *frame_walk(const FrameRequest *request)
+static FrameWalk *walk_once(const FrameRequest *request, GHashTable *conflicts,
+			    bool notes_conflicts)
 {
 	const Routine *own = image_routine_at(request->image, request->entry);
 	if (!own)
@@ -256,12 +276,29 @@ FrameWalk *frame_walk(const FrameRequest *request)
 	g_array_sort(edges, compare_sources);
 
 	const Machine *machine = request->image->machine;
-	Walker walker = {request, machine, own, walk, edges, pending, .doubted = doubted};
+	Walker walker = {request,
+			 machine,
+			 own,
+			 walk,
+			 edges,
+			 pending,
+			 doubted,
+			 .conflicts = conflicts,
+			 .notes_conflicts = notes_conflicts};
 	FrameState first = frame_state_at_entry(machine);
 	add_state(&walker, &first); /* The index 0 means "not reached". */
 	follow(&walker, request->entry, add_state(&walker, &first));
 	follow_all(&walker);
 	return walker.is_too_large ? NULL : g_steal_pointer(&walk);
+}
+
+FrameWalk *frame_walk(const FrameRequest *request)
+{
+	g_autoptr(GHashTable) conflicts = g_hash_table_new(NULL, NULL);
+	g_autoptr(FrameWalk) first = walk_once(request, conflicts, true);
+	if (first && g_hash_table_size(conflicts))
+		return walk_once(request, conflicts, false);
+	return g_steal_pointer(&first);
 }
 
 void frame_walk_free(FrameWalk *walk)
