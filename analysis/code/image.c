@@ -197,6 +197,26 @@ static void add_routine(Image *image, const Routine *routine)
 	}
 }
 
+bool image_symbol_is_label(const Image *image, const ElfSymbol *entry)
+{
+	return GELF_ST_TYPE(entry->symbol.st_info) == STT_NOTYPE && entry->name[0] &&
+	       entry->name[0] != '$' && !g_str_has_prefix(entry->name, ".L") &&
+	       entry->symbol.st_shndx != SHN_UNDEF && entry->symbol.st_shndx != SHN_ABS &&
+	       image_is_code(image, entry->symbol.st_value);
+}
+
+/* A label after a function of no size belongs to that, unless it has a size of its own. */
+static bool starts_function(const Image *image, const Routine *label)
+{
+	const GArray *routines = image->routines;
+	const Routine *last =
+		routines->len ? &g_array_index(routines, Routine, routines->len - 1) : NULL;
+	if (!last ||
+	    image_region_at(image, last->address) != image_region_at(image, label->address))
+		return true;
+	return last->address != label->address && (last->size || label->size);
+}
+
 static void read_routines(Image *image)
 {
 	g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Routine));
@@ -209,9 +229,20 @@ static void read_routines(Image *image)
 		Routine routine = routine_for(entry, i);
 		g_array_append_val(found, routine);
 	}
+	/* The sort is stable, so at one address the functions come first. */
+	for (guint i = 0; i < image->symbols->len; i++) {
+		if (!image_symbol_is_label(image, image_symbol(image, i)))
+			continue;
+		Routine routine = routine_for(image_symbol(image, i), i);
+		g_array_append_val(found, routine);
+	}
 	sort_by_address(found);
-	for (guint i = 0; i < found->len; i++)
-		add_routine(image, &g_array_index(found, Routine, i));
+	for (guint i = 0; i < found->len; i++) {
+		const Routine *routine = &g_array_index(found, Routine, i);
+		if (elf_symbol_is_function(image_symbol(image, routine->symbol)) ||
+		    starts_function(image, routine))
+			add_routine(image, routine);
+	}
 
 	for (guint i = 0; i < image->routines->len; i++) {
 		Routine *routine = &g_array_index(image->routines, Routine, i);

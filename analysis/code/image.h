@@ -73,6 +73,9 @@ static inline const ElfSymbol *image_symbol(const Image *image, guint index)
 	return &g_array_index(image->symbols, ElfSymbol, index);
 }
 
+/* An untyped name in code. Outside any function, BOLT takes it for one. */
+bool image_symbol_is_label(const Image *image, const ElfSymbol *entry);
+
 /* NULL unless one region holds them all. */
 const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size);
 

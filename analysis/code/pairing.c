@@ -24,7 +24,7 @@ static void pair_symbols(Pairing *pairing)
 	g_autofree guint *next_of_name = g_new0(guint, output->symbols->len + 1);
 	for (guint i = output->symbols->len; i-- > 1;) {
 		const ElfSymbol *entry = image_symbol(output, i);
-		if (!elf_symbol_is_function(entry))
+		if (!elf_symbol_is_function(entry) && !image_symbol_is_label(output, entry))
 			continue;
 		next_of_name[i] =
 			GPOINTER_TO_UINT(g_hash_table_lookup(first_unpaired, entry->name));
@@ -34,7 +34,7 @@ static void pair_symbols(Pairing *pairing)
 	for (guint i = 1; i < input->symbols->len; i++) {
 		const ElfSymbol *entry = image_symbol(input, i);
 		guint partner =
-			elf_symbol_is_function(entry)
+			elf_symbol_is_function(entry) || image_symbol_is_label(input, entry)
 				? GPOINTER_TO_UINT(g_hash_table_lookup(first_unpaired, entry->name))
 				: 0;
 		if (!partner)
@@ -44,7 +44,8 @@ static void pair_symbols(Pairing *pairing)
 					    GUINT_TO_POINTER(next_of_name[partner]));
 		Entry paired = {
 			{entry->symbol.st_value, image_symbol(output, partner)->symbol.st_value}};
-		if (image_is_code(input, entry->symbol.st_value))
+		const Routine *routine = image_routine_at(input, entry->symbol.st_value);
+		if (routine && (elf_symbol_is_function(entry) || routine->symbol == i))
 			g_array_append_val(pairing->entries, paired);
 	}
 }
