@@ -91,6 +91,40 @@ static void read_section(const ElfFile *file, const ElfSection *section, ElfFact
 			     g_str_equal(section->name, ".zdebug_info");
 }
 
+bool elf_has_go_runtime(const ElfFile *file)
+{
+	for (size_t i = 0; i < file->section_count; i++)
+		if (g_str_has_suffix(file->sections[i].name, ".gopclntab") ||
+		    g_str_equal(file->sections[i].name, ".go.buildinfo"))
+			return true;
+	return false;
+}
+
+/* The relocation of the load names a label at its AUIPC. */
+static void read_parted_got_loads(const ElfFile *file, GArray *places)
+{
+	enum { AUIPC_SIZE = 4 };
+	const ElfSection *section = elf_section_named(file, ".rela.text");
+	Elf_Data *data = section ? elf_getdata(section->handle, NULL) : NULL;
+	g_autoptr(GArray) symbols = elf_symbols(file, SHT_SYMTAB);
+	g_autoptr(GHashTable) for_got = g_hash_table_new(NULL, NULL);
+	GElf_Rela entry;
+	for (int i = 0; data && gelf_getrela(data, i, &entry); i++)
+		if (GELF_R_TYPE(entry.r_info) == R_RISCV_GOT_HI20)
+			g_hash_table_add(for_got, (gpointer)(uintptr_t)entry.r_offset);
+
+	for (int i = 0; data && gelf_getrela(data, i, &entry); i++) {
+		uint64_t index = GELF_R_SYM(entry.r_info);
+		if (GELF_R_TYPE(entry.r_info) != R_RISCV_PCREL_LO12_I || index >= symbols->len)
+			continue;
+		uint64_t high = g_array_index(symbols, ElfSymbol, index).symbol.st_value +
+				(uint64_t)entry.r_addend;
+		if (entry.r_offset != high + AUIPC_SIZE &&
+		    g_hash_table_contains(for_got, (gpointer)(uintptr_t)high))
+			g_array_append_val(places, high);
+	}
+}
+
 ElfFacts *elf_facts_read(const ElfFile *file)
 {
 	ElfFacts *facts = g_new0(ElfFacts, 1);
@@ -100,6 +134,10 @@ ElfFacts *elf_facts_read(const ElfFile *file)
 	facts->compressed_sections = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	facts->dwarf5_sections = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	facts->compilers = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	facts->go_runtime = elf_has_go_runtime(file);
+	facts->parted_got_loads = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	if (facts->machine == EM_RISCV)
+		read_parted_got_loads(file, facts->parted_got_loads);
 	read_type_and_dynamic(file, facts);
 	read_compilers(file, facts->compilers);
 	for (size_t i = 0; i < file->section_count; i++)
@@ -112,5 +150,6 @@ void elf_facts_free(ElfFacts *facts)
 	g_ptr_array_unref(facts->compressed_sections);
 	g_ptr_array_unref(facts->dwarf5_sections);
 	g_ptr_array_unref(facts->compilers);
+	g_array_unref(facts->parted_got_loads);
 	g_free(facts);
 }

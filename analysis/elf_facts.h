@@ -15,16 +15,22 @@ typedef struct {
 	bool dynamic;
 	bool finalizer; /* DT_FINI or DT_FINI_ARRAY */
 	bool debug_info;
+	bool go_runtime;
 	const char *compression; /* zlib, zstd or NULL */
 	/* NULL-terminated lists of strings. */
 	GPtrArray *compressed_sections;
 	GPtrArray *dwarf5_sections;
 	GPtrArray *compilers;
+	/* RISC-V: the address of each AUIPC for the GOT whose load is not the next instruction. */
+	GArray *parted_got_loads;
 } ElfFacts;
 
 ElfFacts *elf_facts_read(const ElfFile *file);
 void elf_facts_free(ElfFacts *facts);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFacts, elf_facts_free)
+
+/* Reads only the section headers, so any thread may ask. */
+bool elf_has_go_runtime(const ElfFile *file);
 
 /* The entries (GElf_Dyn) of the dynamic section. */
 GArray *elf_dynamic_entries(const ElfFile *file);

@@ -34,6 +34,8 @@ FORESEEN = [
     ("red-zone", "", "-use-aggr-reg-reassign", "aggressive-reg-reassign", ""),
     ("red-zone", "gcc -O2 -Wl,-q -Dchecksum=RC4_options main.c -o app", "", "openssl-rc4-options", "RC4_options/1"),
     ("red-zone", "gcc -shared -fPIC -nostartfiles -Wl,-q main.c -o app", "-instrument", "instrument-no-finalizer", ""),
+    ("go-runtime", "", "", "go-runtime", "Go is not supported"),
+    ("riscv-got", "", "", "riscv-got", "survey"),
     ("cold-parent", "", "", "cold-fragments", "measure.cold"),
     ("aarch64-flags", "", "-inline-all", "aarch64-inlining", ""),
     ("cross-instrument 16", AARCH64_DEBUG, "-update-debug-sections", "aarch64-line-strings", ""),

@@ -75,6 +75,11 @@ bool lacks_finalizer(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 	       !arguments_enable(inputs->command->arguments, "instrumentation-sleep-time");
 }
 
+bool has_go_runtime(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
+{
+	return inputs->elf && inputs->elf->go_runtime;
+}
+
 /* Lists the functions that BOLT would process and that have a property. */
 static bool found_functions(const Inputs *inputs, Finding *finding,
 			    bool (*has)(const ElfFunction *function, const void *data),
@@ -135,6 +140,18 @@ bool has_frame_pointers(const Inputs *inputs, Finding *finding)
 bool has_cold_fragments(const Inputs *inputs, Finding *finding)
 {
 	return found_functions(inputs, finding, is_named_with, ".cold");
+}
+
+bool has_parted_got_loads(const Inputs *inputs, Finding *finding)
+{
+	if (!inputs->elf || !inputs->functions)
+		return false;
+	const GArray *places = inputs->elf->parted_got_loads;
+	g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < places->len; i++)
+		g_hash_table_add(holders, elf_function_at(inputs->functions,
+							  g_array_index(places, uint64_t, i)));
+	return found_functions(inputs, finding, is_in_set, holders);
 }
 
 bool has_rc4_options(const Inputs *inputs, Finding *finding)
