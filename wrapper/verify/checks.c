@@ -9,6 +9,8 @@ const Check checks[] = {
 	{"structure", check_layout, 0},
 
 	{"code", check_code, 0},
+	{"pointer", check_pointers, 0},
+	{"identity", check_identity, 0},
 
 	{"symbols", check_symbols, 0},
 	{"unwind", check_unwind_index, 0},

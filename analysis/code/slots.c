@@ -1,0 +1,190 @@
+#include "analysis/code/slots.h"
+
+#include <string.h>
+
+enum { AARCH64_PLT32 = 314, RISCV_PLT32 = 59 }; /* Older headers lack them. */
+
+RelocationKind relocation_kind(const Image *image, uint32_t type)
+{
+	static const struct {
+		uint16_t machine, type;
+		RelocationKind kind;
+	} kinds[] = {
+		{EM_X86_64, R_X86_64_64, {RELOCATION_ABSOLUTE, 8}},
+		{EM_X86_64, R_X86_64_PC32, {RELOCATION_DISTANCE, 4}},
+		{EM_X86_64, R_X86_64_PLT32, {RELOCATION_DISTANCE, 4}},
+		{EM_X86_64, R_X86_64_PC64, {RELOCATION_DISTANCE, 8}},
+		{EM_X86_64, R_X86_64_32, {RELOCATION_ABSOLUTE, 4}},
+		{EM_X86_64, R_X86_64_32S, {RELOCATION_ABSOLUTE, 4}},
+		{EM_X86_64, R_X86_64_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
+		{EM_X86_64, R_X86_64_IRELATIVE, {RELOCATION_RESOLVER, 8}},
+		{EM_AARCH64, R_AARCH64_ABS64, {RELOCATION_ABSOLUTE, 8}},
+		{EM_AARCH64, R_AARCH64_ABS32, {RELOCATION_ABSOLUTE, 4}},
+		{EM_AARCH64, R_AARCH64_PREL32, {RELOCATION_DISTANCE, 4}},
+		{EM_AARCH64, AARCH64_PLT32, {RELOCATION_DISTANCE, 4}},
+		{EM_AARCH64, R_AARCH64_PREL64, {RELOCATION_DISTANCE, 8}},
+		{EM_AARCH64, R_AARCH64_ADD_ABS_LO12_NC, {RELOCATION_LOW_BITS, 4}},
+		{EM_AARCH64, R_AARCH64_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
+		{EM_AARCH64, R_AARCH64_IRELATIVE, {RELOCATION_RESOLVER, 8}},
+		{EM_RISCV, R_RISCV_64, {RELOCATION_ABSOLUTE, 8}},
+		{EM_RISCV, R_RISCV_32, {RELOCATION_ABSOLUTE, 4}},
+		{EM_RISCV, R_RISCV_32_PCREL, {RELOCATION_DISTANCE, 4}},
+		{EM_RISCV, RISCV_PLT32, {RELOCATION_DISTANCE, 4}},
+		{EM_RISCV, R_RISCV_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
+		{EM_RISCV, R_RISCV_IRELATIVE, {RELOCATION_RESOLVER, 8}},
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+		if (kinds[i].type == type && kinds[i].machine == image->file->header.e_machine)
+			return kinds[i].kind;
+	return (RelocationKind){RELOCATION_OTHER, 0};
+}
+
+static const ElfSymbol *symbol_of(const Image *image, const Elf64_Rela *kept)
+{
+	uint64_t index = ELF64_R_SYM(kept->r_info);
+	return index < image->symbols->len ? image_symbol(image, (guint)index) : NULL;
+}
+
+uint64_t relocation_target(const Image *image, const Elf64_Rela *kept)
+{
+	const ElfSymbol *entry = symbol_of(image, kept);
+	return (entry ? entry->symbol.st_value : 0) + (uint64_t)kept->r_addend;
+}
+
+bool dynamic_relocation_target(const Image *image, const DynamicRelocation *relocation,
+			       uint64_t *target)
+{
+	*target = (uint64_t)relocation->addend;
+	if (relocation->is_relative || !relocation->symbol)
+		return relocation->is_relative;
+	const GElf_Sym *symbol =
+		&g_array_index(image->dynamic_symbols, ElfSymbol, relocation->symbol).symbol;
+	*target += symbol->st_value;
+	return symbol->st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol->st_info) != STT_TLS;
+}
+
+uint64_t field_value(const uint8_t *bytes, uint64_t size, bool is_signed)
+{
+	uint64_t wide = 0;
+	uint32_t narrow = 0;
+	if (size == sizeof wide) {
+		memcpy(&wide, bytes, sizeof wide);
+		return wide;
+	}
+	memcpy(&narrow, bytes, sizeof narrow);
+	return is_signed ? (uint64_t)(int64_t)(int32_t)narrow : narrow;
+}
+
+int compare_leading_addresses(gconstpointer left, gconstpointer right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+	return (a > b) - (a < b);
+}
+
+static bool starts_routine(const Image *image, uint64_t address)
+{
+	const Routine *routine = image_routine_at(image, address);
+	return routine && routine->address == address;
+}
+
+/* An entry of a jump table, read as a distance from itself, can hit a function's start by chance.
+ * Its neighbours then do not. */
+static bool has_vague_neighbour(const Image *image, const GArray *kept, guint index)
+{
+	const Elf64_Rela *own = &g_array_index(kept, Elf64_Rela, index);
+	for (guint i = index ? index - 1 : 0; i <= index + 1 && i < kept->len; i++) {
+		const Elf64_Rela *other = &g_array_index(kept, Elf64_Rela, i);
+		RelocationKind kind = relocation_kind(image, ELF64_R_TYPE(other->r_info));
+		uint64_t target = relocation_target(image, other);
+		if (kind.role == RELOCATION_DISTANCE &&
+		    other->r_offset + kind.size - own->r_offset <= 2U * kind.size &&
+		    ELF64_R_SYM(other->r_info) == ELF64_R_SYM(own->r_info) &&
+		    !starts_routine(image, target))
+			return true;
+	}
+	return false;
+}
+
+static void add_kept(const Image *image, const GArray *all, guint index, GArray *slots)
+{
+	const Elf64_Rela *kept = &g_array_index(all, Elf64_Rela, index);
+	RelocationKind kind = relocation_kind(image, ELF64_R_TYPE(kept->r_info));
+	bool is_distance = kind.role == RELOCATION_DISTANCE;
+	if (!is_distance && (kind.role != RELOCATION_ABSOLUTE || !image->is_fixed))
+		return;
+	const uint8_t *bytes = image_bytes(image, kept->r_offset, kind.size);
+	if (!bytes || image_dynamic_relocation(image, kept->r_offset))
+		return;
+
+	Slot slot = {kept->r_offset, kind.size, field_value(bytes, kind.size, is_distance),
+		     .kind = is_distance ? SLOT_DISTANCE : SLOT_ABSOLUTE};
+	const ElfSymbol *entry = symbol_of(image, kept);
+	if (is_distance && entry && elf_symbol_is_function(entry)) {
+		/* The addend is the slot's offset in its table. The linker may have chosen a stub.
+		 */
+		slot.target += slot.place - (uint64_t)kept->r_addend;
+	} else if (is_distance) {
+		slot.target += slot.place;
+		slot.is_vague = has_vague_neighbour(image, all, index);
+	}
+	g_array_append_val(slots, slot);
+}
+
+static void add_got(const Image *image, const Region *region, GArray *slots)
+{
+	for (uint64_t at = 0; at + WHOLE <= region->size; at += WHOLE) {
+		Slot slot = {region->address + at, WHOLE,
+			     field_value(region->bytes + at, WHOLE, false), .kind = SLOT_ABSOLUTE};
+		if (image_is_code(image, slot.target) &&
+		    !image_dynamic_relocation(image, slot.place))
+			g_array_append_val(slots, slot);
+	}
+}
+
+GArray *slots_read(const Image *image)
+{
+	GArray *slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+	for (guint i = 0; i < image->dynamic_relocations->len; i++) {
+		const DynamicRelocation *relocation =
+			&g_array_index(image->dynamic_relocations, DynamicRelocation, i);
+		Slot slot = {relocation->place, WHOLE, .kind = SLOT_RELOCATED};
+		if (dynamic_relocation_target(image, relocation, &slot.target))
+			g_array_append_val(slots, slot);
+	}
+
+	uint64_t reached = 0; /* Sections may overlap in a damaged file. */
+	for (guint i = 0; i < image->regions->len; i++) {
+		const Region *region = &g_array_index(image->regions, Region, i);
+		if (region->is_code || !region->bytes || region->address < reached ||
+		    region_is_unwind_table(region))
+			continue;
+		reached = region->address + region->size;
+		if (image->is_fixed && region_is_got(region))
+			add_got(image, region, slots);
+		else
+			for (guint j = 0; region->relocations && j < region->relocations->len; j++)
+				add_kept(image, region->relocations, j, slots);
+	}
+	g_array_sort(slots, compare_leading_addresses);
+	return slots;
+}
+
+GArray *data_objects_read(const Image *image)
+{
+	GArray *objects = g_array_new(FALSE, FALSE, sizeof(DataObject));
+	for (guint i = 0; i < image->symbols->len; i++) {
+		const ElfSymbol *entry = image_symbol(image, i);
+		DataObject object = {entry->symbol.st_value, entry->symbol.st_size, entry->name};
+		if (GELF_ST_TYPE(entry->symbol.st_info) == STT_OBJECT && object.size &&
+		    entry->symbol.st_shndx != SHN_UNDEF)
+			g_array_append_val(objects, object);
+	}
+	g_array_sort(objects, compare_leading_addresses);
+	return objects;
+}
+
+bool data_object_is_vtable(const DataObject *object)
+{
+	return object && (g_str_has_prefix(object->name, "_ZTV") ||
+			  g_str_has_prefix(object->name, "_ZTC") || strstr(object->name, "vtable"));
+}

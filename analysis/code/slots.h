@@ -1,0 +1,77 @@
+/* The places in an image's data that hold an address. */
+#pragma once
+
+#include "analysis/code/image.h"
+
+typedef enum {
+	RELOCATION_OTHER,
+	RELOCATION_ABSOLUTE,
+	RELOCATION_DISTANCE,
+	RELOCATION_LOW_BITS,  /* Of an address whose page another instruction gives. */
+	RELOCATION_LAZY_CALL, /* The loader leaves the word's own address in use until the call. */
+	RELOCATION_RESOLVER,  /* The loader calls the address, and stores what that returns. */
+} RelocationRole;
+
+typedef struct {
+	RelocationRole role;
+	uint8_t size;
+} RelocationKind;
+
+RelocationKind relocation_kind(const Image *image, uint32_t type);
+/* The symbol's value plus the addend. */
+uint64_t relocation_target(const Image *image, const Elf64_Rela *kept);
+
+typedef enum {
+	SLOT_RELOCATED, /* The loader writes it. */
+	SLOT_ABSOLUTE,
+	SLOT_DISTANCE, /* From itself, or from the start of its table. */
+} SlotKind;
+
+typedef struct {
+	uint64_t place, size;
+	uint64_t target;
+	uint8_t kind; /* SlotKind */
+	/* A distance whose origin is unknown, as in a jump table: `target` is only near the truth.
+	 */
+	bool is_vague;
+} Slot;
+
+/* Slot, by place. Those that the relocations and the GOT show, outside the unwind tables. */
+GArray *slots_read(const Image *image);
+
+/* The address of a relocation that is relative, or whose symbol the image defines. */
+bool dynamic_relocation_target(const Image *image, const DynamicRelocation *relocation,
+			       uint64_t *target);
+
+/* A little-endian field of 4 or 8 bytes. */
+uint64_t field_value(const uint8_t *bytes, uint64_t size, bool is_signed);
+
+static inline bool region_is_got(const Region *region)
+{
+	return g_str_has_prefix(region->section->name, ".got");
+}
+
+static inline bool region_is_unwind_table(const Region *region)
+{
+	return g_str_has_prefix(region->section->name, ".eh_frame");
+}
+
+/* Its functions are only called, when the program starts or ends. */
+static inline bool region_holds_hooks(const Region *region)
+{
+	uint32_t type = region ? region->section->header.sh_type : SHT_NULL;
+	return type == SHT_INIT_ARRAY || type == SHT_FINI_ARRAY || type == SHT_PREINIT_ARRAY;
+}
+
+/* The sized data symbols of an image. */
+typedef struct {
+	uint64_t address, size;
+	const char *name;
+} DataObject;
+
+/* DataObject, by address. */
+GArray *data_objects_read(const Image *image);
+bool data_object_is_vtable(const DataObject *object);
+
+/* For arrays whose elements start with an address. */
+int compare_leading_addresses(gconstpointer left, gconstpointer right);
