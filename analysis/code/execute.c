@@ -297,6 +297,9 @@ static bool is_tail_call(const Step *step)
 		       pairing_keeps_old_code(walk->pairing, address) &&
 		       !image_routine_at(walk_image(walk, SIDE_INPUT), address)->is_fragment;
 	const Routine *routine = image_routine_at(walk_image(walk, step->side), address);
+	/* To BOLT, inlined code that leaves for a fragment makes a tail call. */
+	if (routine && step->point.inlining && routine->address != step->routine.address)
+		return true;
 	return routine && routine->address == address && !routine->is_fragment;
 }
 

@@ -16,15 +16,52 @@ static int compare_entries(gconstpointer left, gconstpointer right)
 	       (a->addresses[SIDE_INPUT] < b->addresses[SIDE_INPUT]);
 }
 
+static void count_functions(GHashTable *counts, const Image *image, int step)
+{
+	for (guint i = 1; i < image->symbols->len; i++) {
+		const char *name = image_symbol(image, i)->name;
+		if (elf_symbol_is_function(image_symbol(image, i)) && strstr(name, ".cold"))
+			g_hash_table_insert(
+				counts, (char *)name,
+				GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) + step));
+	}
+}
+
+/* What BOLT splits off can have the name of what a compiler did. BOLT's comes before its parent. */
+static bool is_bolts_fragment(const Image *output, guint index, GHashTable *surplus)
+{
+	const char *name = image_symbol(output, index)->name;
+	const char *suffix = g_strrstr(name, ".cold"), *next = NULL;
+	if (!suffix)
+		return false;
+	size_t length = (size_t)(suffix - name);
+	for (guint i = index + 1; i < output->symbols->len && i <= index + 2; i++) {
+		next = image_symbol(output, i)->name;
+		if (strncmp(next, name, length) != 0)
+			return false;
+		if (strcmp(next + length, ".warm") != 0)
+			break;
+	}
+	if (!next || next[length])
+		return false;
+	int count = GPOINTER_TO_INT(g_hash_table_lookup(surplus, name));
+	g_hash_table_insert(surplus, (char *)name, GINT_TO_POINTER(count - 1));
+	return count > 0;
+}
+
 /* BOLT keeps the order of the symbols, so the nth function of a name is the nth there too. */
 static void pair_symbols(Pairing *pairing)
 {
 	const Image *input = pairing->images[SIDE_INPUT], *output = pairing->images[SIDE_OUTPUT];
 	g_autoptr(GHashTable) first_unpaired = g_hash_table_new(g_str_hash, g_str_equal);
 	g_autofree guint *next_of_name = g_new0(guint, output->symbols->len + 1);
+	g_autoptr(GHashTable) surplus = g_hash_table_new(g_str_hash, g_str_equal);
+	count_functions(surplus, output, 1);
+	count_functions(surplus, input, -1);
 	for (guint i = output->symbols->len; i-- > 1;) {
 		const ElfSymbol *entry = image_symbol(output, i);
-		if (!elf_symbol_is_function(entry) && !image_symbol_is_label(output, entry))
+		if ((!elf_symbol_is_function(entry) && !image_symbol_is_label(output, entry)) ||
+		    is_bolts_fragment(output, i, surplus))
 			continue;
 		next_of_name[i] =
 			GPOINTER_TO_UINT(g_hash_table_lookup(first_unpaired, entry->name));
