@@ -520,4 +520,5 @@ const Machine aarch64_machine = {
 	.register_name = register_name,
 	.decode = decode,
 	.format = format,
+	.decode_instrumentation = aarch64_decode_counting,
 };

@@ -202,7 +202,7 @@ bool calls_step_in(Walk *walk, const Event *call, Point *inside)
 	if (!call->destination || call->returns > DEEPEST_INLINING)
 		return false;
 	*inside = (Point){call->destination,
-			   call->kind == EVENT_CALL ? inlining_for(walk, call->next) : 0,
-			   .is_entry = true};
+			  call->kind == EVENT_CALL ? inlining_for(walk, call->next) : 0,
+			  .is_entry = true};
 	return true;
 }

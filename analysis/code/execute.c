@@ -44,9 +44,9 @@ static void note_depth(const Step *step, Value base, int64_t displacement)
 	    instruction->kind == INSTRUCTION_ADDRESS ||
 	    instruction->update.reg == walk->machine->stack_pointer)
 		return;
-	if ((int64_t)(base.offset + (uint64_t)displacement + walk->machine->red_zone -
-		      pointer.offset) < 0 &&
-	    !walk->below_stack[step->side])
+	int64_t depth = (int64_t)(pointer.offset - base.offset - (uint64_t)displacement);
+	walk->uses_red_zone |= depth > 0;
+	if (depth > walk->machine->red_zone && !walk->below_stack[step->side])
 		walk->below_stack[step->side] = instruction->address;
 	if (step->point.inlining && instruction->update.reg == NO_REGISTER &&
 	    (instruction->load.base == walk->machine->stack_pointer ||
@@ -215,6 +215,17 @@ static void run_insert(const Step *step, Event *event)
 			      value_narrowed(value_constant(number), instruction->writes[0].size));
 }
 
+/* A counter of -instrument keeps registers for a moment below the stack pointer. */
+static void run_scratching(const Step *step)
+{
+	const Memory *scratch = &step->instruction->store;
+	Value place = sum(step, step->registers[scratch->base], scratch->displacement);
+	step->walk->has_scratched = true;
+	if (step->walk->follows_frame && value_is_in_stack(place))
+		frame_store(step->walk, step->state, step->side, place, scratch->size,
+			    value_unknown(hash_pair(step->instruction->address, 1)));
+}
+
 /* Returns whether it is an event. */
 static bool run_data(const Step *step, Event *event)
 {
@@ -245,8 +256,12 @@ static bool run_data(const Step *step, Event *event)
 		return false;
 	case INSTRUCTION_STORE:
 		return run_stores(step, event);
+	case INSTRUCTION_NOTHING:
+		if (instruction->store.size)
+			run_scratching(step);
+		return false;
 	default:
-		return instruction->kind != INSTRUCTION_NOTHING && run_computation(step, event);
+		return run_computation(step, event);
 	}
 }
 
@@ -291,14 +306,15 @@ static bool is_tail_call(const Step *step)
 	if (address - own->address < own->size && !step->point.inlining)
 		return false;
 	if (is_in_linkers_table(walk, step->side, address))
-		return address - step->routine.address >= step->routine.size;
+		return !is_in_linkers_table(walk, step->side, walk->last_jump[step->side]);
 	if (step->side == SIDE_OUTPUT && !pairing_entry(walk->pairing, SIDE_OUTPUT, address))
 		return pairing_entry(walk->pairing, SIDE_INPUT, address) &&
 		       pairing_keeps_old_code(walk->pairing, address) &&
 		       !image_routine_at(walk_image(walk, SIDE_INPUT), address)->is_fragment;
 	const Routine *routine = image_routine_at(walk_image(walk, step->side), address);
 	/* To BOLT, inlined code that leaves for a fragment makes a tail call. */
-	if (routine && step->point.inlining && routine->address != step->routine.address)
+	if (routine && step->point.inlining &&
+	    walk->last_jump[step->side] - routine->address >= routine->size)
 		return true;
 	return routine && routine->address == address && !routine->is_fragment;
 }
@@ -431,8 +447,8 @@ Event execute_until_event(Walk *walk, State *state, Side side, Point point)
 			return (Event){EVENT_UNDECODED, .address = address};
 
 		note_visit(&step);
-		step.point = (Point){instruction_end(step.instruction),
-				       .inlining = step.point.inlining};
+		step.point =
+			(Point){instruction_end(step.instruction), .inlining = step.point.inlining};
 		event.next = step.point;
 		if (step.instruction->kind < INSTRUCTION_BRANCH ? run_with_update(&step, &event)
 								: run_control(&step, &event))

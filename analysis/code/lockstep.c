@@ -175,7 +175,7 @@ static void follow_branch(const Pair *pair)
 	Walk *walk = pair->walk;
 	const Event *input = &pair->input, *output = &pair->output;
 	Point taken[] = {{input->instruction->target, input->next.inlining, .has_jumped = true},
-			  {output->instruction->target, .has_jumped = true}};
+			 {output->instruction->target, .has_jumped = true}};
 	bool is_swapped = input->instruction->is_inverted != output->instruction->is_inverted;
 	walk->last_jump[SIDE_INPUT] = input->address;
 	walk->last_jump[SIDE_OUTPUT] = output->address;

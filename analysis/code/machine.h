@@ -109,6 +109,11 @@ extern const Machine x86_64_machine, aarch64_machine;
 const Machine *machine_for(unsigned number);
 
 /* For the decoders. */
+bool x86_64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address,
+			    Instruction *instruction);
+bool aarch64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address,
+			     Instruction *instruction);
+
 static inline Instruction instruction_at(uint64_t address, uint8_t length)
 {
 	return (Instruction){.address = address,

@@ -23,7 +23,8 @@ static void count_functions(GHashTable *counts, const Image *image, int step)
 		if (elf_symbol_is_function(image_symbol(image, i)) && strstr(name, ".cold"))
 			g_hash_table_insert(
 				counts, (char *)name,
-				GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) + step));
+				GINT_TO_POINTER(GPOINTER_TO_INT(g_hash_table_lookup(counts, name)) +
+						step));
 	}
 }
 

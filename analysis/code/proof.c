@@ -309,6 +309,8 @@ static void walk_entries(Walk *walk)
 
 static void check_whole(Walk *walk)
 {
+	if (walk->has_scratched && walk->uses_red_zone && !walk->follows_frame)
+		walk_give_up(walk, "its counters share the red zone with its locals");
 	if (walk->below_stack[SIDE_OUTPUT] && !walk->below_stack[SIDE_INPUT])
 		walk_refute(walk, TOPIC_STACK, (Match){{0, walk->below_stack[SIDE_OUTPUT]}},
 			    "reaches below the stack pointer and its red zone, where a signal "
@@ -392,7 +394,8 @@ Prover *prover_new(const Pairing *pairing, const ExceptionTables *const tables[S
 			prover->unmodelled = g_strdup_printf(
 				"it differs, as it may under -%s, which is not modelled",
 				unmodelled_flags[i]);
-	if (pairing->is_instrumented && !prover->unmodelled)
+	/* Other releases of BOLT count with other sequences there. */
+	if (pairing->is_instrumented && walk->machine != &x86_64_machine && !prover->unmodelled)
 		prover->unmodelled = g_strdup("it has instrumentation of a form that is not known");
 	return prover;
 }

@@ -76,7 +76,7 @@ typedef struct {
 	Value compared[2], table_index[SIDE_COUNT];
 	uint64_t below_stack[SIDE_COUNT]; /* An instruction that reaches under the red zone. */
 	uint64_t last_jump[SIDE_COUNT];
-	bool has_looped, is_first_visit, has_escaped;
+	bool has_looped, is_first_visit, has_escaped, uses_red_zone, has_scratched;
 	Match shifted_store, drifted, rigid_jump, open_jump; /* Each is all 0 until there is one. */
 
 	/* The meeting points, and pairs of code addresses that are yet to be shown equal. */

@@ -445,4 +445,5 @@ const Machine x86_64_machine = {
 	.register_name = register_name,
 	.decode = decode,
 	.format = format,
+	.decode_instrumentation = x86_64_decode_counting,
 };
