@@ -155,8 +155,11 @@ bool sweep_compares(const Sweep *sweep)
 	const Instruction *instruction = &sweep->instruction;
 	if (instruction->kind != INSTRUCTION_COMPUTE)
 		return instruction->kind == INSTRUCTION_COMPARE;
-	return instruction->write_count == 1 && !instruction->store.size &&
-	       is_flag(sweep->image->machine, instruction->writes[0].reg);
+	for (unsigned i = 0; i < instruction->write_count; i++)
+		if (instruction->writes[i].reg != NO_REGISTER &&
+		    !is_flag(sweep->image->machine, instruction->writes[i].reg))
+			return false;
+	return instruction->write_count && !instruction->store.size;
 }
 
 Lead lead_at(const Image *image, uint64_t address)
@@ -180,9 +183,10 @@ Lead lead_at(const Image *image, uint64_t address)
 						   : (Held){HELD_NUMBER, instruction->target};
 		if (instruction->kind >= INSTRUCTION_BRANCH)
 			break;
-		lead.is_plain &= !instruction->store.size &&
-				 (!instruction->write_count ||
-				  image->machine->role(instruction->writes[0].reg) == ROLE_SCRATCH);
+		lead.is_plain &=
+			!instruction->store.size &&
+			(!instruction->write_count || instruction->writes[0].reg == NO_REGISTER ||
+			 image->machine->role(instruction->writes[0].reg) == ROLE_SCRATCH);
 	}
 	return lead;
 }

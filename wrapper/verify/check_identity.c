@@ -125,7 +125,7 @@ static void note_code_use(const Sweep *sweep, void *data)
 {
 	const Identities *identities = data;
 	const Instruction *instruction = &sweep->instruction;
-	bool compares = sweep_compares(sweep);
+
 	if (instruction->kind >= INSTRUCTION_BRANCH)
 		return;
 
@@ -135,7 +135,7 @@ static void note_code_use(const Sweep *sweep, void *data)
 		if (!folded || (is_number && !identities->input->is_fixed))
 			continue;
 		folded->is_taken = true;
-		if (compares && !folded->compared_at)
+		if (!folded->compared_at && sweep_compares(sweep))
 			folded->compared_at = instruction->address;
 	}
 	uint8_t written = instruction->write_count ? instruction->writes[0].reg : NO_REGISTER;
