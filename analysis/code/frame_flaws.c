@@ -123,10 +123,10 @@ static bool find_flaw(const Surveyor *surveyor, const FrameState *state, const F
 }
 
 /* At a call, the unwinder comes from the callee and looks just before the return address. */
-static void judge(Surveyor *surveyor, const Instruction *instruction, const FrameState *state)
+static void judge(Surveyor *surveyor, const Instruction *instruction, const FrameState *state,
+		  bool is_at_call)
 {
-	FrameFlaw flaw = {instruction->address, instruction->kind == INSTRUCTION_CALL,
-			  .kind = FLAW_NO_RULES};
+	FrameFlaw flaw = {instruction->address, is_at_call, .kind = FLAW_NO_RULES};
 	uint64_t address = flaw.is_at_call ? instruction_end(instruction) - 1 : flaw.address;
 	FrameState in_callee;
 	if (flaw.is_at_call && frame_state_step(state, instruction, surveyor->machine, &in_callee))
@@ -178,10 +178,15 @@ static void judge_part(Surveyor *surveyor, const FrameWalk *walk, const FramePar
 			run.calls = run.others = false;
 		}
 
-		bool *is_judged = instruction->kind == INSTRUCTION_CALL ? &run.calls : &run.others;
-		if (!*is_judged)
-			judge(surveyor, instruction, frame_walk_state(walk, state));
-		*is_judged = true;
+		/* A row that starts inside a call is right for the callee, but not for a signal. */
+		bool is_call = instruction->kind == INSTRUCTION_CALL;
+		if (is_call && !run.calls)
+			judge(surveyor, instruction, frame_walk_state(walk, state), true);
+		run.calls |= is_call;
+		if (run.others || (is_call && instruction_end(instruction) <= run.end))
+			continue;
+		judge(surveyor, instruction, frame_walk_state(walk, state), false);
+		run.others = true;
 	}
 }
 
