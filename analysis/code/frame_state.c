@@ -184,10 +184,11 @@ static bool is_same(const FrameState *a, const FrameState *b)
 bool frame_state_step(const FrameState *before, const Instruction *instruction,
 		      const Machine *machine, FrameState *after)
 {
-	Step step = {machine, instruction, before, after};
+	Step step = {machine, instruction, before, NULL};
 	if (!may_change(&step))
 		return false;
 	*after = *before;
+	step.after = after;
 
 	if (instruction->kind == INSTRUCTION_CALL) {
 		after->intact &= ~bit_of(machine->link_register);

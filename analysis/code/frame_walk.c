@@ -57,7 +57,7 @@ static uint32_t *place_of(Walker *walker, uint64_t address)
 	}
 	FramePart part = {routine->address, routine->size, g_new0(uint32_t, routine->size)};
 	g_array_append_val(walker->walk->parts, part);
-	return &part.states[address - part.address];
+	return known_place(walker, address);
 }
 
 static uint32_t add_state(Walker *walker, const FrameState *state)
