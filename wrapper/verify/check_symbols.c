@@ -54,7 +54,8 @@ static void compare_code(const SymbolPair *pair, const FunctionPair *function)
 	bool may_stay = !function->is_rewritten ||
 			(pairing_keeps_old_code(pairing, before) &&
 			 (!entry || GELF_ST_TYPE(pair->before->st_info) == STT_NOTYPE));
-	const FunctionPair *holder = pairing_function_at(pairing, SIDE_OUTPUT, after);
+	const FunctionPair *holder =
+		entry ? NULL : pairing_function_at(pairing, SIDE_OUTPUT, after);
 	bool follows =
 		entry ? after == entry->addresses[SIDE_OUTPUT]
 		      : function->is_rewritten && holder &&
