@@ -78,6 +78,9 @@ static void walk_string(DwarfWalk *walk, uint32_t attribute, DwarfValue value, U
 {
 	const char *text = dwarf_string(walk->sections, walk->unit, value);
 	walk->audit->uses_indexes |= value.class == VALUE_STRING_INDEX;
+	if (value.class == VALUE_STRING_INDEX && text &&
+	    value.number >= walk->unit->declared_strings)
+		walk_note_flaw(walk, FLAW_STRING_TABLE, value.number);
 	if (!text)
 		walk_note_flaw(walk, FLAW_STRING, value.number);
 	else if (attribute == DW_AT_name)

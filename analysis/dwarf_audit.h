@@ -4,13 +4,14 @@
 #include "analysis/dwarf_lines.h"
 
 typedef enum {
-	FLAW_UNIT,	 /* Its entries or its line table cannot be read to the end. */
-	FLAW_REFERENCE,	 /* An attribute names no entry. */
-	FLAW_OPERAND,	 /* An operand in a location expression names no entry. */
-	FLAW_STRING,	 /* An offset or an index names no string. */
-	FLAW_ADDRESS,	 /* An index lies outside .debug_addr. */
-	FLAW_EXPRESSION, /* It is cut off, or has an unknown operation. */
-	FLAW_LIST,	 /* A list of locations or ranges cannot be read. */
+	FLAW_UNIT,	   /* Its entries or its line table cannot be read to the end. */
+	FLAW_REFERENCE,	   /* An attribute names no entry. */
+	FLAW_OPERAND,	   /* An operand in a location expression names no entry. */
+	FLAW_STRING,	   /* An offset or an index names no string. */
+	FLAW_STRING_TABLE, /* An index lies outside what its header in .debug_str_offsets covers. */
+	FLAW_ADDRESS,	   /* An index lies outside .debug_addr. */
+	FLAW_EXPRESSION,   /* It is cut off, or has an unknown operation. */
+	FLAW_LIST,	   /* A list of locations or ranges cannot be read. */
 	FLAW_KIND_COUNT,
 } FlawKind;
 

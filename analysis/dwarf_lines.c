@@ -19,8 +19,8 @@ typedef struct {
 uint32_t dwarf_text_hash(const char *text)
 {
 	uint32_t hash = 0;
-	for (unsigned i = 0; i < HASHED_BYTES && text[i]; i++)
-		hash = hash * 33 + (uint8_t)text[i];
+	for (unsigned left = HASHED_BYTES; left && *text; left--)
+		hash = hash * 33 + (uint8_t)*text++;
 	return hash;
 }
 

@@ -94,19 +94,21 @@ const char *dwarf_string(const DwarfSections *sections, const DwarfUnit *unit, D
 	}
 }
 
-/* Readers that trust the header before the base find no string if it is wrong. */
-static DwarfCursor string_offsets_of(const DwarfSections *sections, const DwarfUnit *unit)
+static void find_string_offsets(const DwarfSections *sections, DwarfUnit *unit)
 {
 	DwarfCursor section = sections->of[DEBUG_STR_OFFSETS];
-	if (unit->format.version < 5)
-		return section;
+	bool has_header = unit->format.version >= 5;
+	unit->string_offsets = dwarf_from(section, has_header ? unit->string_base : 0);
+	unit->declared_strings = UINT64_MAX;
+	if (!has_header)
+		return;
 
 	uint8_t offset_size = 0;
 	section = dwarf_from(section, unit->string_base - 2 * (uint64_t)unit->format.offset_size);
-	DwarfCursor offsets = dwarf_contribution(&section, &offset_size);
-	if (dwarf_fixed(&offsets, 2) != 5 || offset_size != unit->format.offset_size)
-		dwarf_fail(&offsets);
-	return dwarf_from(offsets, 2);
+	DwarfCursor declared = dwarf_contribution(&section, &offset_size);
+	bool is_valid = dwarf_fixed(&declared, 2) == 5 && offset_size == unit->format.offset_size;
+	dwarf_take(&declared, 2); /* Padding. */
+	unit->declared_strings = is_valid ? dwarf_left(&declared) / offset_size : 0;
 }
 
 static bool read_root(const DwarfSections *sections, DwarfUnit *unit)
@@ -132,7 +134,7 @@ static bool read_root(const DwarfSections *sections, DwarfUnit *unit)
 			unit->range_base = value.number;
 	}
 
-	unit->string_offsets = string_offsets_of(sections, unit);
+	find_string_offsets(sections, unit);
 	const char *text = dwarf_string(sections, unit, name);
 	unit->name = text ? text : "";
 	return root && !cursor.has_failed;

@@ -35,7 +35,12 @@ def test_the_warning_is_gone_when_the_files_are_right(prepare):
     rebuild(case, "gcc main.s", "main", "walk")
     optimize(case)
     assert source_of(case, "app", "walk") == source_of(case, "app.out", "walk")
-    assert said(case, "debug-info") == []
+
+    # What is left is another fault: BOLT writes 0 for a file that an abbreviation held.
+    (message,) = said(case, "debug-info")
+    assert "another source file (declarations" in message
+    declared = [re.findall(r"decl_file.*unit\.c", case.sh(f"llvm-dwarfdump-19 {name}")) for name in ("app", "app.out")]
+    assert not declared[0] and declared[1]
 
 
 @every_version(19, 22, 16, 15)
@@ -57,6 +62,17 @@ def test_sound_debug_info_raises_no_alarm(prepare, version, compiler):
     case = built_with(prepare, compiler, version)
     optimize(case)
     assert said(case, "debug-info") == []
+
+
+def test_the_string_table_of_bolt_16_is_a_warning(prepare):
+    case = prepare("dwz-implicit-pointer", 16)
+    rebuild(case, "clang++-19 -gdwarf-5 main.cc", "main")
+    optimize(case)
+    (message,) = said(case, "debug-info")
+    assert message.startswith("warning") and ".debug_str_offsets" in message
+    elf = Elf(case / "app.out")
+    table = elf.section(".debug_str_offsets")
+    assert elf.get("I", table.start) + 4 < len(table)
 
 
 def test_inlined_and_folded_code_may_have_the_lines_of_others(prepare):
@@ -95,7 +111,7 @@ def first_attribute(case, name):
     (".debug_info", "DW_AT_type", 1, "references that name no entry: 1,"),
     (".debug_str_offsets", 8 + 4 * 5, 1 << 20, "attributes that name no string"),
     (".debug_str_offsets", 8 + 4 * 5, 1, "entries have other names"),
-    (".debug_str_offsets", 0, -8, "attributes that name no string"),
+    (".debug_str_offsets", 0, -8, "their header in .debug_str_offsets"),
     (".debug_loclists", 12, 1 << 20, "lists of locations or ranges"),
 ])
 def test_finds_a_planted_reference(prepare, section, place, amount, words):

@@ -142,6 +142,13 @@ def test_what_the_input_had_wrong_is_no_defect(hardened):
     assert said(hardened, "structure") == said(hardened, "hardening") == []
 
 
+def test_section_symbols_stay_where_they_are(prepare):
+    case = prepare("strip-after", 22)
+    rebuild(case, "aarch64-linux-gnu-gcc main.c", "main", "walk")
+    optimize(case, "-lite=0")
+    assert " SECTION " in case.sh("readelf --dyn-syms app") and said(case, "symbols") == []
+
+
 @every_version(22, 19)
 @pytest.mark.parametrize("options", [
     "-rdynamic -fuse-ld=lld", "-rdynamic -fuse-ld=gold", "-rdynamic -fuse-ld=mold", "-rdynamic -no-pie",

@@ -86,7 +86,7 @@ static bool was_reordered(const SymbolPair *pair)
 static void compare_symbol(const SymbolPair *pair)
 {
 	const GElf_Sym *before = pair->before, *after = pair->after;
-	if (is_set_by_bolt(pair->name))
+	if (is_set_by_bolt(pair->name) || GELF_ST_TYPE(before->st_info) == STT_SECTION)
 		return;
 	if (before->st_info != after->st_info || before->st_other != after->st_other) {
 		report(pair, "symbol-kind", LEVEL_ERROR, "has another binding, type or visibility",
