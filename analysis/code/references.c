@@ -4,6 +4,8 @@
 
 enum { FILTER_BITS = 1 << 20 };
 
+static const Held unknown = {HELD_UNKNOWN, 0};
+
 struct AddressSet {
 	uint64_t lowest, highest;
 	GHashTable *members;
@@ -82,7 +84,7 @@ static Held operand_value(const Sweep *sweep, Operand operand)
 		return (Held){HELD_NUMBER, (uint64_t)instruction->immediate};
 	if (operand.reg == OPERAND_LOADED)
 		return (Held){HELD_LOADED, sweep->references[REFERENCE_PLACE].target};
-	return operand.reg < REGISTER_LIMIT ? sweep->registers[operand.reg] : (Held){0};
+	return operand.reg < REGISTER_LIMIT ? sweep->registers[operand.reg] : unknown;
 }
 
 static Held result_of(const Sweep *sweep)
@@ -92,7 +94,7 @@ static Held result_of(const Sweep *sweep)
 	uint8_t base = instruction->load.base;
 	bool is_placed = !place->is_doubtful ||
 			 (base < REGISTER_LIMIT && sweep->registers[base].kind == HELD_PAGE);
-	Held first = instruction->read_count ? sweep->operands[0] : (Held){0};
+	Held first = instruction->read_count ? sweep->operands[0] : unknown;
 	switch (instruction->kind) {
 	case INSTRUCTION_PAGE:
 		return (Held){HELD_PAGE, (uint64_t)instruction->immediate};
@@ -107,7 +109,7 @@ static Held result_of(const Sweep *sweep)
 			      (first.value & ~(UINT64_C(0xffff) << instruction->shift)) |
 				      (uint64_t)instruction->immediate << instruction->shift};
 	default:
-		return (Held){0};
+		return unknown;
 	}
 }
 
@@ -130,11 +132,11 @@ bool sweep_step(Sweep *sweep, const uint8_t *bytes, uint64_t size, uint64_t addr
 	Held result = result_of(sweep);
 	for (unsigned i = 0; i < instruction->write_count; i++)
 		if (instruction->writes[i].reg < REGISTER_LIMIT)
-			sweep->registers[instruction->writes[i].reg] = i ? (Held){0} : result;
+			sweep->registers[instruction->writes[i].reg] = i ? unknown : result;
 	for (unsigned reg = 0;
 	     instruction->kind == INSTRUCTION_CALL && reg < machine->register_count; reg++)
 		if (sweep->registers[reg].kind && machine->role(reg) != ROLE_SAVED)
-			sweep->registers[reg] = (Held){0};
+			sweep->registers[reg] = unknown;
 	return true;
 }
 
