@@ -64,9 +64,9 @@ static bool parse_effort(const char *text, void *quick)
 	return (*(bool *)quick = g_str_equal(text, "quick")) || g_str_equal(text, "thorough");
 }
 
-static bool parse_knowledge(const char *text, void *blind)
+static bool parse_off(const char *text, void *is_off)
 {
-	return (*(bool *)blind = g_str_equal(text, "off")) || g_str_equal(text, "on");
+	return (*(bool *)is_off = g_str_equal(text, "off")) || g_str_equal(text, "on");
 }
 
 static bool parse_verify(const char *text, void *field)
@@ -110,8 +110,10 @@ static const Option options[] = {
 	 "Apply the repair of an earlier report and search for nothing; %o as for report.", "none"},
 	{"cache", "FOLDER|off", parse_text, FIELD(cache),
 	 "Where repairs and journals of trials are remembered.", "$XDG_CACHE_HOME/boltguard"},
-	{"knowledge", "on|off", parse_knowledge, FIELD(blind),
+	{"knowledge", "on|off", parse_off, FIELD(blind),
 	 "Whether known faults order the trials.", "on"},
+	{"mend", "on|off", parse_off, FIELD(never_mends),
+	 "Whether a repair may edit a copy of an input, or the output.", "on"},
 	{"baseline", "FILE", parse_text, FIELD(baseline),
 	 "For check: an earlier report, whose faults are accepted.", "none"},
 	{"junit", "FILE", parse_text, FIELD(junit),

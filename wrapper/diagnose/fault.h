@@ -19,10 +19,11 @@ struct Fault {
 	Plan *plan;		    /* With which it was met. */
 
 	Arguments *flags;
-	bool minimal;	/* No flag can be left out of `flags`. */
-	bool confirmed; /* It came again with those flags alone. */
-	bool flaky;	/* It did not repeat, so nothing is blamed. */
-	bool induced;	/* Only a repair that was tried brought it about. */
+	bool minimal;	  /* No flag can be left out of `flags`. */
+	bool confirmed;	  /* It came again with those flags alone. */
+	bool flaky;	  /* It did not repeat, so nothing is blamed. */
+	bool is_directed; /* Its remedy came without a search. */
+	bool induced;	  /* Only a repair that was tried brought it about. */
 	Strings *default_passes;
 	const Flaw *flaw;	/* What a mend cures, or NULL. */
 	const Finding *finding; /* The known fault that it agrees with, or NULL. */

@@ -192,3 +192,52 @@ void flag_cause_sharpen(Diagnosis *diagnosis, Fault *fault)
 		find_cause(diagnosis, fault, search_minimally);
 	flag_cause_confirm(diagnosis, fault);
 }
+
+/* NULL when no known fault fits. */
+static Items *first_hint(const Diagnosis *diagnosis, Fault *fault)
+{
+	g_autoptr(GPtrArray) findings = diagnosis_suspects(diagnosis, fault);
+	if (!findings->len)
+		return NULL;
+	g_autoptr(Strings) texts = arguments_texts(((const Finding *)findings->pdata[0])->flags);
+	list_suspects(diagnosis, fault);
+	return items_named(fault, texts);
+}
+
+void flag_cause_prefetch(const Diagnosis *diagnosis, Fault *fault)
+{
+	Prober prober;
+	prober_init(&prober, diagnosis, fault, trial_for_flags);
+	g_autoptr(Items) hint = first_hint(diagnosis, fault);
+	if (hint)
+		scheduler_prefetch(diagnosis->scheduler, trial_for_flags(&prober, hint));
+}
+
+/* Most defects that the checks find come of the flags that a known fault names, or of none. */
+static bool take_hint(const Diagnosis *diagnosis, Fault *fault)
+{
+	Prober prober;
+	prober_init(&prober, diagnosis, fault, trial_for_flags);
+	prober.oracle.width = 1;
+	prober.experiments = g_array_set_size(fault->experiments, 0);
+	g_autoptr(Items) hint = first_hint(diagnosis, fault);
+	if (!hint || !search_fails(&prober.oracle, hint))
+		return false;
+
+	bool is_cheap = fault->seconds <= CHEAP_SECONDS;
+	g_autoptr(Items) cause =
+		is_cheap && hint->len ? search_minimize(&prober.oracle, hint) : g_array_ref(hint);
+	g_ptr_array_unref(fault->flags);
+	fault->flags = flags_of(fault, cause);
+	fault->minimal = (is_cheap || !cause->len) && !prober.oracle.stopped;
+	diagnosis_name_fault(diagnosis, fault);
+	return true;
+}
+
+void flag_cause_attribute(Diagnosis *diagnosis, Fault *fault)
+{
+	if (!take_hint(diagnosis, fault))
+		flag_cause_narrow(diagnosis, fault);
+	/* It has come twice, and a check has no luck in it. A crash may have. */
+	fault->confirmed = !fault->flaky && (fault->verification || fault->seconds > CHEAP_SECONDS);
+}

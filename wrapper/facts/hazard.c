@@ -94,9 +94,11 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 {
 	const Hazard *hazard = finding->hazard;
 	const Position *position = &failure->position;
-	if (!(hazard->kinds & 1U << failure->kind))
+	if (!(hazard->kinds & 1U << failure->kind) && !g_str_equal(failure->headline, hazard->id))
 		return 0;
-	if (log_fits(hazard, failure))
+	if (log_fits(hazard, failure) ||
+	    (failure->kind == KIND_BAD_OUTPUT &&
+	     g_str_equal(failure->headline, hazard->defect ? hazard->defect : hazard->id)))
 		return FITS_LOG;
 	if (failure->kind == KIND_ERROR)
 		return 0; /* BOLT said what is wrong, and it is something else. */

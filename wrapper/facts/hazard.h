@@ -35,7 +35,13 @@ struct Hazard {
 	/* Symptoms. */
 	unsigned kinds; /* Bits by Kind. */
 	Stage stage;
-	const char *log; /* Part of the error line. */
+	const char *log;    /* Part of the error line. */
+	const char *defect; /* The kind of defect that the checks find, if not the hazard's id. */
+
+	/* A cure that needs no search. */
+	const char *mend; /* Of an input. */
+	const char *adds; /* A flag. */
+	bool skips_suspects;
 };
 
 const Hazard *hazard_table(size_t *count);

@@ -309,7 +309,7 @@ static Outcome *attempt(const Task *task, const RecordedRepair *recorded, JobObs
 	Tally tally = scheduler_tally(scheduler);
 	if (outcome->mistake && cache && cache_knows_command(cache))
 		records_discard(cache_journal(cache));
-	outcome->trials = tally.runs;
+	outcome->trials = tally.runs - runner->spare.uses;
 	outcome->from_cache |= tally.replayed > 0;
 	outcome->cut_short = tally.cut_short;
 	outcome->out_of_time = tally.out_of_time;

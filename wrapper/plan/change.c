@@ -2,8 +2,8 @@
 
 #include "plan/plan.h"
 
-static const ChangeKind *const kinds[] = {&replaces_flag, &respells_flag, &adds_flag,
-					  &skips_functions, &mends_input};
+static const ChangeKind *const kinds[] = {&replaces_flag,   &respells_flag, &adds_flag,
+					  &skips_functions, &mends_input,   &mends_output};
 
 Changes *changes_new(void)
 {

@@ -23,7 +23,8 @@ struct ChangeKind {
 	void (*weigh)(const Change *change, const Facts *facts, Loss *loss);
 };
 
-extern const ChangeKind replaces_flag, respells_flag, adds_flag, skips_functions, mends_input;
+extern const ChangeKind replaces_flag, respells_flag, adds_flag, skips_functions, mends_input,
+	mends_output;
 
 /* A list that owns its Changes. */
 typedef GPtrArray Changes;
@@ -45,6 +46,7 @@ Change *change_respelling(const Command *command, const Argument *flag, const ch
 Change *change_adding(const Argument *flag);
 Change *change_skipping(const Strings *functions);
 Change *change_mending(const char *mend);
+Change *change_mending_output(const char *mend, const char *cure);
 
 /* For the same command line in another process. NULL when the variant does not fit the plan. */
 #define CHANGE_VARIANT "(ayayayaay)"

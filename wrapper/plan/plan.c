@@ -4,8 +4,8 @@
 
 Plan *plan_new(const Command *command)
 {
-	Plan plan = {command, changes_new(), g_ptr_array_copy(command->arguments, NULL, NULL),
-		     strings_new(), strings_new()};
+	Plan plan = {command,	    changes_new(), g_ptr_array_copy(command->arguments, NULL, NULL),
+		     strings_new(), strings_new(), strings_new()};
 	return g_rc_box_dup(sizeof plan, &plan);
 }
 
@@ -21,6 +21,7 @@ static void clear(gpointer data)
 	g_ptr_array_unref(plan->arguments);
 	g_ptr_array_unref(plan->skipped);
 	g_ptr_array_unref(plan->mends);
+	g_ptr_array_unref(plan->output_mends);
 }
 
 void plan_unref(Plan *plan)
@@ -65,6 +66,14 @@ Plan *plan_keeping(const Plan *plan, const Arguments *flags)
 		if (!arguments_contain(flags, searchable->pdata[i]))
 			g_ptr_array_add(drops, change_dropping(searchable->pdata[i]));
 	return plan_with(plan, drops);
+}
+
+bool plan_runs_alike(const Plan *a, const Plan *b)
+{
+	g_autoptr(Strings) first = arguments_texts(a->arguments);
+	g_autoptr(Strings) second = arguments_texts(b->arguments);
+	return strings_equal(first, second) && strings_equal(a->skipped, b->skipped) &&
+	       strings_equal(a->mends, b->mends);
 }
 
 Arguments *plan_searchable(const Plan *plan)

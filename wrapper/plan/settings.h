@@ -19,6 +19,7 @@ typedef struct {
 	uint64_t memory;
 	bool quick;
 	bool blind;
+	bool never_mends;
 } Settings;
 
 /* A report goes to standard output, so nothing else may. */

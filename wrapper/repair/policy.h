@@ -18,6 +18,8 @@ typedef struct {
 
 /* Goes on from a route that has run to one that is verified, or NULL. */
 Route *policy_secure(Policy *policy, Route *route);
+/* The same, by the remedies that its faults name. NULL when those lead nowhere. */
+Route *policy_secure_directly(Policy *policy, const Route *route);
 /* The same for the route's plan as it is, after a failure that did not repeat. */
 Route *policy_run_again(Policy *policy, const Route *route, Fault *flaky);
 

@@ -6,6 +6,8 @@ void propose_mends(Occasion *occasion)
 {
 	const Facts *facts = occasion->diagnosis->session->facts;
 	const Plan *plan = occasion->fault->plan;
+	if (occasion->diagnosis->session->settings->never_mends)
+		return;
 	for (guint i = 0; facts && i < facts->flaws->len; i++) {
 		const Flaw *flaw = &g_array_index(facts->flaws, Flaw, i);
 		const char *flag = mend_named(flaw->mend)->flag;

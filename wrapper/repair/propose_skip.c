@@ -27,7 +27,8 @@ static bool is_barred(const Occasion *occasion)
 void propose_skipping(Occasion *occasion)
 {
 	Fault *fault = occasion->fault;
-	if (is_risky(occasion) || is_barred(occasion) || occasion->runs <= CANDIDATE_RUNS)
+	if (fault->is_directed || is_risky(occasion) || is_barred(occasion) ||
+	    occasion->runs <= CANDIDATE_RUNS)
 		return;
 	FunctionQuest quest = {occasion->runs - CANDIDATE_RUNS,
 			       occasion->held ? CULPRITS_BESIDE_A_RIVAL : CULPRITS_WITHOUT_ONE,
@@ -51,7 +52,8 @@ void propose_skipping_class(Occasion *occasion)
 void propose_skipping_partner(Occasion *occasion)
 {
 	Fault *fault = occasion->fault;
-	if (!fault->functions->len || is_risky(occasion) || is_barred(occasion))
+	if (!fault->functions->len || fault->is_directed || is_risky(occasion) ||
+	    is_barred(occasion))
 		return;
 	unsigned price = g_bit_storage(occasion->diagnosis->session->facts->functions->len) + 2;
 	if (occasion->runs < price + CANDIDATE_RUNS)

@@ -49,6 +49,9 @@ typedef struct {
 /* In the order in which they are asked. Ends with an empty row. */
 extern const Proposer proposers[];
 
+/* Not in the table: the policy asks it before all of those. */
+ProposeFunction propose_directly;
+
 ProposeFunction propose_mends, propose_dropping_last, propose_dropping_any, propose_weakening,
 	propose_switches, propose_broad_switches, propose_skipping, propose_skipping_class,
 	propose_skipping_partner;

@@ -1,6 +1,7 @@
 /* The second half of the policy: better remedies, while they are worth the runs. */
 #include <math.h>
 
+#include "diagnose/confirm.h"
 #include "diagnose/flag_cause.h"
 #include "repair/policy.h"
 
@@ -116,7 +117,9 @@ static Route *sharpen_causes(Policy *policy, Route *route, guint first)
 		Fault *fault = route_step(route, i)->fault;
 		if (fault->flaky)
 			continue;
-		flag_cause_sharpen(policy->diagnosis, fault);
+		if (!fault->is_directed || fault->seconds <= CHEAP_SECONDS ||
+		    runs_worth(policy, route_stake(route, i, policy->diagnosis)) > CANDIDATE_RUNS)
+			flag_cause_sharpen(policy->diagnosis, fault);
 		if (!fault->flaky)
 			continue;
 
@@ -176,7 +179,9 @@ Route *policy_refine(Policy *policy, Route *route)
 {
 	guint index = 0;
 	policy->has_plan = true;
-	if (route->steps->len)
+	g_auto(Loss) loss =
+		loss_of(route->trial->plan->changes, policy->diagnosis->session->facts, 0);
+	if (route->steps->len && (loss.changes_counts || !route->trial->plan->output_mends->len))
 		diagnosis_measure_gain(policy->diagnosis, route_step(route, 0)->fault);
 	limit_runs(policy, route);
 	if (find_greatest_stake(policy, route, 0, &index) &&

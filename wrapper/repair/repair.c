@@ -25,6 +25,10 @@ Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 		.skipped = g_ptr_array_ref(plan->skipped),
 		.mends = g_ptr_array_ref(plan->mends),
 		.input_changes = strings_new(),
+		.output_mends = g_ptr_array_ref(plan->output_mends),
+		.output_changes = verified->verification
+					  ? g_ptr_array_ref(verified->verification->mended)
+					  : strings_new(),
 		.arguments = arguments_words(spelled),
 		.flags = strings_new(),
 		.loss = loss_of(plan->changes, facts, verified->gain),
@@ -38,16 +42,20 @@ Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 	}
 
 	/* What a part of the profile that was lost would have gained cannot be counted. */
-	repair.gain_kept =
-		repair.loss.input_losses->len ? NAN : gain_share(verified->gain, full_gain);
+	repair.gain_kept = gain_share(verified->gain, full_gain);
+	if (repair.loss.input_losses->len)
+		repair.gain_kept = NAN;
+	else if (!repair.loss.changes_counts && plan->output_mends->len)
+		repair.gain_kept = 1;
 	return g_memdup2(&repair, sizeof repair);
 }
 
 void repair_free(Repair *repair)
 {
-	Strings *lists[] = {repair->steps,     repair->removed, repair->added,
-			    repair->skipped,   repair->mends,	repair->input_changes,
-			    repair->arguments, repair->flags};
+	Strings *lists[] = {repair->steps,	   repair->removed, repair->added,
+			    repair->skipped,	   repair->mends,   repair->input_changes,
+			    repair->arguments,	   repair->flags,   repair->output_mends,
+			    repair->output_changes};
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		g_ptr_array_unref(lists[i]);
 	loss_clear(&repair->loss);

@@ -6,8 +6,9 @@
 typedef struct {
 	Strings *steps; /* Each change, in words. */
 	Strings *removed, *added, *skipped;
-	Strings *mends, *input_changes; /* The ids, and what each does. */
-	Strings *arguments;		/* The whole command line. */
+	Strings *mends, *input_changes;		/* The ids, and what each does. */
+	Strings *output_mends, *output_changes; /* The ids, and what was done. */
+	Strings *arguments;			/* The whole command line. */
 	Strings *flags; /* The same without the input, the output and the profile. */
 	Loss loss;
 	double gain_kept; /* NAN when it was not counted. */

@@ -176,6 +176,11 @@ Route *policy_secure(Policy *policy, Route *route)
 		return NULL;
 	}
 
+	Route *directed =
+		policy->effort == EFFORT_EXHAUSTIVE ? NULL : policy_secure_directly(policy, route);
+	if (directed || policy->refusal)
+		return directed;
+
 	Fault *fault = diagnosis_add_fault(policy->diagnosis, trial, route_last_fault(route));
 	flag_cause_narrow(policy->diagnosis, fault);
 	if (policy->effort == EFFORT_EXHAUSTIVE)

@@ -55,12 +55,14 @@ static json_t *faults_json(const Outcome *outcome)
 static json_t *repair_json(const Outcome *outcome)
 {
 	const Repair *repair = outcome->repair ? outcome->repair : &(Repair){0};
-	return json_pack("{so so so so so so sb sb}", "removed", json_strings(repair->removed),
-			 "added", json_strings(repair->added), "skipped_functions",
-			 json_strings(repair->skipped), "input_changes",
+	return json_pack("{so so so so so so so so sb sb}", "removed",
+			 json_strings(repair->removed), "added", json_strings(repair->added),
+			 "skipped_functions", json_strings(repair->skipped), "input_changes",
 			 json_strings(repair->input_changes), "mends", json_strings(repair->mends),
-			 "arguments", json_strings(repair->arguments), "tested", repair->tested,
-			 "recorded", outcome->is_recorded);
+			 "output_changes", json_strings(repair->output_changes), "output_mends",
+			 json_strings(repair->output_mends), "arguments",
+			 json_strings(repair->arguments), "tested", repair->tested, "recorded",
+			 outcome->is_recorded);
 }
 
 static json_t *hazard_json(const char *id, Level level, char *message, const char *remedy,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "mend/mend.h"
+#include "mend/output.h"
 #include "report/json_report.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -112,6 +113,19 @@ static void add_mends(const json_t *repair, Changes *changes, GError **error)
 	}
 }
 
+static void add_output_mends(const json_t *repair, Changes *changes, GError **error)
+{
+	g_autoptr(Strings) ids = read_list(repair, "output_mends", error);
+	for (guint i = 0; i < ids->len && !*error; i++) {
+		const OutputMend *mend = output_mend_named(ids->pdata[i]);
+		if (mend)
+			g_ptr_array_add(changes, change_mending_output(mend->id, mend->cure));
+		else
+			fail(error, "its mend '%s' is a later release's; upgrade boltguard",
+			     (char *)ids->pdata[i]);
+	}
+}
+
 RecordedRepair *stored_report_repair(const json_t *report, const Command *command, GError **error)
 {
 	const json_t *repair = json_object_get(report, "repair");
@@ -125,6 +139,7 @@ RecordedRepair *stored_report_repair(const json_t *report, const Command *comman
 	GError *problem = NULL;
 	add_flag_changes(repair, command, recorded->changes, &problem);
 	add_mends(repair, recorded->changes, &problem);
+	add_output_mends(repair, recorded->changes, &problem);
 	g_autoptr(Strings) skipped = read_list(repair, "skipped_functions", &problem);
 	g_ptr_array_add(recorded->changes, change_skipping(skipped));
 

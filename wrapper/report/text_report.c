@@ -95,6 +95,8 @@ static void write_repair(Page *page, const Outcome *outcome)
 {
 	const Repair *repair = outcome->repair;
 	taken_field(page, "repair", wording_repair(repair));
+	for (guint i = 0; i < repair->output_changes->len; i++)
+		field(page, i ? "" : "mended", repair->output_changes->pdata[i]);
 	taken_field(page, "cost", wording_cost(outcome));
 	taken_field(page, "checked", checks_passed(outcome));
 	g_autofree char *flags = shell_line(repair->flags);

@@ -24,7 +24,7 @@ struct Run {
 	TestRun *test;
 
 	unsigned attempts, accidents, test_passes;
-	bool cancelled;
+	bool cancelled, has_spare_output;
 };
 
 static void start_bolt(Run *run);
@@ -93,6 +93,8 @@ static void conclude(Run *run, Failure *failure)
 		failure->log = log_excerpt(run->log);
 	if (!failure && trial->mode->keeps_output)
 		trial->output = g_strdup(run->invocation->output);
+	else if (failure && trial->verification)
+		spare_output_offer(&run->runner->spare, trial, &run->invocation);
 	trial->state = TRIAL_DONE;
 	release(run);
 }
@@ -201,7 +203,9 @@ static void start_verification(Run *run)
 		.input = session->writes_binary ? session->command->input : NULL,
 		.output = run->invocation->output,
 		.profile = run->setup.profile,
-		.note = &run->invocation->note,
+		.note = run->has_spare_output ? NULL : &run->invocation->note,
+		.output_mends = trial->plan->output_mends,
+		.is_repaired = trial->plan->changes->len > 0,
 		.level = session->settings->verify,
 		.threads = resources_cores(),
 		.updates_debug_info =
@@ -398,7 +402,12 @@ void run_start(Runner *runner, Trial *trial)
 	g_hash_table_insert(runner->runs, trial, run);
 	trial->state = TRIAL_RUNNING;
 
-	if (set_up(run, &error)) {
+	bool is_set_up = set_up(run, &error);
+	if (is_set_up && (run->invocation = spare_output_take(&runner->spare, trial))) {
+		run->has_spare_output = true;
+		run->log = log_new();
+		start_verification(run);
+	} else if (is_set_up) {
 		start_bolt(run);
 	} else if (error) {
 		run_give_up(run, error);

@@ -106,6 +106,7 @@ Runner *runner_new(const Session *session, GError **error)
 void runner_free(Runner *runner)
 {
 	abandon_all(&runner->executor);
+	spare_output_clear(&runner->spare);
 	copies_free(runner->copies);
 	test_site_clear(&runner->tester.site);
 	g_clear_pointer(&runner->launcher, g_ptr_array_unref);

@@ -6,6 +6,7 @@
 #include "trial/executor.h"
 #include "trial/limits.h"
 #include "trial/side_files.h"
+#include "trial/spare_output.h"
 #include "trial/tester.h"
 
 /* Its fields are for run.c. */
@@ -24,6 +25,7 @@ typedef struct {
 	unsigned cores;
 	uint64_t free_memory;
 	Usage usage;
+	SpareOutput spare;
 } Runner;
 
 Runner *runner_new(const Session *session, GError **error);

@@ -46,6 +46,7 @@ static char *key_for(const Trial *trial, const Request *request, const Session *
 		     trial->by_skipping, plan->mends->len, plan->skipped->len);
 	strings_add_all(parts, plan->mends);
 	strings_add_all(parts, plan->skipped);
+	strings_add_all(parts, plan->output_mends);
 	strings_add(parts, trial->bolt ? trial->bolt->real_path : "");
 	g_ptr_array_add(parts, trial->sought ? failure_signature(trial->sought) : g_strdup(""));
 	if (trial->only)

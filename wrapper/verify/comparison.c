@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "mend/output.h"
 #include "process/call.h"
 #include "verify/debug_comparison.h"
 
@@ -183,6 +184,15 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 		add_source_lines(comparison);
 }
 
+static bool edit_output(const VerifyRequest *request, Strings *done, GError **error)
+{
+	MendedOutput files = {request->input, request->output, request->level == VERIFY_STRICT};
+	if (request->note && !note_restore(request->note, error))
+		return false;
+	return !request->input || !request->output_mends ||
+	       output_mends_apply(request->output_mends, &files, done, error);
+}
+
 Verification *comparison_run(const VerifyRequest *request, unsigned left_out, GError **error)
 {
 	g_autoptr(Verification) verification = verification_new(request->level);
@@ -192,7 +202,7 @@ Verification *comparison_run(const VerifyRequest *request, unsigned left_out, GE
 			  &earlier_actions[i]);
 
 	comparison_reads(&comparison, SIDE_OUTPUT);
-	if (request->note && !note_restore(request->note, error))
+	if (!edit_output(request, verification->mended, error))
 		g_prefix_error(error, "cannot write the output: ");
 	for (; (comparison.check->traits & CHECK_FIRST) && !*error && !comparison.is_over;
 	     comparison.check++)

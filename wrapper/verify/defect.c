@@ -27,7 +27,8 @@ static void clear_unproved(gpointer unproved)
 Verification *verification_new(VerifyLevel level)
 {
 	Verification verification = {level, g_array_new(FALSE, FALSE, sizeof(Defect)),
-				     .unproved = g_array_new(FALSE, FALSE, sizeof(Unproved))};
+				     .unproved = g_array_new(FALSE, FALSE, sizeof(Unproved)),
+				     .mended = strings_new()};
 	g_array_set_clear_func(verification.defects, clear_defect);
 	g_array_set_clear_func(verification.unproved, clear_unproved);
 	return g_rc_box_dup(sizeof verification, &verification);
@@ -42,6 +43,7 @@ static void clear(gpointer verification)
 {
 	g_array_unref(((Verification *)verification)->defects);
 	g_array_unref(((Verification *)verification)->unproved);
+	g_ptr_array_unref(((Verification *)verification)->mended);
 }
 
 void verification_unref(Verification *verification)
@@ -118,6 +120,21 @@ Failure *verification_failure(const Verification *verification, const Failure *s
 	return same ? same : failure_of_kind(verification, NULL);
 }
 
+GPtrArray *verification_failures(const Verification *verification)
+{
+	GPtrArray *failures = g_ptr_array_new_with_free_func((GDestroyNotify)failure_free);
+	g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+	for (guint i = 0; i < verification->defects->len; i++) {
+		const Defect *defect = verification_defect(verification, i);
+		if (defect_is_fault(defect, verification->level) &&
+		    g_hash_table_add(seen, defect->kind))
+			g_ptr_array_add(failures, failure_of_output(defect->kind, defect->message));
+	}
+	if (unproved_are_faults(verification, UNPROVED_KIND))
+		g_ptr_array_add(failures, failure_of_kind(verification, UNPROVED_KIND));
+	return failures;
+}
+
 Strings *verification_functions(const Verification *verification, const char *kind)
 {
 	Strings *names = strings_new();
@@ -161,8 +178,9 @@ GVariant *verification_to_variant(const Verification *verification)
 		const Unproved *each = &g_array_index(verification->unproved, Unproved, i);
 		g_variant_builder_add(&unproved, "(^ay^ay)", each->function, each->reason);
 	}
-	return g_variant_new(VERIFICATION_VARIANT, verification->level, &defects, &unproved,
-			     verification->rewritten, verification->proved, verification->refuted);
+	return g_variant_new("(ua(ayayuaytaytayayay)a(ayay)uuu@*)", verification->level, &defects,
+			     &unproved, verification->rewritten, verification->proved,
+			     verification->refuted, strings_to_variant(verification->mended));
 }
 
 Verification *verification_from_variant(GVariant *variant)
@@ -171,8 +189,12 @@ Verification *verification_from_variant(GVariant *variant)
 	g_autoptr(GVariantIter) defects = NULL;
 	g_autoptr(GVariantIter) unproved = NULL;
 	guint32 level = 0;
-	g_variant_get(variant, VERIFICATION_VARIANT, &level, &defects, &unproved,
-		      &verification->rewritten, &verification->proved, &verification->refuted);
+	g_autoptr(GVariant) mended = NULL;
+	g_variant_get(variant, "(ua(ayayuaytaytayayay)a(ayay)uuu@*)", &level, &defects, &unproved,
+		      &verification->rewritten, &verification->proved, &verification->refuted,
+		      &mended);
+	g_ptr_array_unref(verification->mended);
+	verification->mended = strings_from_variant(mended);
 	verification->level = MIN(level, VERIFY_STRICT);
 
 	Defect defect;

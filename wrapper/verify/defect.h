@@ -27,6 +27,7 @@ typedef struct {
 	VerifyLevel level;
 	GArray *defects; /* Errors first; then by check and by address. */
 	GArray *unproved;
+	Strings *mended;		     /* What was done to the output first. */
 	unsigned rewritten, proved, refuted; /* Functions. */
 } Verification;
 
@@ -60,9 +61,12 @@ unsigned verification_count(const Verification *verification, Level level);
  */
 Failure *verification_failure(const Verification *verification, const Failure *sought);
 
+/* One Failure for each kind of fault. */
+GPtrArray *verification_failures(const Verification *verification);
+
 /* The functions of the faults of one kind, or of all if that is NULL. */
 Strings *verification_functions(const Verification *verification, const char *kind);
 
-#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayay)a(ayay)uuu)"
+#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayay)a(ayay)uuuaay)"
 GVariant *verification_to_variant(const Verification *verification);
 Verification *verification_from_variant(GVariant *variant);

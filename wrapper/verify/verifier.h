@@ -8,6 +8,8 @@ typedef struct {
 	const char *input; /* NULL when the output is not a binary. */
 	const char *output, *profile;
 	const NoteMend *note; /* Applied first, so that the checks see the final bytes; or NULL. */
+	const Strings *output_mends; /* Applied next; or NULL. */
+	bool is_repaired;	     /* It is not what the user's command gives. */
 
 	VerifyLevel level;
 	unsigned threads;
