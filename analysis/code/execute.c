@@ -1,6 +1,4 @@
 /* Runs one side on symbolic values, up to its next event. */
-#include <string.h>
-
 #include "analysis/code/walk.h"
 
 enum { MOST_JUMPS = 256, LARGEST_FRAME = 1 << 28 };
@@ -291,34 +289,6 @@ static void locate(Step *step, uint64_t inside)
 	step->routine = span ? *span : (Span){inside, 1};
 }
 
-static bool is_in_linkers_table(const Walk *walk, Side side, uint64_t address)
-{
-	const Region *region = image_region_at(walk_image(walk, side), address);
-	return region && strstr(region->section->name, "plt");
-}
-
-/* A jump back to its own start is a loop, and one into a fragment stays in the function. */
-static bool is_tail_call(const Step *step)
-{
-	const Walk *walk = step->walk;
-	uint64_t address = step->point.address;
-	const Routine *own = walk->function->routines[step->side];
-	if (address - own->address < own->size && !step->point.inlining)
-		return false;
-	if (is_in_linkers_table(walk, step->side, address))
-		return !is_in_linkers_table(walk, step->side, walk->last_jump[step->side]);
-	if (step->side == SIDE_OUTPUT && !pairing_entry(walk->pairing, SIDE_OUTPUT, address))
-		return pairing_entry(walk->pairing, SIDE_INPUT, address) &&
-		       pairing_keeps_old_code(walk->pairing, address) &&
-		       !image_routine_at(walk_image(walk, SIDE_INPUT), address)->is_fragment;
-	const Routine *routine = image_routine_at(walk_image(walk, step->side), address);
-	/* To BOLT, inlined code that leaves for a fragment makes a tail call. */
-	if (routine && step->point.inlining &&
-	    walk->last_jump[step->side] - routine->address >= routine->size)
-		return true;
-	return routine && routine->address == address && !routine->is_fragment;
-}
-
 static Event event_of_leaving(const Walk *walk, Point point, Event jump)
 {
 	const Inlining *inlining = walk_inlining(walk, point.inlining);
@@ -338,8 +308,7 @@ static void jump_to(Step *step, uint64_t target)
 {
 	step->walk->last_jump[step->side] = step->instruction->address;
 	step->walk->has_looped |= target <= step->instruction->address;
-	step->point.address = target;
-	step->point.has_jumped = true;
+	step->point = (Point){target, step->point.inlining, .has_jumped = true};
 }
 
 /* Veneers and BOLT's stubs go through a scratch register. Returns 0 for any other jump. */
@@ -416,6 +385,14 @@ static void note_visit(const Step *step)
 	step->walk->work_left--;
 }
 
+static Point point_after(Point point, const Instruction *instruction)
+{
+	bool follows_call = point.follows_call || instruction->kind == INSTRUCTION_CALL;
+	bool has_run_on = point.has_run_on || instruction->kind != INSTRUCTION_NOTHING;
+	return (Point){instruction_end(instruction), point.inlining, .follows_call = follows_call,
+		       .has_run_on = has_run_on && !follows_call};
+}
+
 Event execute_until_event(Walk *walk, State *state, Side side, Point point)
 {
 	const Routine *own = walk->function->routines[side];
@@ -424,12 +401,14 @@ Event execute_until_event(Walk *walk, State *state, Side side, Point point)
 	locate(&step, point.address - !(point.has_jumped || point.is_entry));
 
 	for (unsigned jumps = 0; jumps < MOST_JUMPS && walk->work_left > 0;) {
+		if (step.point.has_jumped)
+			step.point.address = leaving_target(walk, side, step.point.address);
 		uint64_t address = step.point.address;
 		Event event = {.address = address};
 		if (step.point.has_jumped) {
 			bool is_loop = step.instruction && step.point.inlining &&
 				       address == step.routine.address;
-			if (!is_loop && is_tail_call(&step)) {
+			if (!is_loop && leaving_is_tail_call(walk, side, step.point)) {
 				event.address = walk->last_jump[side];
 				aim(&step, address, &event);
 				return event_of_leaving(walk, step.point, event);
@@ -438,17 +417,21 @@ Event execute_until_event(Walk *walk, State *state, Side side, Point point)
 			step.point.has_jumped = false;
 			jumps++;
 		}
-		if (address - step.routine.address >= step.routine.size)
-			return (Event){EVENT_END, .address = step.instruction
-								     ? step.instruction->address
-								     : address - 1};
+		if (address - step.routine.address >= step.routine.size) {
+			uint64_t next = leaving_by_falling(walk, state, side, step.point);
+			event.address = step.instruction ? step.instruction->address : address - 1;
+			if (!next)
+				return (Event){EVENT_END, .address = event.address};
+			walk->last_jump[side] = event.address;
+			step.point = (Point){next, step.point.inlining, .has_jumped = true};
+			continue;
+		}
 		event.instruction = step.instruction = code_reader_at(walk->readers[side], address);
 		if (!step.instruction)
 			return (Event){EVENT_UNDECODED, .address = address};
 
 		note_visit(&step);
-		step.point =
-			(Point){instruction_end(step.instruction), .inlining = step.point.inlining};
+		step.point = point_after(step.point, step.instruction);
 		event.next = step.point;
 		if (step.instruction->kind < INSTRUCTION_BRANCH ? run_with_update(&step, &event)
 								: run_control(&step, &event))

@@ -231,6 +231,12 @@ static void follow_distances(const Pair *pair)
 	Walk *walk = pair->walk;
 	const Routine *own = walk->function->routines[SIDE_INPUT];
 	const Image *image = walk_image(walk, SIDE_INPUT);
+	if (pair->input.address - own->address >= own->size) {
+		walk_give_up(walk,
+			     "it leads into another function, to a jump that goes by distances");
+		return;
+	}
+
 	uint64_t shift = walk->function->routines[SIDE_OUTPUT]->address - own->address;
 	walk->rigid_jump = place_of(pair);
 	if (pair->output.place.offset - pair->input.place.offset != shift)
@@ -255,6 +261,7 @@ static void follow_distances(const Pair *pair)
 static void follow_jump(const Pair *pair)
 {
 	Walk *walk = pair->walk;
+	const Routine *own = walk->function->routines[SIDE_INPUT];
 	Value target = pair->input.place;
 	if (pair->input.destination)
 		return;
@@ -263,15 +270,18 @@ static void follow_jump(const Pair *pair)
 		reach_target(pair, target.offset, pair->output.place.offset);
 		return;
 	}
-	if (is_sided && (target.base & VALUE_IN_CODE)) {
+	/* In code that stayed, both sides go on alike from equal registers. */
+	bool has_stayed = pair->input.address == pair->output.address &&
+			  pair->input.address - own->address >= own->size &&
+			  value_is_identical(target, pair->output.place);
+	if (is_sided && !has_stayed && (target.base & VALUE_IN_CODE)) {
 		follow_distances(pair);
 		return;
 	}
-	if (is_sided && follow_table(pair))
+	if (is_sided && !(target.base & VALUE_IN_CODE) && follow_table(pair))
 		return;
 
 	unsigned reg = registers_differing(walk, pair->state, AT_AN_EXIT);
-	const Routine *own = walk->function->routines[SIDE_INPUT];
 	if (reg != NO_REGISTER)
 		refute(pair, &(Difference){"", reg, pair->input});
 	if (pair->input.address - own->address < own->size)

@@ -43,7 +43,8 @@ static bool is_below(const Slot *slot, const Slot *limit)
 
 static bool is_reachable(const Slot *slot, const Slot *unused G_GNUC_UNUSED)
 {
-	return !slot->is_save;
+	/* Half an address is a compiler's spill, to which nothing points. */
+	return !slot->is_save && !value_is_exactly(slot->value, BASE_PAGE);
 }
 
 bool state_store(State *state, Slot slot)

@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
 	uint64_t address;
 	guint inlining;
-	bool has_jumped; /* So if a function starts here, this is a tail call. */
-	bool is_entry;	 /* It starts here, and is no tail call. */
+	bool has_jumped;	       /* So if a function starts here, this is a tail call. */
+	bool is_entry;		       /* It starts here, and is no tail call. */
+	bool follows_call, has_run_on; /* Since the last jump: a call; or else any other deed. */
 } Point;
 
 typedef enum {
@@ -118,6 +119,13 @@ Value address_value(const Walk *walk, Side side, uint64_t number, const Instruct
 bool address_holds(const Walk *walk, Side side, uint64_t address, unsigned size, Value *value);
 /* Where a linker's or BOLT's stub leads; the address itself if there is none. */
 uint64_t address_past_stubs(const Walk *walk, Side side, uint64_t address);
+
+/* leaving.c. For a point that a jump has led to. */
+bool leaving_is_tail_call(const Walk *walk, Side side, Point point);
+/* A jump to just past another function's first no-ops is one to that function. */
+uint64_t leaving_target(const Walk *walk, Side side, uint64_t target);
+/* The function into which assembly falls from the end of its own, or 0. */
+uint64_t leaving_by_falling(const Walk *walk, const State *state, Side side, Point end);
 
 /* execute.c */
 Event execute_until_event(Walk *walk, State *state, Side side, Point point);

@@ -94,6 +94,21 @@ static int compare_unproved(gconstpointer left, gconstpointer right)
 	return g_strcmp0(((const Unproved *)left)->function, ((const Unproved *)right)->function);
 }
 
+/* The walk of a function goes through its fragments, which are then walked by themselves too. */
+static void drop_echoes(GArray *defects)
+{
+	for (guint i = defects->len; i-- > 1;) {
+		const Defect *echo = &g_array_index(defects, Defect, i), *first = echo - 1;
+		if (!echo->function || !first->function ||
+		    !g_str_equal(echo->message, first->message))
+			continue;
+		size_t stem = strcspn(first->function, "/");
+		if (!strncmp(echo->function, first->function, stem) &&
+		    g_str_has_prefix(echo->function + stem, ".cold"))
+			g_array_remove_index(defects, i);
+	}
+}
+
 static Proof *prove_all(Comparison *comparison)
 {
 	const Pairing *pairing = comparison->pairing;
@@ -119,6 +134,7 @@ static Proof *prove_all(Comparison *comparison)
 	}
 	/* Which thread had a function must not show. */
 	g_array_sort(comparison->verification->defects, compare_places);
+	drop_echoes(comparison->verification->defects);
 	g_array_sort(comparison->verification->unproved, compare_unproved);
 	return queue.proofs;
 }
