@@ -15,6 +15,7 @@ BOLTGUARD = str((ROOT / os.environ.get("TESTED_BOLTGUARD", "build/boltguard")).r
 VERSIONS = (15, 16, 19, 22)
 INLINING_PAIR = ["-update-debug-sections", "-inline-all"]
 TEST = "--guard-test=./check {}"
+BASIC = "--guard-verify=basic"  # Leaves a miscompile for the test to find.
 
 
 def real_bolt(version=19):

@@ -5,7 +5,7 @@ import os
 import struct
 
 import pytest
-from support import INLINING_PAIR, ROOT, TEST, blamed, changes, real_bolt
+from support import BASIC, INLINING_PAIR, ROOT, TEST, blamed, changes, real_bolt
 
 REPAIR = ([], [], ["scale", "offset"], 0)
 
@@ -24,16 +24,22 @@ def with_mishap(case, mishap, step, *options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["fork", "die", "open"])
-@pytest.mark.parametrize("name, flags", [
-    ("folded-addresses", ["-icf=1", "-split-eh"]), ("compressed-dwarf4", ["-update-debug-sections"])])
-def test_each_step_of_a_rescue_goes_wrong_in_turn(prepare, name, flags, mishap):
-    """Only the test sees the first case's fault, and only verification the second's."""
-    case = prepare(name)
+@pytest.mark.parametrize("flags, stride", [(["-icf=1", "-split-eh", BASIC], 5), (["-update-debug-sections"], 3)],
+                         ids=["test", "verification"])
+def test_each_step_of_a_rescue_goes_wrong_in_turn(prepare, flags, stride, mishap):
+    """Only the test sees the first case's fault, and only verification the second's.
+
+    Trials repeat their steps, so a stride meets each kind. MISHAP_STRIDE=1 takes them all, in minutes.
+    """
+    case = prepare("folded-addresses")
+    if "-update-debug-sections" in flags:
+        case.sh("gcc -O2 -gdwarf-4 -gz -fno-ipa-icf -no-pie -Wl,--emit-relocs main.c -o app")
     case.flags = flags
     calm = case.rescue(TEST).report
+    assert (calm["faults"][0]["test_output"] is not None) == (BASIC in flags)
     good = (case / "app.out").read_bytes()
     refusals = 0
-    for step in itertools.count(1):
+    for step in itertools.count(1, int(os.environ.get("MISHAP_STRIDE", stride))):
         result, has_struck = with_mishap(case, mishap, step, TEST)
         output = (case / "app.out").read_bytes()
         if result.returncode == 0 or output == good:
@@ -63,14 +69,14 @@ def test_one_killed_trial_changes_nothing(crashing, number):
 def test_a_test_that_overlooks_the_miscompile_once(prepare, number):
     case = prepare("folded-addresses")
     test = case.script("sleepy", f'./check "$1" && exit; echo >>../failures; (($(wc -l <../failures) == {number}))')
-    report = case.rescue(f"--guard-test={test} {{}}", "--guard-jobs=1", "--guard-knowledge=off").report
+    report = case.rescue(f"--guard-test={test} {{}}", BASIC, "--guard-jobs=1", "--guard-knowledge=off").report
     assert (blamed(report), changes(report)) == ([("bad-output", ["-icf=1"])], ([], [], ["tuple_length"], 0))
 
 
 def test_a_final_run_that_fails_its_test_ships_nothing(crashing):
     """The side file makes the verified plan run once more, and that output is bad the first time."""
     once = "if has saved.yaml && [[ $words == *-skip-funcs* ]] && mkdir ../spoiled; then set -- \"$@\" -break-funcs=main; fi"
-    result = crashing.guard(*crashing.args, "-w", "saved.yaml", crashing.wrapped_bolt(once), TEST)
+    result = crashing.guard(*crashing.args, "-w", "saved.yaml", crashing.wrapped_bolt(once), TEST, BASIC)
     assert (crashing.folder.parent / "spoiled").exists()
     assert result.returncode != 0 and not (crashing / "app.out").exists()
     assert "the test" in result.report["faults"][-1]["message"] and result.report["faults"][-1]["flaky"]
@@ -88,7 +94,8 @@ def test_a_timeout_is_not_replayed(healthy, tmp_path):
 
 def test_a_failure_of_a_test_whose_data_was_mended_is_not_replayed(prepare, tmp_path):
     case = prepare("folded-addresses")
-    options = [f"--guard-test={case.script('picky', './check $1 || [ -e ../mended ]')} {{}}", f"--guard-cache={tmp_path}/cache"]
+    options = [f"--guard-test={case.script('picky', './check $1 || [ -e ../mended ]')} {{}}", BASIC,
+               f"--guard-cache={tmp_path}/cache"]
     case.rescue(*options)
     (tmp_path / "mended").touch()
     assert case.guard(*case.args, *options).report["outcome"] == "healthy"

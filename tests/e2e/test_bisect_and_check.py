@@ -138,6 +138,10 @@ def test_hostile_text_stays_text(healthy):
 
 
 def test_junit_for_a_healthy_run(healthy):
+    """A warning is a skipped case."""
     assert healthy.guard("check", *healthy.args, TEST, "--guard-junit=junit.xml").returncode == 0
     suite = ElementTree.parse(healthy / "junit.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures")) == ("1", "0")
+    assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("2", "0", "1")
+    run, warning = suite.findall("testcase")
+    assert (run.get("name"), list(run)) == ("llvm-bolt", [])
+    assert "PT_GNU_STACK" in warning.find("skipped").get("message")

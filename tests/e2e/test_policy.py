@@ -4,7 +4,7 @@ import json
 import signal
 
 import pytest
-from support import INLINING_PAIR, TEST, blamed, changes, wait_until
+from support import BASIC, INLINING_PAIR, TEST, blamed, changes, wait_until
 
 CRASH = "kill -SEGV $$"
 
@@ -115,7 +115,7 @@ def test_a_report_that_cannot_be_applied(healthy, fields, reason):
 
 def test_a_failed_test_shows_the_end_of_its_output(prepare):
     case = prepare("folded-addresses")
-    result = case.rescue("--guard-test=./check {} || { seq 5000; echo FAILED: test_lengths >&2; exit 3; }")
+    result = case.rescue("--guard-test=./check {} || { seq 5000; echo FAILED: test_lengths >&2; exit 3; }", BASIC)
     assert "the test fails (exit status 3)" in result.stderr and "| FAILED: test_lengths" in result.stderr
     assert result.report["faults"][0]["test_output"].endswith("5000\nFAILED: test_lengths\n")
     assert len(result.stderr.splitlines()) < 40

@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from support import INLINING_PAIR, ROOT, TEST, blamed, changes
+from support import BASIC, INLINING_PAIR, ROOT, TEST, blamed, changes
 
 REPAIR = ([], [], ["scale", "offset"], 0)
 
@@ -46,10 +46,12 @@ def test_after_a_rebuild_the_users_command_runs_first(crashing, cache):
 
 def test_options_and_an_edited_test_are_part_of_the_key(prepare, cache):
     case = prepare("folded-addresses")
-    case.rescue(TEST, cache)
-    assert changes(case.rescue(TEST, cache, "--guard-effort=quick").report)[0] == ["-icf=1"]
+    options = [TEST, BASIC, cache]
+    case.rescue(*options)
+    assert changes(case.rescue(*options, "--guard-effort=quick").report)[0] == ["-icf=1"]
     case.script("check", "true")
-    assert case.guard(*case.args, TEST, cache).report["outcome"] == "healthy"
+    assert case.guard(*case.args, *options).report["outcome"] == "healthy"
+    assert blamed(case.rescue(TEST, cache).report) == [("bad-output", ["-icf=1"])]
 
 
 def test_a_journal_that_has_gone_stale(healthy, cache):

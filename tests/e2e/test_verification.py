@@ -1,7 +1,7 @@
 """Outputs that BOLT calls good, inputs that need mending, and the user's test."""
 
 import pytest
-from support import TEST, blamed, changes
+from support import BASIC, TEST, blamed, changes
 
 PATCH = """patch() { /usr/bin/python3 -c '
 import sys
@@ -50,7 +50,12 @@ def test_ordinary_binaries_verify(prepare, compiler, version):
     case.sh(f"{compiler} -O2 -g -Wl,--emit-relocs main.c leaf.c -o app")
     args = ["app", "-o", "app.out", "-update-debug-sections", "-reorder-blocks=ext-tsp"]
     report = case.guard(*args).report
-    assert report["outcome"] == "healthy", report["faults"]
+    if (compiler, version) == ("gcc -static-pie -fPIE", 19):  # BOLT itself fails on glibc's computed gotos.
+        bare = case.bare(*args, "-o", "bare.out")
+        assert bare.returncode == 1 and "unable to get new address" in bare.stderr
+        assert (report["outcome"], blamed(report)) == ("repaired", [("error", [])])
+    else:
+        assert report["outcome"] == "healthy", report["faults"]
     assert case.passes_check()
 
 
@@ -144,5 +149,5 @@ def test_a_program_that_needs_its_own_folder(healthy):
 def test_a_miscompile_that_hangs_the_test(healthy):
     test = healthy.script("hangs", './check "$1" || sleep 600')
     healthy.flags = ["-break-funcs=scale"]
-    report = healthy.rescue(f"--guard-test={test} {{}}", "--guard-test-timeout=1", "--guard-effort=quick").report
+    report = healthy.rescue(f"--guard-test={test} {{}}", "--guard-test-timeout=1", BASIC, "--guard-effort=quick").report
     assert blamed(report) == [("bad-output", ["-break-funcs=scale"])]
