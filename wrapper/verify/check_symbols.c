@@ -162,8 +162,17 @@ static void compare_tables(Comparison *comparison)
 	}
 }
 
+static bool has_loaded_symbols(const ElfFile *file)
+{
+	const ElfSection *table = elf_section_of_type(file, SHT_DYNSYM);
+	return table && elf_segment_at(file, table->header.sh_addr);
+}
+
 bool check_symbols(Comparison *comparison, GError **error G_GNUC_UNUSED)
 {
+	if (!has_loaded_symbols(comparison->input))
+		return true;
+
 	const Pairing *pairing = comparison->pairing;
 	const GArray *inputs = pairing->images[SIDE_INPUT]->dynamic_symbols;
 	const GArray *outputs = pairing->images[SIDE_OUTPUT]->dynamic_symbols;
