@@ -192,7 +192,9 @@ def test_instrumenting_is_rescued_and_tested_on_a_twin(prepare):
 def test_newer_flags(prepare, flag, added):
     case = prepare("inline-across-units", 16)
     case.flags = [flag]
-    assert changes(case.rescue().report) == ([flag], added, [], 0)
+    result = case.rescue()
+    assert changes(result.report) == ([flag], added, [], 0)
+    assert "/dev/pts" not in result.stderr and "/dev/pts" not in result.report["faults"][0]["message"]
 
 
 def test_a_newer_flag_beside_a_typo_is_still_a_mistake(prepare):

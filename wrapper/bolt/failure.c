@@ -282,6 +282,20 @@ void failure_loosen(Failure *failure)
 	failure->position = (Position){0};
 }
 
+static char *replaced(char *text, const char *old, const char *new)
+{
+	g_autofree char *taken = text;
+	return text_replace(taken, old, new);
+}
+
+void failure_rename(Failure *failure, const char *private_path, const char *public_path)
+{
+	Strings *errors = failure->errors;
+	failure->message = replaced(failure->message, private_path, public_path);
+	for (guint i = 0; i < errors->len; i++)
+		errors->pdata[i] = replaced(errors->pdata[i], private_path, public_path);
+}
+
 Failure *failure_copy(const Failure *failure)
 {
 	g_autoptr(GVariant) packed = g_variant_ref_sink(failure_to_variant(failure));

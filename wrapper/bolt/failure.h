@@ -39,6 +39,9 @@ Failure *failure_of_output(const char *check, const char *message);
 /* Something that no search can cure. */
 Failure *failure_of_mistake(const char *message);
 
+/* Where BOLT has quoted a path of ours, puts the user's. */
+void failure_rename(Failure *failure, const char *private_path, const char *public_path);
+
 Failure *failure_copy(const Failure *failure);
 void failure_free(Failure *failure);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Failure, failure_free)

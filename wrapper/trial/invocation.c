@@ -255,6 +255,10 @@ static void list_private_paths(Invocation *invocation, const Command *command)
 		strings_add(invocation->private_paths, invocation->output);
 		strings_add(invocation->public_paths, command->output);
 	}
+	if (invocation->log_tap) {
+		strings_add(invocation->private_paths, invocation->log_tap->path);
+		strings_add(invocation->public_paths, invocation->log_file);
+	}
 	for (guint i = 0; i < command->arguments->len; i++) {
 		const Argument *argument = command->arguments->pdata[i];
 		if (!spool_given_name(argument))

@@ -311,6 +311,8 @@ static void on_bolt_exit(void *context, const ChildExit *reported)
 	}
 
 	Failure *failure = failure_from_run(&exit, run->log);
+	if (failure && run->invocation->log_tap)
+		failure_rename(failure, run->invocation->log_tap->path, run->invocation->log_file);
 	if (failure || run->trial->checks == CHECK_NOTHING || !run->invocation->output)
 		conclude(run, failure);
 	else
