@@ -167,8 +167,8 @@ def line_of_main(case, binary):
 @pytest.mark.parametrize("version", [15, 16, 19])
 def test_debug_info_survives_the_rescue(prepare, version):
     case = prepare("inline-across-units", version)
-    warnings = [warning["id"] for warning in case.rescue().report["warnings"]]
-    assert ("debug-string-table" in warnings) == (version < 19)
+    kinds = [defect["kind"] for defect in case.rescue().report["verification"]["defects"]]
+    assert ("debug-string-table" in kinds) == (version < 19)
     assert "main.c:" in line_of_main(case, "app.out")
     assert line_of_main(case, "app.out") == line_of_main(case, "app")
 
