@@ -14,12 +14,16 @@ TABLES := cpython-3.13 cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=
+# For mutation: PAIRS='INPUT OUTPUT...', and how many of each kind to plant in each output.
+PAIRS = $(foreach case,mixed mixed-aarch64,$(BUILD)/mutation/$(case)/app $(BUILD)/mutation/$(case)/app.out)
+MUTANTS := 100
+SEED := 1
 C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
-	tests/cpython/build
+	tests/cpython/build tests/fuzz/make-pairs
 
-.PHONY: demo test lint tidy unit e2e bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy unit e2e mutation bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -79,6 +83,15 @@ bench:
 		$(REAL_CPYTHON:%=--real-cpython=%)
 	@$(FORMULAS)
 
+mutation:
+	@scripts/install-packages mutation
+	@$(AGAIN) $(BENCHED) $(filter $(BUILD)/mutation/%.out,$(PAIRS))
+	@$(PYTHON) tests/mutation/mutate.py $(BENCHED) $(PAIRS) --count=$(MUTANTS) --seed=$(SEED)
+
+$(BUILD)/mutation/%/app.out: tests/corpus/%/case.sh tests/corpus/mixed/main.cc
+	tests/corpus/prepare $* $(@D)
+	cd $(@D) && ./bolt app -o app.out -data=app.fdata $$(cat args) >log 2>&1
+
 # PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
 cpython:
 	@scripts/install-packages cpython
@@ -93,6 +106,13 @@ fuzz:
 	@$(AGAIN) BUILD=$(BUILD)/fuzz CC=clang-19 CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' run-fuzzers
 
 run-fuzzers: $(FUZZERS:%=%.run)
+
+$(BUILD)/tests/fuzz/fuzz_verify.run: $(BUILD)/pairs/made
+$(BUILD)/tests/fuzz/fuzz_verify.run: export FUZZ_PAIRS = $(BUILD)/pairs
+
+$(BUILD)/pairs/made: tests/fuzz/make-pairs tests/corpus/mixed/main.cc
+	$< $(@D)
+	@touch $@
 
 $(BUILD)/tests/fuzz/fuzz_%.run: $(BUILD)/tests/fuzz/fuzz_%
 	@mkdir -p $<.corpus
