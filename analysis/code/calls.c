@@ -1,4 +1,5 @@
 /* Calls: their callees, the registers that cross them, their landing pads, and inlining. */
+#include "analysis/code/references.h"
 #include "analysis/code/walk.h"
 
 enum { DEEPEST_INLINING = 16, MOST_CALLEES = 256, ALIGNMENT = 16 };
@@ -61,6 +62,32 @@ static Callee callee_at(Walk *walk, uint64_t address)
 	return callee;
 }
 
+/* The function of this file that an entry of its PLT is bound to; else 0. */
+static uint64_t bound_function(const Image *image, uint64_t entry)
+{
+	Held slot = lead_at(image, entry).destination;
+	const DynamicRelocation *relocation =
+		slot.kind == HELD_LOADED && !image_routine_at(image, entry)
+			? image_dynamic_relocation(image, slot.value)
+			: NULL;
+	if (!relocation || !relocation->symbol)
+		return 0;
+	const GElf_Sym *symbol =
+		&g_array_index(image->dynamic_symbols, ElfSymbol, relocation->symbol).symbol;
+	return symbol->st_shndx == SHN_UNDEF ? 0 : symbol->st_value;
+}
+
+/* In an AArch64 library, BOLT takes the PLT entries of a function's aliases for one. */
+static bool are_aliases(const Walk *walk, const Event *input, const Event *output)
+{
+	if (!input->destination || !output->destination ||
+	    image_routine_at(walk_image(walk, SIDE_OUTPUT), output->destination))
+		return false;
+	uint64_t function = bound_function(walk_image(walk, SIDE_INPUT), input->destination);
+	return function &&
+	       function == bound_function(walk_image(walk, SIDE_INPUT), output->destination);
+}
+
 bool calls_have_one_callee(Walk *walk, const Event *input, const Event *output)
 {
 	if (input->kind != output->kind || input->key != output->key)
@@ -69,7 +96,7 @@ bool calls_have_one_callee(Walk *walk, const Event *input, const Event *output)
 	if (input->destination && input->destination == output->destination)
 		return pairing_keeps_old_code(walk->pairing, input->destination) ||
 		       walk_same(walk, input->place, output->place);
-	return walk_same(walk, input->place, output->place);
+	return are_aliases(walk, input, output) || walk_same(walk, input->place, output->place);
 }
 
 unsigned registers_differing(Walk *walk, const State *state, unsigned roles)

@@ -304,6 +304,26 @@ static void aim(const Step *step, uint64_t target, Event *event)
 	event->place = address_value(step->walk, step->side, event->destination, NULL);
 }
 
+/* To BOLT, a jump over the no-ops that another function starts with is a jump to that function. */
+static uint64_t before_no_ops(const Step *step, uint64_t target)
+{
+	enum { MOST_BYTES = 16 };
+	if (step->side != SIDE_INPUT || target - step->routine.address < step->routine.size)
+		return target;
+	const Routine *routine = image_routine_at(walk_image(step->walk, SIDE_INPUT), target);
+	if (!routine || routine->is_fragment || target - routine->address > MOST_BYTES ||
+	    pairing_entry(step->walk->pairing, SIDE_INPUT, target))
+		return target;
+	uint64_t at = routine->address;
+	while (at < target) {
+		const Instruction *skipped = code_reader_at(step->walk->readers[SIDE_INPUT], at);
+		if (!skipped || skipped->kind != INSTRUCTION_NOTHING || skipped->is_landing)
+			return target;
+		at = instruction_end(skipped);
+	}
+	return at == target ? routine->address : target;
+}
+
 static void jump_to(Step *step, uint64_t target)
 {
 	step->walk->last_jump[step->side] = step->instruction->address;
@@ -332,7 +352,7 @@ static bool run_jump(Step *step, Event *event)
 					       : value_constant(0);
 	uint64_t known = instruction->read_count ? stub_target(step, target) : instruction->target;
 	if (known || !instruction->read_count) {
-		jump_to(step, known);
+		jump_to(step, before_no_ops(step, known));
 		return false;
 	}
 	event->place = target;

@@ -225,6 +225,15 @@ static void compare_islands(Walk *walk, Match start, const Span *island)
 	}
 }
 
+/* Such labels have been reached by the jump that goes by distances. */
+static bool is_in_rigid_layout(const Walk *walk, Match labels)
+{
+	const Routine *const *routines = walk->function->routines;
+	uint64_t offset = labels.addresses[SIDE_INPUT] - routines[SIDE_INPUT]->address;
+	return walk->rigid_jump.addresses[SIDE_INPUT] && offset <= routines[SIDE_INPUT]->size &&
+	       labels.addresses[SIDE_OUTPUT] - routines[SIDE_OUTPUT]->address == offset;
+}
+
 static void follow_labels(Walk *walk, guint first)
 {
 	const GArray *labels = walk->agenda->labels;
@@ -234,7 +243,7 @@ static void follow_labels(Walk *walk, guint first)
 						  start.addresses[SIDE_INPUT]);
 		if (island)
 			compare_islands(walk, start, island);
-		else if (!walk->rigid_jump.addresses[SIDE_INPUT])
+		else if (!is_in_rigid_layout(walk, start))
 			walk_from(walk, start, false);
 	}
 }

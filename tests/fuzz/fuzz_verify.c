@@ -14,7 +14,7 @@ enum { SETS, ADDS, FLIPS, CUTS };
 
 typedef struct {
 	uint8_t sides; /* Bits by Side. */
-	uint8_t part;  /* A section or a table of headers, so that the small ones get their share. */
+	uint8_t part; /* A section or a table of headers, so that the small ones get their share. */
 	uint8_t action, width;
 	uint32_t offset;
 	uint64_t value;
@@ -66,7 +66,9 @@ static void apply(const Edit *edit, uint64_t place, uint8_t *bytes, size_t *size
 	if (place + width > *size)
 		return;
 	memcpy(&word, bytes + place, width);
-	word = action == ADDS ? word + edit->value : action == FLIPS ? word ^ edit->value : edit->value;
+	word = action == ADDS	 ? word + edit->value
+	       : action == FLIPS ? word ^ edit->value
+				 : edit->value;
 	memcpy(bytes + place, &word, width);
 	if (action == CUTS)
 		*size = place;

@@ -26,7 +26,8 @@ def verify(boltguard, original, output):
     report.unlink(missing_ok=True)
     subprocess.run([boltguard, "verify", original, output, f"--guard-report={report}"], capture_output=True, timeout=900)
     verification = json.loads(report.read_text())["verification"] if report.exists() else None
-    return verification and {(each["level"], each["function"], each["message"]) for each in verification["defects"]}
+    return verification and ({(each["level"], each["function"], each["message"]) for each in verification["defects"]}
+                             | {("unproved", each["function"], each["reason"]) for each in verification["unproved"]})
 
 
 def sample(sites, plant, count, random):

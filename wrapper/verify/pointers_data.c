@@ -94,6 +94,41 @@ static uint64_t judged_elsewhere(const PointerCheck *check, const Extent *extent
 	return is_overwritten(check->input, word) ? word + WHOLE - place : 0;
 }
 
+/*
+ * AArch64's jump tables hold distances between labels, which no relocation marks. The owner of one
+ * names the last address before the place, and then jumps through a register.
+ */
+static const FunctionPair *owner_of_table(const PointerCheck *check, uint64_t place)
+{
+	enum { LONGEST_DISPATCH = 64, LONGEST_TABLE = 1 << 14 };
+	const Image *image = check->input;
+	const FunctionPair *owner = NULL;
+	uint64_t table = place - MIN(place, LONGEST_TABLE);
+	for (guint i = 0; image->machine && i < image->routines->len; i++) {
+		const Routine *routine = &g_array_index(image->routines, Routine, i);
+		const uint8_t *bytes = image_bytes(image, routine->address, routine->size);
+		Sweep sweep = {.image = image};
+		uint64_t named_at = 0;
+		for (uint64_t at = 0; bytes && at < routine->size; at += sweep.instruction.length) {
+			if (!sweep_step(&sweep, bytes + at, routine->size - at,
+					routine->address + at))
+				break;
+			const Reference *named = &sweep.references[REFERENCE_PLACE];
+			if (named->use == USE_VALUE && named->target >= table &&
+			    named->target <= place) {
+				owner = named->target == table ? owner : NULL;
+				table = named->target;
+				named_at = at + 1;
+			}
+			if (named_at && at - named_at < LONGEST_DISPATCH &&
+			    sweep.instruction.kind == INSTRUCTION_JUMP &&
+			    sweep.instruction.read_count)
+				owner = pairing_function(check->pairing, i);
+		}
+	}
+	return owner;
+}
+
 static void report_change(PointerCheck *check, const Extent *extent, uint64_t at, uint64_t size)
 {
 	if (!pointers_admit(check, NULL, "changed-data", LEVEL_ERROR))
@@ -109,6 +144,12 @@ static void report_change(PointerCheck *check, const Extent *extent, uint64_t at
 		     LEVEL_ERROR,
 		     {extent->addresses[SIDE_INPUT] + at, extent->addresses[SIDE_OUTPUT] + at},
 		     .texts = {before->str, after->str}};
+	/* It reads all the code, so it is done for the first defect alone. */
+	if (check->counts[LEVEL_ERROR] == 1)
+		spot.function = owner_of_table(
+			check, spot.addresses[SIDE_INPUT] +
+				       first_difference(extent->bytes[SIDE_INPUT] + at,
+							extent->bytes[SIDE_OUTPUT] + at, 0, size));
 	g_autofree char *name = pointers_describe(check, spot.addresses[SIDE_INPUT]);
 	comparison_report_at(check->comparison, spot, "the data at %s has changed", name);
 }

@@ -133,13 +133,26 @@ static void report_relocation(PointerCheck *check, const DynamicRelocation *befo
 				       : "has changed");
 }
 
+/* On AArch64, BOLT may name a function by another of its symbols. The targets are compared later.
+ */
+static bool names_same_symbol(const PointerCheck *check, const DynamicRelocation *before,
+			      const DynamicRelocation *after)
+{
+	if (g_str_equal(symbol_name(check->input, before), symbol_name(check->output, after)))
+		return true;
+	uint64_t target = 0, other = 0;
+	return after->symbol < check->input->dynamic_symbols->len &&
+	       dynamic_relocation_target(check->input, before, &target) &&
+	       dynamic_relocation_target(check->input, after, &other) && target == other &&
+	       image_routine_at(check->input, target);
+}
+
 static void compare_relocations(PointerCheck *check, const DynamicRelocation *before,
 				const DynamicRelocation *after, uint64_t place)
 {
 	if (!after || before->type != after->type ||
-	    (!before->is_relative && (before->addend != after->addend ||
-				      !g_str_equal(symbol_name(check->input, before),
-						   symbol_name(check->output, after))))) {
+	    (!before->is_relative &&
+	     (before->addend != after->addend || !names_same_symbol(check, before, after)))) {
 		report_relocation(check, before, after, place);
 		return;
 	}
