@@ -10,6 +10,7 @@ sys.path.append(str(ROOT / "tests/mutation"))
 import mutate
 from binary import Binary
 
+SOURCE = ROOT / "tests/corpus/mixed/main.cc"
 KINDS, MUTANTS_OF_A_KIND = 11, 10
 
 
@@ -27,6 +28,26 @@ def test_planted_faults_are_found(prepare, name):
     results = list(mutate.measure(BOLTGUARD, case / "app", case / "app.out", MUTANTS_OF_A_KIND, seed=1))
     assert len(results) == KINDS * MUTANTS_OF_A_KIND, mutate.table(results)
     assert sum(result.is_found for result in results) >= 0.98 * len(results), mutate.table(results)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags", ["-no-pie", "-shared -fPIC"])
+def test_other_aarch64_files_are_proved(prepare, flags):
+    case = prepare("mixed-aarch64", 22)
+    case.sh(f"aarch64-linux-gnu-g++ -O1 {flags} -static-libstdc++ -Wl,-q,--gc-sections {SOURCE} -o app")
+    result = optimized(case).run(BOLTGUARD, "verify", "app", "app.out")
+    assert result.returncode == 0 and " 0 unproved" in result.stdout + result.stderr, result.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("flags, is_broken", [("-static", True), ("-static -Wl,--eh-frame-hdr", False)])
+def test_a_static_program_that_throws(prepare, flags, is_broken):
+    case = prepare("mixed", 22)
+    case.sh(f"g++ -O1 {flags} -Wl,-q,--gc-sections main.cc -o app")
+    assert case.bare("app", "-o", "app.out", "-funcs=main,_Z5apply.*").returncode == 0
+    assert case.passes_check() != is_broken
+    result = case.run(BOLTGUARD, "verify", "app", "app.out")
+    assert ("registers only its old unwind rules" in result.stdout + result.stderr) == is_broken
 
 
 def put(data, offset, code):

@@ -148,10 +148,22 @@ static void leave_unproved(Comparison *comparison, const char *reason)
 				   &(Proof){PROOF_UNPROVED, .reason = (char *)reason});
 }
 
+/* BOLT drops a few symbols, such as those of veneers. */
+static bool has_lost_symbols(const Pairing *pairing)
+{
+	guint paired = 0;
+	for (guint i = 0; i < pairing->functions->len; i++)
+		paired += pairing_function(pairing, i)->routines[SIDE_OUTPUT] != NULL;
+	return pairing->has_symbols && paired < pairing->functions->len / 2;
+}
+
 bool check_code(Comparison *comparison, GError **error G_GNUC_UNUSED)
 {
 	const Pairing *pairing = comparison->pairing;
 	Proof *proofs = NULL;
+	if (has_lost_symbols(pairing))
+		comparison_report(comparison, "lost-symbols", LEVEL_ERROR,
+				  "the output's symbol table lacks most of the input's functions");
 	if (!pairing->has_symbols)
 		verification_add_unproved(comparison->verification, "*",
 					  "the output has no symbol table");

@@ -1,5 +1,6 @@
 /* An unwinder finds each function's rules, and code that stayed has the ones it had. */
 #include "analysis/code/frame_rules.h"
+#include "support/error.h"
 #include "verify/check.h"
 
 typedef struct {
@@ -136,7 +137,19 @@ static void check_registered_rules(Comparison *comparison)
 			  throws ? "exceptions end it" : "backtrace() and pthread_exit() fail");
 }
 
-bool check_unwind_index(Comparison *comparison, GError **error G_GNUC_UNUSED)
+static bool has_any_rules(const Pairing *pairing, const FrameTables *frames, Side side)
+{
+	FrameEntry entry;
+	for (guint i = 0; i < pairing->functions->len; i++) {
+		const Routine *routine = pairing_function(pairing, i)->routines[side];
+		if (routine &&
+		    frame_tables_find(frames, FRAMES_AT_RUN_TIME, routine->address, &entry))
+			return true;
+	}
+	return false;
+}
+
+bool check_unwind_index(Comparison *comparison, GError **error)
 {
 	const Pairing *pairing = comparison->pairing;
 	g_autoptr(FrameTables) before = frame_tables_new(pairing->images[SIDE_INPUT]);
@@ -147,6 +160,10 @@ bool check_unwind_index(Comparison *comparison, GError **error G_GNUC_UNUSED)
 			"PT_GNU_EH_FRAME no longer leads to an index of the unwind rules");
 		return true;
 	}
+
+	if (frame_tables_have_index(before) && !has_any_rules(pairing, before, SIDE_INPUT) &&
+	    has_any_rules(pairing, after, SIDE_OUTPUT))
+		return fail(error, "the input is damaged: its unwind rules cannot be read");
 
 	Search search = {comparison, {before, after}, 0, 0};
 	for (guint i = 0; i < pairing->functions->len; i++)
