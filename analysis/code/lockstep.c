@@ -225,6 +225,20 @@ static bool follow_table(const Pair *pair)
 	return g_hash_table_size(followed) > 0;
 }
 
+/* Blocks that the jump never reaches are entered too. They must not read through its label. */
+static void blur_labels(const Pair *pair, uint64_t shift)
+{
+	for (unsigned reg = 0; reg < pair->walk->machine->register_count; reg++) {
+		Value *before = &pair->state->registers[SIDE_INPUT][reg];
+		Value *after = &pair->state->registers[SIDE_OUTPUT][reg];
+		if (before->base == (BASE_LABEL | VALUE_SIDE_BITS) && after->base == before->base &&
+		    before->offset == pair->input.place.offset &&
+		    after->offset - before->offset == shift)
+			before->base = after->base =
+				value_unknown(hash_pair(before->offset, 4)).base | VALUE_SIDE_BITS;
+	}
+}
+
 /* The distance from a label is the same on both sides, so the whole layout must be. */
 static void follow_distances(const Pair *pair)
 {
@@ -242,6 +256,7 @@ static void follow_distances(const Pair *pair)
 	if (pair->output.place.offset - pair->input.place.offset != shift)
 		walk->drifted = place_of(pair);
 
+	blur_labels(pair, shift);
 	bool is_cut_off = false;
 	for (uint64_t at = own->address; at - own->address < own->size && walk_goes_on(walk);) {
 		const Span *island = span_holding(image->islands, at);
