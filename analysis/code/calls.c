@@ -126,6 +126,14 @@ static void check_stack(Walk *walk, const State *state, const Event *input, cons
 		return;
 	}
 
+	/* Profilers walk AArch64's chain of frame records, though the code may never read it. */
+	Value frame = state->registers[SIDE_INPUT][machine->frame_pointer];
+	if (machine->link_register != NO_REGISTER && !input->next.inlining &&
+	    value_is_in_stack(frame) &&
+	    !value_is_identical(frame, state->registers[SIDE_OUTPUT][machine->frame_pointer]))
+		walk_refute(walk, TOPIC_STACK, place_of(input, output),
+			    "the frame pointer differs at a call");
+
 	bool was_aligned =
 		(before.offset - input->returns * machine->return_address_size) % ALIGNMENT == 0;
 	bool is_aligned =

@@ -46,7 +46,8 @@ static void note_depth(const Step *step, Value base, int64_t displacement)
 	walk->uses_red_zone |= depth > 0;
 	if (depth > walk->machine->red_zone && !walk->below_stack[step->side])
 		walk->below_stack[step->side] = instruction->address;
-	if (step->point.inlining && instruction->update.reg == NO_REGISTER &&
+	if (step->point.inlining && walk->machine->return_address_size &&
+	    instruction->update.reg == NO_REGISTER &&
 	    (instruction->load.base == walk->machine->stack_pointer ||
 	     instruction->store.base == walk->machine->stack_pointer))
 		walk_give_up(walk, "inlined code reads its frame through the stack pointer");
