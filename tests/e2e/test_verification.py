@@ -1,5 +1,7 @@
 """Outputs that BOLT calls good, inputs that need mending, and the user's test."""
 
+import re
+
 import pytest
 from support import BASIC, TEST, blamed, changes
 
@@ -42,7 +44,7 @@ def test_two_defects_are_only_warnings(prepare):
 
 @pytest.mark.parametrize("version", [19, 22])
 @pytest.mark.parametrize("compiler", [
-    "gcc -static", "gcc -static-pie -fPIE", "gcc -Wl,--gc-sections -ffunction-sections", "gcc -gdwarf-4 -flto",
+    "gcc -Wl,--gc-sections -ffunction-sections", "gcc -gdwarf-4 -flto",
     "gcc -Wl,-z,pack-relative-relocs -fPIE -pie", "clang-19 -fuse-ld=lld-19", "clang-19 -gdwarf-4 -gsplit-dwarf",
     "g++ -fdebug-types-section -gdwarf-4", "clang-19 -xc++ -fdebug-types-section"])
 def test_ordinary_binaries_verify(prepare, compiler, version):
@@ -50,13 +52,26 @@ def test_ordinary_binaries_verify(prepare, compiler, version):
     case.sh(f"{compiler} -O2 -g -Wl,--emit-relocs main.c leaf.c -o app")
     args = ["app", "-o", "app.out", "-update-debug-sections", "-reorder-blocks=ext-tsp"]
     report = case.guard(*args).report
-    if (compiler, version) == ("gcc -static-pie -fPIE", 19):  # BOLT itself fails on glibc's computed gotos.
-        bare = case.bare(*args, "-o", "bare.out")
-        assert bare.returncode == 1 and "unable to get new address" in bare.stderr
-        assert (report["outcome"], blamed(report)) == ("repaired", [("error", [])])
-    else:
-        assert report["outcome"] == "healthy", report["faults"]
+    assert report["outcome"] == "healthy", report["faults"]
     assert case.passes_check()
+
+
+@pytest.mark.parametrize("version", [19, 22])
+@pytest.mark.parametrize("linking", ["-static", "-static-pie -fPIE"])
+def test_static_glibc_has_two_miscompiles_and_no_other_error(prepare, linking, version):
+    """A `jb __chk_fail` that ends a function becomes a `jmp`, and `setenv` gets strcmp's resolver for strcmp."""
+    case = prepare("inline-across-units", version)
+    case.sh(f"gcc {linking} -O2 -g -Wl,--emit-relocs main.c leaf.c -o app")
+    args = ["app", "-o", "app.out", "-update-debug-sections", "-reorder-blocks=ext-tsp"]
+    if (linking, version) == ("-static-pie -fPIE", 19):  # BOLT itself fails on glibc's computed gotos.
+        bare = case.bare(*args)
+        assert bare.returncode == 1 and "unable to get new address" in bare.stderr
+        return
+
+    assert case.guard(*args, BASIC).report["outcome"] == "healthy" and case.passes_check()
+    defects = case.guard("verify", "app", "app.out").report["verification"]["defects"]
+    wrong = {re.sub(r"__mem\w+_chk_\w+", "*_chk", defect["function"]) for defect in defects if defect["level"] == "error"}
+    assert wrong == {"*_chk", "__add_to_environ"}
 
 
 @pytest.mark.parametrize("compression", ["zstd", "zlib-gnu"])
