@@ -144,8 +144,10 @@ def test_repair_depends_on_the_inputs_alone(prepare, tmp_path, name, version, fa
         wait_until((tmp_path / "reached").exists)
         process.kill()
     (tmp_path / "fatal").write_text("")
-    # One more where the plan's own run was among those that finished.
-    assert rescue(cache, "--guard-jobs=1")["trials"] - (cold["trials"] - finished + doubted) in (0, 1)
+    # One more where the plan's own run was among those that finished. A cause is confirmed by three
+    # runs if they are short and else by one, so a busy machine moves the count by two for each fault.
+    surplus = rescue(cache, "--guard-jobs=1")["trials"] - (cold["trials"] - finished + doubted)
+    assert surplus in [own + 2 * slow for own in (0, 1) for slow in range(-len(faults), len(faults) + 1)]
     assert rescue(cache)["trials"] == 1 + doubted
     assert len(outputs) == 1
 
