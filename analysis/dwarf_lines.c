@@ -87,6 +87,7 @@ static bool read_header(DwarfCursor cursor, const DwarfSections *sections, const
 		dwarf_take(&cursor, 2); /* The sizes of an address and of a segment. */
 	DwarfCursor header = dwarf_take(&cursor, dwarf_fixed(&cursor, format->offset_size));
 	table->program = cursor;
+	table->parameters = header;
 
 	encoding->instruction_size = (uint8_t)dwarf_fixed(&header, 1);
 	dwarf_take(&header, format->version >= 4 ? 2 : 1); /* Operations per bundle; is_stmt. */
@@ -94,6 +95,7 @@ static bool read_header(DwarfCursor cursor, const DwarfSections *sections, const
 	encoding->line_range = (uint8_t)dwarf_fixed(&header, 1);
 	encoding->first_special = (uint8_t)dwarf_fixed(&header, 1);
 	encoding->operand_counts = dwarf_take(&header, (uint64_t)encoding->first_special - 1);
+	table->parameters.end = header.at;
 	if (!dwarf_format_is_valid(*format) || !encoding->line_range)
 		return false;
 

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct {
 	uint64_t offset;
 	DwarfFormat format;
+	DwarfCursor parameters;		   /* The header from its length to its folders. */
 	DwarfCursor file_entries, program; /* Where they are stored. */
 	GArray *files; /* SourceFile, by number; before DWARF 5, 0 has no name. */
 	bool is_readable;

@@ -118,7 +118,11 @@ static bool read_root(const DwarfSections *sections, DwarfUnit *unit)
 	DwarfValue name = {0};
 	for (guint i = 0; root && i < root->count; i++) {
 		const DwarfAttribute *attribute = dwarf_attribute(unit->table, root, i);
+		const uint8_t *start = cursor.at;
 		DwarfValue value = dwarf_read_attribute(&cursor, unit, attribute);
+		if (attribute->name == DW_AT_stmt_list)
+			unit->line_table_at =
+				cursor.at - start == unit->format.offset_size ? start : NULL;
 		if (attribute->name == DW_AT_name)
 			name = value;
 		else if (attribute->name == DW_AT_stmt_list)

@@ -34,9 +34,10 @@ typedef struct {
 	const char *name; /* Or "". */
 	/* Each may be DWARF_NO_OFFSET. */
 	uint64_t line_table, string_base, address_base, location_base, range_base;
-	DwarfCursor string_offsets; /* From the base on. */
-	uint64_t declared_strings;  /* As the header before the base says, which only some readers
-				       heed. */
+	const uint8_t *line_table_at; /* Where that offset is stored; NULL if in an odd size. */
+	DwarfCursor string_offsets;   /* From the base on. */
+	uint64_t declared_strings;    /* As the header before the base says, which only some readers
+					 heed. */
 } DwarfUnit;
 
 typedef struct {

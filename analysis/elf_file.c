@@ -232,3 +232,18 @@ bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GErro
 	}
 	return true;
 }
+
+bool elf_move_section(const ElfFile *file, const ElfSection *section, const GByteArray *contents,
+		      int fd, GError **error)
+{
+	off_t end = lseek(fd, 0, SEEK_END);
+	if (end < 0)
+		return elf_fail_errno(error);
+	Elf64_Shdr header = section->header;
+	header.sh_offset = (uint64_t)end;
+	header.sh_size = contents->len;
+	uint64_t index = (uint64_t)(section - file->sections);
+	return elf_write_at(fd, contents->data, contents->len, header.sh_offset, error) &&
+	       elf_write_at(fd, &header, sizeof header,
+			    file->header.e_shoff + index * sizeof header, error);
+}

@@ -6,6 +6,9 @@ import subprocess
 import pytest
 from support import ROOT, Case, processes_in, wait_until
 
+# Their crash is the tests' means to start a search, which a mend would spare. --guard-mend=on wins.
+SEARCHED = {"inline-across-units", "shared-library", "two-faults", "cpython", "many-culprits"}
+
 
 @pytest.fixture(autouse=True)
 def clean_environment(monkeypatch, tmp_path):
@@ -24,7 +27,7 @@ def clean_environment(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def prepare(tmp_path, tmp_path_factory):
+def prepare(tmp_path, tmp_path_factory, monkeypatch):
     """Gives a Case. Each is built once for all the workers, and copied."""
     base = tmp_path_factory.getbasetemp()
     store = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "prepared"
@@ -37,6 +40,9 @@ def prepare(tmp_path, tmp_path_factory):
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (built / "check").exists():
                 subprocess.run([ROOT / "tests/corpus/prepare", name, built, str(version)], check=True)
+        monkeypatch.delenv("BOLTGUARD_MEND", raising=False)
+        if name in SEARCHED and version < 22:
+            monkeypatch.setenv("BOLTGUARD_MEND", "off")
         folders.append(tmp_path / f"case{len(folders)}")
         shutil.copytree(built, folders[-1], symlinks=True)
         return Case(folders[-1], version)
@@ -53,6 +59,7 @@ def crashing(prepare):
 
 
 @pytest.fixture
-def healthy(crashing):
+def healthy(crashing, monkeypatch):
+    monkeypatch.delenv("BOLTGUARD_MEND", raising=False)
     crashing.flags.remove("-inline-all")
     return crashing

@@ -62,14 +62,18 @@ every_version = pytest.mark.parametrize(FIELDS, rows(first_only=False))
 first_version = pytest.mark.parametrize(FIELDS, list(rows(first_only=True)))
 
 
+# The table has what a search finds for these; by default, the line tables are mended instead.
+MENDED = {"inline-across-units": MEND, "shared-library": MEND, "two-faults": ([], [], ["interpret"], 1)}
+
+
 @every_version
 def test_repairs(prepare, name, version, faults, repair, hazard):
     case = prepare(name, version)
     before = case.listing()
     inputs = [(case / name).read_bytes() for name in ("app", "app.fdata")]
-    report = case.rescue(TEST).report
+    report = case.rescue(TEST, "--guard-mend=on").report
     assert blamed(report) == faults
-    assert changes(report) == repair
+    assert changes(report) == MENDED.get(name, repair)
     assert hazard is None or hazard in hazards(report)
     assert case.listing() == sorted([*before, "app.out"])
     assert inputs == [(case / name).read_bytes() for name in ("app", "app.fdata")]

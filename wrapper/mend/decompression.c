@@ -29,5 +29,5 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	return written;
 }
 
-const Mend decompression_mend = {"decompress", TARGET_BINARY, "update-debug-sections", find,
-				 write_copy};
+const Mend decompression_mend = {"decompress", TARGET_BINARY, "update-debug-sections",
+				 find,	       write_copy,    false};

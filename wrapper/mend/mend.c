@@ -1,6 +1,6 @@
 #include "mend/mend.h"
 
-static const Mend *const mends[] = {&decompression_mend, &profile_mend};
+static const Mend *const mends[] = {&decompression_mend, &line_tables_mend, &profile_mend};
 
 const Mend *mend_named(const char *id)
 {

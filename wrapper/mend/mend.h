@@ -14,9 +14,11 @@ typedef struct {
 	bool (*find)(const Inputs *inputs, Flaw *flaw);
 	/* An error of G_FILE_ERROR is the disk's; any other says that the input is past mending. */
 	bool (*write)(const char *source, const char *copy, GError **error);
+
+	bool needs_hazard; /* Most inputs have the flaw, so it is no suspect by itself. */
 } Mend;
 
-extern const Mend decompression_mend, profile_mend;
+extern const Mend decompression_mend, line_tables_mend, profile_mend;
 
 /* NULL for an id that this release does not have. */
 const Mend *mend_named(const char *id);

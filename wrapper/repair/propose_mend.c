@@ -10,8 +10,9 @@ void propose_mends(Occasion *occasion)
 		return;
 	for (guint i = 0; facts && i < facts->flaws->len; i++) {
 		const Flaw *flaw = &g_array_index(facts->flaws, Flaw, i);
-		const char *flag = mend_named(flaw->mend)->flag;
-		if (!strings_contain(plan->mends, flaw->mend) &&
+		const Mend *mend = mend_named(flaw->mend);
+		const char *flag = mend->flag;
+		if (!mend->needs_hazard && !strings_contain(plan->mends, flaw->mend) &&
 		    (!flag || arguments_enable(plan->arguments, flag)))
 			occasion_propose(
 				occasion,

@@ -1,0 +1,36 @@
+/* BOLT confuses the file numbers of DWARF 5: it crashes on some, and misnames others. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "analysis/dwarf_line_copy.h"
+#include "analysis/elf_decompress.h"
+#include "mend/mend.h"
+
+static bool find(const Inputs *inputs, Flaw *flaw)
+{
+	const DwarfFacts *dwarf = inputs->dwarf;
+	const char *input = inputs->command->input;
+	if (!dwarf || !(dwarf->file_zero_tables || dwarf->duplicate_file_tables))
+		return false;
+	flaw->what = g_strdup_printf("DWARF 5 file numbers in the line tables of %s", input);
+	flaw->cure =
+		g_strdup_printf("renumber the files of the line tables in a copy of %s", input);
+	return true;
+}
+
+static bool write_copy(const char *source, const char *copy, GError **error)
+{
+	g_autoptr(ElfFile) file = elf_file_open(source, error);
+	if (!file)
+		return false;
+	int fd = open(copy, O_WRONLY | O_CREAT | O_CLOEXEC, 0700);
+	if (fd < 0)
+		return elf_fail_errno(error);
+	bool written = elf_write_decompressed(file, fd, error) &&
+		       dwarf_replace_line_tables(copy, fd, error);
+	close(fd);
+	return written;
+}
+
+const Mend line_tables_mend = {"line-tables", TARGET_BINARY, "update-debug-sections",
+			       find,	      write_copy,    .needs_hazard = true};
