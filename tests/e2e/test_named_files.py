@@ -11,13 +11,14 @@ from support import TEST, assert_invisible, blamed, changes, real_bolt, without_
 def test_a_dwo_file_that_cannot_be_written(prepare):
     case = prepare("split-dwarf-path")
     before = case.listing()
-    for mode in ([], ["check", case.wrapped_bolt()]):
+    for mode in (["bisect"], ["check", case.wrapped_bolt()]):
         report = case.guard(*mode, *case.args).report
         fault, = report["faults"]
         assert (fault["flags"], fault["flaky"]) == (["-update-debug-sections"], False)
         assert "IO failure" in fault["message"]
     assert case.listing() == sorted([*before, "wrapped"])
-    assert changes(case.rescue("--guard-allow=debug-info").report)[0] == ["-update-debug-sections"]
+    assert changes(case.rescue().report)[:2] == ([], [f"-dwarf-output-path={case.folder}"])
+    assert "main.c" in case.sh("gdb -batch -ex 'info line main' app.out")
 
     assert case.guard("check", *case.args, f"--guard-bolt={real_bolt(22)}").returncode == 0
     assert not list(case.folder.glob("*.dwo.dwo"))

@@ -40,8 +40,9 @@ struct Hazard {
 
 	/* A cure that needs no search. */
 	const char *mend; /* Of an input. */
-	const char *adds; /* A flag. */
+	const char *adds; /* A flag. One that ends in "=" gets the output's folder. */
 	bool skips_suspects;
+	bool has_no_cure; /* So nothing is tried. */
 };
 
 const Hazard *hazard_table(size_t *count);

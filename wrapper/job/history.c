@@ -112,7 +112,9 @@ History *history_read(Cache *cache, const Session *session)
 		read_current(current, conditions, session, history);
 	else if (first)
 		read_first_format(first, session->command, history);
-	return history->plan && has_its_flaws(history->plan, session->facts)
+	bool has_its_bolt = history->plan && (!history->plan->bolt ||
+					      session_other_bolt(session, history->plan->bolt));
+	return has_its_bolt && has_its_flaws(history->plan, session->facts)
 		       ? g_steal_pointer(&history)
 		       : NULL;
 }

@@ -3,7 +3,8 @@
 #include "plan/plan.h"
 
 static const ChangeKind *const kinds[] = {&replaces_flag,   &respells_flag, &adds_flag,
-					  &skips_functions, &mends_input,   &mends_output};
+					  &skips_functions, &mends_input,   &mends_output,
+					  &uses_bolt};
 
 Changes *changes_new(void)
 {

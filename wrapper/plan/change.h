@@ -24,7 +24,7 @@ struct ChangeKind {
 };
 
 extern const ChangeKind replaces_flag, respells_flag, adds_flag, skips_functions, mends_input,
-	mends_output;
+	mends_output, uses_bolt;
 
 /* A list that owns its Changes. */
 typedef GPtrArray Changes;
@@ -45,6 +45,7 @@ Change *change_replacing(const Command *command, const Argument *flag, const cha
 Change *change_respelling(const Command *command, const Argument *flag, const char *word);
 Change *change_adding(const Argument *flag);
 Change *change_skipping(const Strings *functions);
+Change *change_using_bolt(const char *name);
 Change *change_mending(const char *mend);
 Change *change_mending_output(const char *mend, const char *cure);
 

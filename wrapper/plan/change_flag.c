@@ -37,7 +37,7 @@ static char *describe(const Change *change, const Facts *facts G_GNUC_UNUSED)
 
 static bool is_worthless(const Argument *flag, const Facts *facts)
 {
-	if (flag->traits & INERT)
+	if (flag->traits & (INERT | WRITES_FILE))
 		return true;
 	if (!facts || !facts->machine || facts->machine == EM_X86_64)
 		return false;

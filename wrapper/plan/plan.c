@@ -5,7 +5,8 @@
 Plan *plan_new(const Command *command)
 {
 	Plan plan = {command,	    changes_new(), g_ptr_array_copy(command->arguments, NULL, NULL),
-		     strings_new(), strings_new(), strings_new()};
+		     strings_new(), strings_new(), strings_new(),
+		     NULL};
 	return g_rc_box_dup(sizeof plan, &plan);
 }
 

@@ -12,6 +12,7 @@ struct Plan {
 	Strings *skipped; /* Functions, in addition to the user's own selection. */
 	Strings *mends;	  /* Ids, in the order in which they are applied. */
 	Strings *output_mends;
+	const char *bolt; /* The name of the one that runs in place of the user's, or NULL. */
 };
 
 /* The user's command as it is. */

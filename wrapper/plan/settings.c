@@ -3,7 +3,7 @@
 #include "support/text.h"
 
 /* By bit. */
-static const char *const allowances[] = {"debug-info", "unoptimized", "demands"};
+static const char *const allowances[] = {"debug-info", "unoptimized", "demands", "other-bolt"};
 
 unsigned allow_named(const char *word)
 {

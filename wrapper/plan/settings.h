@@ -5,7 +5,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { ALLOW_DEBUG_INFO = 1 << 0, ALLOW_UNOPTIMIZED = 1 << 1, ALLOW_DEMANDS = 1 << 2 };
+enum {
+	ALLOW_DEBUG_INFO = 1 << 0,
+	ALLOW_UNOPTIMIZED = 1 << 1,
+	ALLOW_DEMANDS = 1 << 2,
+	ALLOW_OTHER_BOLT = 1 << 3
+};
 
 typedef enum { VERIFY_CODE, VERIFY_BASIC, VERIFY_STRICT } VerifyLevel;
 

@@ -2,6 +2,16 @@
 #include "mend/output.h"
 #include "repair/proposer.h"
 
+static const Argument *flag_to_add(const Session *session, const char *word)
+{
+	const Destination *destination = &session->destination;
+	g_autofree char *folder = g_canonicalize_filename(
+		destination->kind == DESTINATION_FILE ? destination->folder : ".", NULL);
+	g_autofree char *whole =
+		g_strconcat(word, g_str_has_suffix(word, "=") ? folder : NULL, NULL);
+	return command_make(session->command, whole, NULL);
+}
+
 static void propose_cure_of(Occasion *occasion, const Finding *finding)
 {
 	const Session *session = occasion->diagnosis->session;
@@ -11,10 +21,9 @@ static void propose_cure_of(Occasion *occasion, const Finding *finding)
 	if (flaw && !session->settings->never_mends && !strings_contain(plan->mends, flaw->mend))
 		occasion_propose(occasion,
 				 (Proposal){changes_of(change_mending(flaw->mend)), .flaw = flaw});
-	if (hazard->adds && !arguments_find_text(plan->arguments, hazard->adds))
-		occasion_propose(occasion,
-				 (Proposal){.changes = changes_of(change_adding(command_make(
-						    session->command, hazard->adds, NULL)))});
+	const Argument *flag = hazard->adds ? flag_to_add(session, hazard->adds) : NULL;
+	if (flag && !arguments_find(plan->arguments, flag->name))
+		occasion_propose(occasion, (Proposal){.changes = changes_of(change_adding(flag))});
 	if (hazard->skips_suspects && finding->functions->len)
 		occasion_propose(
 			occasion,
@@ -29,6 +38,22 @@ static bool is_about(const Finding *finding, const Failure *failure)
 	       g_strcmp0(failure->headline, hazard->defect) == 0;
 }
 
+/* Some faults cannot be foreseen, and BOLT's error alone names them. */
+static void propose_known_cure(Occasion *occasion)
+{
+	const Session *session = occasion->diagnosis->session;
+	const Failure *failure = occasion->fault->failure;
+	g_autoptr(GPtrArray) findings = diagnosis_suspects(occasion->diagnosis, occasion->fault);
+	if (!findings->len && failure->kind == KIND_ERROR && session->facts &&
+	    !session->settings->blind) {
+		g_ptr_array_unref(findings);
+		findings = hazards_suspect(failure, session->command, session->bolt->major,
+					   session->facts->machine);
+	}
+	if (findings->len && is_about(findings->pdata[0], failure))
+		propose_cure_of(occasion, findings->pdata[0]);
+}
+
 void propose_directly(Occasion *occasion)
 {
 	const Fault *fault = occasion->fault;
@@ -40,9 +65,7 @@ void propose_directly(Occasion *occasion)
 		occasion_propose(occasion, (Proposal){.changes = changes_of(change_mending_output(
 							      mend->id, mend->cure))});
 
-	g_autoptr(GPtrArray) findings = diagnosis_suspects(occasion->diagnosis, fault);
-	if (findings->len && is_about(findings->pdata[0], fault->failure))
-		propose_cure_of(occasion, findings->pdata[0]);
+	propose_known_cure(occasion);
 
 	g_autoptr(Strings) named =
 		kind ? verification_functions(fault->verification, kind) : strings_new();

@@ -54,4 +54,4 @@ ProposeFunction propose_directly;
 
 ProposeFunction propose_mends, propose_dropping_last, propose_dropping_any, propose_weakening,
 	propose_switches, propose_broad_switches, propose_skipping, propose_skipping_class,
-	propose_skipping_partner;
+	propose_skipping_partner, propose_other_bolts;

@@ -20,6 +20,7 @@ const Proposer proposers[] = {
 	{propose_weakening, REFINES},
 	{propose_switches, REFINES},
 	{propose_nothing, REFINES},
+	{propose_other_bolts, SECURES | REFINES},
 	{propose_broad_switches, SECURES | NEEDS_MINIMAL},
 	{0},
 };

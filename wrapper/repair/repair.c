@@ -33,6 +33,7 @@ Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 		.flags = strings_new(),
 		.loss = loss_of(plan->changes, facts, verified->gain),
 		.tested = verified->tested,
+		.bolt = g_strdup(plan->bolt),
 	};
 	describe_changes(plan, facts, &repair);
 	for (guint i = 0; i < spelled->len; i++) {
@@ -58,6 +59,7 @@ void repair_free(Repair *repair)
 			    repair->output_changes};
 	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
 		g_ptr_array_unref(lists[i]);
+	g_free(repair->bolt);
 	loss_clear(&repair->loss);
 	g_free(repair);
 }

@@ -10,6 +10,7 @@ typedef struct {
 	Strings *output_mends, *output_changes; /* The ids, and what was done. */
 	Strings *arguments;			/* The whole command line. */
 	Strings *flags; /* The same without the input, the output and the profile. */
+	char *bolt;	/* NULL when it is the user's. */
 	Loss loss;
 	double gain_kept; /* NAN when it was not counted. */
 	bool tested;

@@ -121,6 +121,19 @@ static void list_faults(const Policy *policy, const Route *verified, GPtrArray *
 	}
 }
 
+/* NULL unless the failure is a known one that nothing cures. */
+static Fault *incurable_fault(Diagnosis *diagnosis, const Trial *failed)
+{
+	const Hazard *hazard =
+		failed->verification ? hazard_named(failed->failure->headline) : NULL;
+	if (!hazard || !hazard->has_no_cure)
+		return NULL;
+	Fault *fault = diagnosis_add_fault(diagnosis, failed, NULL);
+	fault->minimal = fault->confirmed = true;
+	diagnosis_name_fault(diagnosis, fault);
+	return fault;
+}
+
 Rescue rescue_search(Diagnosis *diagnosis, const Trial *failed, Effort effort,
 		     RescueObserver observer)
 {
@@ -128,6 +141,13 @@ Rescue rescue_search(Diagnosis *diagnosis, const Trial *failed, Effort effort,
 	Policy policy = {diagnosis, effort, observer, .dead_ends = dead_ends};
 	scheduler_allow_runs(diagnosis->scheduler, run_limit(&policy));
 	diagnosis_note_gain(diagnosis, failed);
+
+	Fault *incurable = incurable_fault(diagnosis, failed);
+	if (incurable) {
+		Rescue none = {.faults = faults_new()};
+		faults_merge(none.faults, incurable);
+		return none;
+	}
 
 	g_autoptr(Route) start = route_new(failed->plan, NULL);
 	start->trial = failed;

@@ -55,7 +55,8 @@ static json_t *faults_json(const Outcome *outcome)
 static json_t *repair_json(const Outcome *outcome)
 {
 	const Repair *repair = outcome->repair ? outcome->repair : &(Repair){0};
-	return json_pack("{so so so so so so so so sb sb}", "removed",
+	return json_pack("{so so so so so so so so so sb sb}", "bolt",
+			 repair->bolt ? json_text(repair->bolt) : json_null(), "removed",
 			 json_strings(repair->removed), "added", json_strings(repair->added),
 			 "skipped_functions", json_strings(repair->skipped), "input_changes",
 			 json_strings(repair->input_changes), "mends", json_strings(repair->mends),

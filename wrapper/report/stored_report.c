@@ -138,6 +138,9 @@ RecordedRepair *stored_report_repair(const json_t *report, const Command *comman
 
 	GError *problem = NULL;
 	add_flag_changes(repair, command, recorded->changes, &problem);
+	const char *bolt = json_string_value(json_object_get(repair, "bolt"));
+	if (bolt)
+		g_ptr_array_add(recorded->changes, change_using_bolt(bolt));
 	add_mends(repair, recorded->changes, &problem);
 	add_output_mends(repair, recorded->changes, &problem);
 	g_autoptr(Strings) skipped = read_list(repair, "skipped_functions", &problem);

@@ -384,6 +384,9 @@ static bool set_up(Run *run, GError **error)
 	Runner *runner = run->runner;
 	Setup *setup = &run->setup;
 	setup->dwo_places = &runner->dwo_places;
+	if (trial->plan->bolt && !trial->bolt)
+		return fail(error, "the repair needs %s, which is not installed",
+			    trial->plan->bolt);
 	if (!trial->mode->is_real && !dwo_places_learn(&runner->dwo_places, run->session, error))
 		return false;
 

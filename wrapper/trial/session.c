@@ -18,6 +18,25 @@ Workspace *session_workspace(const Settings *settings, const Destination *destin
 	return workspace ? workspace : workspace_new("/tmp", error);
 }
 
+static GPtrArray *list_other_bolts(const Settings *settings, const Program *own)
+{
+	if (!(settings->allow & ALLOW_OTHER_BOLT) && !settings->repair)
+		return g_ptr_array_new();
+	GPtrArray *bolts = program_installed_bolts();
+	for (guint i = bolts->len; i-- > 0;)
+		if (g_str_equal(((const Program *)bolts->pdata[i])->real_path, own->real_path))
+			g_ptr_array_remove_index(bolts, i);
+	return bolts;
+}
+
+const Program *session_other_bolt(const Session *session, const char *name)
+{
+	for (guint i = 0; name && i < session->other_bolts->len; i++)
+		if (g_str_equal(((const Program *)session->other_bolts->pdata[i])->name, name))
+			return session->other_bolts->pdata[i];
+	return NULL;
+}
+
 Session *session_new(const Settings *settings, Command *command, const Program *bolt,
 		     bool publishes, GError **error)
 {
@@ -26,6 +45,7 @@ Session *session_new(const Settings *settings, Command *command, const Program *
 		.settings = settings,
 		.command = command,
 		.bolt = bolt,
+		.other_bolts = list_other_bolts(settings, bolt),
 		.input_megabytes = file_megabytes(command->input),
 		.stamps = stamps_take(command),
 		.destination = destination_of(command->output),
@@ -48,6 +68,7 @@ void session_free(Session *session)
 	supervisor_free(session->supervisor);
 	g_clear_pointer(&session->workspace, workspace_free);
 	stamps_free(session->stamps);
+	g_ptr_array_unref(session->other_bolts);
 	destination_clear(&session->destination);
 	g_free(session);
 }

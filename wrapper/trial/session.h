@@ -21,12 +21,16 @@ typedef struct {
 
 	Supervisor *supervisor;
 	Workspace *workspace;
+	GPtrArray *other_bolts; /* Oldest first. Empty unless a plan may use one. */
 } Session;
 
 /* Gives a command that does not publish an `-o`, whose folder then need not be writable. */
 Session *session_new(const Settings *settings, Command *command, const Program *bolt,
 		     bool publishes, GError **error);
 void session_free(Session *session);
+
+/* NULL when there is no such one among the `other_bolts`. */
+const Program *session_other_bolt(const Session *session, const char *name);
 
 /* Beside the output if it can be: it is renamed from there, and a launcher's machines see it. */
 Workspace *session_workspace(const Settings *settings, const Destination *destination,

@@ -67,7 +67,8 @@ Trial *trial_new(const Request *request, const Session *session)
 		.sought = sought,
 		.only = request->only ? selection_of(request->only, session) : NULL,
 		.profile = g_strdup(request->profile),
-		.bolt = request->bolt,
+		.bolt = request->bolt ? request->bolt
+				      : session_other_bolt(session, request->plan->bolt),
 		.checks = checks_for(request, session),
 		.verbose = request->mode->places || (sought && sought->position.pass),
 		.gain = GAIN_UNKNOWN,

@@ -1,0 +1,110 @@
+"""The proof of rewritten code, and the repairs that go straight to what it names. No test is given."""
+
+import xml.etree.ElementTree as xml
+
+import pytest
+from support import blamed, changes, real_bolt
+
+# Case, versions, the most runs on the first.
+SILENT = [
+    ("red-zone", (22, 19, 16, 15), 4),
+    ("folded-addresses", (19, 22, 16, 15), 4),
+    ("aarch64-skip-main", (19,), 6),
+    ("mold-aarch64-plt", (16, 15), 10),
+    ("relative-vtables", (19, 16, 15), None),
+    ("readonly-reordered-data", (16, 15), None),
+    ("conditional-tail-call", (19, 22), None),
+    ("falling-through", (22, 19), None),
+    ("several-entries", (22, 19), None),
+]
+PASSES = [
+    "-reorder-blocks=reverse -lite=0",
+    "-reorder-blocks=ext-tsp -split-functions -split-all-cold -split-eh -jump-tables=aggressive",
+    "-indirect-call-promotion=all -icp-jump-tables-targets -peepholes=all -plt=all",
+    "-inline-small-functions -reg-reassign -tail-duplication=moderate -align-blocks",
+    "-relocs=0 -reorder-blocks=ext-tsp",
+    "-instrument -instrumentation-file=counts",
+]
+
+
+def optimize(case, *flags):
+    result = case.bare("app", "-o", "app.out", *flags)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("name, version, most_runs", [
+    pytest.param(name, version, None if index else runs, id=f"{name}-{version}", marks=[pytest.mark.slow] * bool(index))
+    for name, versions, runs in SILENT for index, version in enumerate(versions)])
+def test_a_silent_fault_is_repaired(prepare, name, version, most_runs):
+    report = prepare(name, version).rescue("--guard-jobs=2").report
+    assert report["faults"][0]["kind"] == "bad-output"
+    assert any(defect["level"] == "error" for defect in report["verification"]["defects"])
+    assert most_runs is None or report["trials"] <= most_runs
+
+
+def test_the_named_function_is_skipped_and_the_flag_is_blamed(prepare):
+    report = prepare("red-zone", 22).rescue().report
+    assert (blamed(report), changes(report)) == ([("bad-output", ["-frame-opt=hot"])], ([], [], ["checksum/1"], 0))
+
+
+def test_all_defects_of_one_output_are_repaired_together(prepare):
+    case = prepare("red-zone", 22)
+    bolt = case.wrapped_bolt()
+    report = case.rescue(bolt, "-break-funcs=main", "--guard-effort=quick", "--guard-jobs=1").report
+    assert len(report["faults"]) == 2
+    assert "main" in case.runs()[1].split("-skip-funcs=")[1] and sorted(changes(report)[2]) == ["checksum/1", "main"]
+
+
+@pytest.mark.parametrize("version", [19, *(pytest.param(v, marks=pytest.mark.slow) for v in (22, 16, 15))])
+def test_go_is_refused_in_one_run(prepare, version):
+    case = prepare("go-runtime", version)
+    result = case.guard(*case.args)
+    assert (result.returncode, result.report["trials"]) == (1, 1)
+    assert "Go is not supported" in result.stderr and not (case / "app.out").exists()
+    assert case.guard(*case.args, "--guard-allow=unoptimized").returncode == 0 and case.passes_check()
+
+
+def test_a_finding_shows_both_sides_in_every_form(prepare):
+    case = prepare("conditional-tail-call")
+    optimize(case, "-data=app.fdata", *case.flags)
+    result = case.guard("verify", "app", "app.out")
+    lines = result.stdout.splitlines()
+    assert result.returncode == 1 and lines[0].startswith("error: code: dispatch+0x")
+    assert "jmp %rax" in lines[1] and "jz " in lines[2] and "1 refuted" in lines[-1]
+
+    message = result.report["verification"]["defects"][0]["message"]
+    checked = case.guard("check", *case.args, "--guard-junit=junit.xml", env={"GITHUB_ACTIONS": "true"})
+    assert checked.returncode == 1
+    assert any(line.startswith("::error") and message in line for line in (checked.stdout + checked.stderr).splitlines())
+    assert message in xml.tostring(xml.parse(case / "junit.xml").getroot(), encoding="unicode")
+    assert case.guard("verify", "app", "app.out", "--guard-verify=basic").returncode == 0
+
+
+@pytest.mark.parametrize("version", [22, pytest.param(19, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("flags", PASSES)
+def test_sound_passes_are_proved(prepare, version, flags):
+    case = prepare("cpython", version)
+    optimize(case, *([] if "-instrument" in flags else ["-data=app.fdata"]), *flags.split())
+    result = case.guard("verify", "app", "app.out")
+    functions = result.report["verification"]["functions"]
+    assert result.returncode == 0, result.stdout
+    assert functions["proved"] == functions["rewritten"] > 0
+
+
+def test_another_bolt_is_used_only_when_allowed(prepare):
+    case = prepare("asm-strings")
+    assert case.rescue().report["repair"]["bolt"] is None
+    result = case.rescue("--guard-allow=other-bolt")
+    assert result.report["repair"]["bolt"] == "llvm-bolt-22" and "use llvm-bolt-22" in result.stderr
+    assert changes(result.report) == ([], [], [], 0)
+
+    made = (case / "app.out").read_bytes()
+    case.sh("cp ../report.json recorded.json && rm app.out")
+    assert case.rescue("--guard-repair=recorded.json").report["trials"] == 1
+    assert (case / "app.out").read_bytes() == made
+
+
+def test_mends_can_be_refused(prepare):
+    case = prepare("torn-profile")
+    result = case.guard(*case.args, "--guard-mend=off", f"--guard-bolt={real_bolt()}")
+    assert result.report["outcome"] == "failed" and not (case / "app.out").exists()
