@@ -109,6 +109,9 @@ extern const Machine x86_64_machine, aarch64_machine;
 const Machine *machine_for(unsigned number);
 
 /* For the decoders. */
+bool x86_64_decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction);
+bool x86_64_decode_remembered(const uint8_t *bytes, size_t size, uint64_t address,
+			      Instruction *instruction);
 bool x86_64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address,
 			    Instruction *instruction);
 bool aarch64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address,

@@ -44,6 +44,8 @@ void code_reader_forget(CodeReader *reader)
 {
 	reader->generation++;
 	reader->count = 0;
+	/* A table that one large function has spread out would miss the cache from then on. */
+	reader->capacity = FIRST_CAPACITY;
 }
 
 /* Neighbours stay neighbours, since code is mostly read in order. */

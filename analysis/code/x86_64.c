@@ -405,7 +405,7 @@ static bool run_zydis(const uint8_t *bytes, size_t size, Decoded *decoded)
 						       decoded->info.operand_count));
 }
 
-static bool decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction)
+bool x86_64_decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction)
 {
 	Decoded decoded;
 	if (!run_zydis(bytes, size, &decoded))
@@ -443,7 +443,7 @@ const Machine x86_64_machine = {
 	.role = role,
 	.register_of_dwarf = register_of_dwarf,
 	.register_name = register_name,
-	.decode = decode,
+	.decode = x86_64_decode_remembered,
 	.format = format,
 	.decode_instrumentation = x86_64_decode_counting,
 };
