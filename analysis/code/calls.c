@@ -180,10 +180,10 @@ static void clobber(Walk *walk, State *state, const Event *input)
 static Throw throw_of_input(const Walk *walk, Point *site)
 {
 	for (;;) {
-		Throw throw = exception_tables_at(walk->exceptions[SIDE_INPUT], site->address);
+		Throw found = exception_tables_at(walk->exceptions[SIDE_INPUT], site->address);
 		const Inlining *inlining = walk_inlining(walk, site->inlining);
-		if (throw.kind != THROW_PASSES || !site->inlining)
-			return throw;
+		if (found.kind != THROW_PASSES || !site->inlining)
+			return found;
 		*site = (Point){inlining->return_address, .inlining = inlining->parent};
 	}
 }

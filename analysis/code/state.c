@@ -191,6 +191,7 @@ static void regroup(Meeting *meeting, const Arrival *arrival)
 
 		uint64_t pair = hash_pair(value_key(*held), value_key(other));
 		unsigned group = 0;
+		// cppcheck-suppress uninitvar
 		while (group < group_count && groups[group] != pair)
 			group++;
 		if (group == group_count) {

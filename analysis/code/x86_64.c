@@ -27,7 +27,9 @@ static Role role(unsigned reg)
 static uint8_t register_of_dwarf(unsigned number)
 {
 	static const uint8_t first[] = {RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP};
-	return number < G_N_ELEMENTS(first) ? first[number] : number <= R15 ? number : NO_REGISTER;
+	if (number > R15)
+		return NO_REGISTER;
+	return number < G_N_ELEMENTS(first) ? first[number] : number;
 }
 
 static const char *register_name(unsigned reg)
