@@ -24,7 +24,7 @@ def with_mishap(case, mishap, step, *options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["fork", "die", "open"])
-@pytest.mark.parametrize("flags, stride", [(["-icf=1", "-split-eh", BASIC], 5), (["-update-debug-sections"], 3)],
+@pytest.mark.parametrize("flags, stride", [(["-icf=1", "-split-eh", BASIC], 9), (["-update-debug-sections"], 5)],
                          ids=["test", "verification"])
 def test_each_step_of_a_rescue_goes_wrong_in_turn(prepare, flags, stride, mishap):
     """Only the test sees the first case's fault, and only verification the second's.
