@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 300
 # For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
 BOLTGUARD :=
 VARIANTS := static shared
-TABLES := cpython-3.13 cpython profiles memory flood formulas
+TABLES := cpython-3.13 proof proof-large strict cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=
@@ -20,7 +20,7 @@ MUTANTS := 100
 SEED := 1
 C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
-	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
+	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
 	tests/cpython/build tests/fuzz/make-pairs
 
 .PHONY: demo test lint tidy unit e2e mutation bench cpython fuzz run-fuzzers docs format

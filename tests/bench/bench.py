@@ -15,6 +15,7 @@ import time
 from pathlib import Path
 
 CORPUS = Path(__file__).resolve().parents[1] / "corpus"
+PROGRAMS = CORPUS.with_name("programs")
 FILES = ["app", "-o", "app.out", "-data=app.fdata"]
 REPEATS = 3  # For the lines whose target is within a few percent of 1x.
 
@@ -157,7 +158,8 @@ def case(name):
     if name == "cpython-3.13" and OPTIONS.real_cpython:
         kept = OPTIONS.real_cpython
     if not (kept / "check").exists():
-        subprocess.run([CORPUS / "prepare", name, kept, "19"], check=True)
+        source = PROGRAMS / name if (PROGRAMS / name).exists() else name
+        subprocess.run([CORPUS / "prepare", source, kept, "19" if source == name else "22"], check=True)
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         for path in kept.iterdir():
             if path.is_dir() or path.is_symlink():
@@ -189,7 +191,7 @@ def rescue_real_cpython(flags):
 
     def line(label, target, *options, cache="cache", repeats=1):
         Path("app.out").unlink(missing_ok=True)
-        action = guard(flags, "--guard-test=./check {}", *options, cache=cache)
+        action = guard(flags, *options, cache=cache)
         wall, cpu, trials = yardstick.measure(action, repeats)
         assert run("./check", "app.out") == 0, f"{label}: the output fails the check"
         report = last_report()
@@ -199,26 +201,63 @@ def rescue_real_cpython(flags):
 
     print("| `cpython-3.13`, BOLT 19 | Wall | Target | CPU | Runs | Gain kept | Causes |\n"
           "|---|--:|--:|--:|--:|--:|---|")
-    line("default", "8x, 88% kept")
-    line("a budget of 6x", "an output", f"--guard-budget={6 * yardstick.seconds():.0f}", cache="off")
+    line("default", "4x, 99% kept")
     line("the default again", "", repeats=REPEATS)
+    line("`--guard-mend=off`", "8x, 88% kept", "--guard-mend=off", cache="off")
     retrain(flags)
     line("the default after retraining", "")
     print(f"\n{yardstick}: bare BOLT with the case's flags less -inline-all")
-    print("Every line has --guard-test='./check {}', and its output passes that check.")
+    print("No line has a --guard-test, and each output passes the case's check.")
+
+
+def peak_resident_megabytes(*argv):
+    with subprocess.Popen(argv, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+
+
+def prove(flags):
+    """On an output without errors, so the flags that break CPython are left out."""
+    healthy = [*FILES, *(flag for flag in flags if flag not in ("-inline-all", "-icf=1", "-frame-opt=hot"))]
+    verify = [BOLTGUARD, "verify", "app", "app.out", "--guard-report=report.json"]
+    yardstick = Yardstick(healthy)
+    wall, cpu, _ = yardstick.measure(once(*verify), REPEATS)
+    functions = last_report()["verification"]["functions"]
+    print(f"verify: {wall:.3f}x (target 0.10x), CPU {cpu:.3f}x; {functions['proved']} of {functions['rewritten']} "
+          f"functions proved; {peak_megabytes(*verify):.0f} MB, BOLT {peak_resident_megabytes('./bolt', *healthy):.0f} MB")
+    for level, target in (("code", 1.12), ("basic", 1.05)):
+        share = own_share(BOLTGUARD, *healthy, "--guard-cache=off", f"--guard-verify={level}")
+        print(f"A healthy run under {level}, over the BOLT run inside it: {share:.3f}x (target {target}x)")
+    print(yardstick)
+
+
+def mend_strictly(flags):
+    assert run("gcc", "-O2", "-shared", "-fPIC", CORPUS.parent / "e2e/step-unwind.c", "-o", "step-unwind.so") == 0
+
+    def lost(binary):
+        steps = subprocess.run([binary], env={"LD_PRELOAD": "./step-unwind.so", "STEPS": "3000000"},
+                               capture_output=True, text=True).stderr
+        return steps.count("lost at")
+
+    assert run("./bolt", "app", "-o", "bare.out", "-data=app.fdata", *flags) == 0
+    runs = guard(flags, "--guard-verify=strict")()
+    assert run("./check", "app.out") == 0
+    print(f"sqlite under strict: {runs} runs, {last_report()['gain_kept']:.1%} of the gain kept (target 98%); "
+          f"the unwinder is lost at {lost('./app.out')} addresses, in the input at {lost('./app')}, "
+          f"after bare BOLT at {lost('./bare.out')}")
 
 
 def compare_on_cpython(flags):
     healthy = [*FILES, *flags, "-skip-funcs=mix"]
-    invisible = [BOLTGUARD, *healthy, "--guard-bolt=./bolt", "--guard-cache=cache"]
+    invisible = [BOLTGUARD, *healthy, "--guard-bolt=./bolt", "--guard-cache=cache", "--guard-verify=basic"]
+    search = [*flags, "--guard-verify=basic", "--guard-mend=off"]
     inspect = [BOLTGUARD, "inspect", *FILES, *flags, "--guard-bolt=./bolt"]
     lines = [
-        ("healthy run, verified", "1.05x", REPEATS, once(*invisible)),
-        ("`--guard-effort=quick`", "2.2x", 1, guard(flags, "--guard-effort=quick")),
+        ("healthy run", "1.05x", REPEATS, once(*invisible)),
+        ("`--guard-effort=quick`", "2.2x", 1, guard(search, "--guard-effort=quick")),
         ("quick, `--guard-knowledge=off`", "4x", 1,
-         guard(flags, "--guard-effort=quick", "--guard-knowledge=off")),
-        ("default", "6x", 1, guard(flags, cache="cache")),
-        ("the same command again", "1.1x", REPEATS, guard(flags, cache="cache")),
+         guard(search, "--guard-effort=quick", "--guard-knowledge=off")),
+        ("default", "6x", 1, guard(search, cache="cache")),
+        ("the same command again", "1.1x", REPEATS, guard(search, cache="cache")),
         ("`inspect`", "0.1x", 1, lambda: once(*inspect)() - 1),
         ("serial ddmin over the flags, and a retry", "", 1, lambda: ddmin(flags)),
         ("halving the functions", "", 1, lambda: halving(flags[1:])),
@@ -275,6 +314,9 @@ def many_culprits(_flags):
 # The case that each table works on, and what prints it.
 TABLES = {
     "cpython-3.13": ("cpython-3.13", rescue_real_cpython),
+    "proof": ("cpython-3.13", prove),
+    "proof-large": ("optimizer", prove),
+    "strict": ("sqlite", mend_strictly),
     "cpython": ("cpython", compare_on_cpython),
     "profiles": ("cpython", scale_profile),
     "memory": ("inline-across-units", many_culprits),
