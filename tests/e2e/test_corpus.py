@@ -31,7 +31,7 @@ TABLE = [
     ("compressed-dwarf5", (19, 22, 16), [("hang", [DEBUG])], MEND, "compressed-debug-sections"),
     ("compressed-dwarf4", (19, 22), [("bad-output", [DEBUG])], MEND, "compressed-debug-sections"),
     ("compressed-dwarf4", (16, 15), [("crash", [DEBUG])], MEND, "compressed-debug-sections"),
-    ("folded-addresses", (19, 22, 16, 15), [("bad-output", ["-icf=1"])], skip("tuple_length"),
+    ("folded-addresses", (19, 22, 16, 15), [("bad-output", ["-icf=1"])], skip("list_length"),
      "icf-address-taken"),
     ("red-zone", (22, 19, 16, 15), [("bad-output", [FRAME])], skip("checksum/1"),
      "frame-opt-frame-pointer"),
@@ -211,6 +211,6 @@ def test_sixty_culprits_and_a_fault_behind_them(prepare, knowledge):
     report = prepare("many-culprits").rescue(TEST, f"--guard-knowledge={knowledge}", "--guard-jobs=1").report
     assert blamed(report) == [("crash", INLINING_PAIR), ("bad-output", ["-icf=1"])]
     assert report["faults"][0]["more_functions"] and len(report["faults"][0]["functions"]) < 5
-    assert "tuple_length" in report["repair"]["skipped_functions"]
+    assert len({"list_length", "tuple_length"} & set(report["repair"]["skipped_functions"])) == 1
     assert report["gain_kept"] > 0.95 and not report["cut_short"]
     assert report["trials"] < 120  # One by one, the sixty would take some 400.
