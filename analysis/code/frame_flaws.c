@@ -82,15 +82,6 @@ static const FrameRow *row_at(void *context, uint64_t address)
 	return table ? &g_array_index(table->rows, FrameRow, row_index(table, address)) : NULL;
 }
 
-static bool holds(const FrameState *state, uint8_t reg, Rule rule)
-{
-	if (rule.kind == RULE_SAVED)
-		return frame_state_has_slot(state, rule.number, reg);
-	bool is_unchanged =
-		rule.kind == RULE_UNCHANGED || (rule.kind == RULE_REGISTER && rule.reg == reg);
-	return is_unchanged && (state->intact >> reg & 1);
-}
-
 static bool find_flaw(const Surveyor *surveyor, const FrameState *state, const FrameRow *row,
 		      FrameFlaw *flaw)
 {
@@ -112,7 +103,7 @@ static bool find_flaw(const Surveyor *surveyor, const FrameState *state, const F
 	for (uint64_t left = row->changed | (surveyor->preserved & ~state->intact); left;
 	     left &= left - 1) {
 		uint8_t reg = (uint8_t)__builtin_ctzll(left);
-		if (holds(state, reg, row->registers[reg]))
+		if (frame_state_fits(state, reg, row->registers[reg]))
 			continue;
 		flaw->reg = reg;
 		flaw->needed = frame_state_register_rule(state, reg);
@@ -199,7 +190,7 @@ FrameSurvey *frame_survey(FrameRequest request, FrameSource fallback)
 {
 	g_autoptr(FrameSurvey) survey = g_new(FrameSurvey, 1);
 	*survey = (FrameSurvey){g_array_new(FALSE, FALSE, sizeof(FrameFlaw)),
-				g_array_new(FALSE, FALSE, sizeof(FrameEntry))};
+				g_array_new(FALSE, FALSE, sizeof(FrameEntry)), NULL};
 	g_autoptr(GArray) tables = g_array_new(FALSE, FALSE, sizeof(Table));
 	g_array_set_clear_func(tables, clear_table);
 
@@ -210,7 +201,7 @@ FrameSurvey *frame_survey(FrameRequest request, FrameSource fallback)
 	request.row_at = row_at;
 	request.context = &surveyor;
 
-	g_autoptr(FrameWalk) walk = frame_walk(&request);
+	const FrameWalk *walk = survey->walk = frame_walk(&request);
 	for (guint i = 0; walk && i < walk->parts->len; i++)
 		judge_part(&surveyor, walk, &g_array_index(walk->parts, FramePart, i));
 	return walk && !surveyor.is_too_large ? g_steal_pointer(&survey) : NULL;
@@ -220,6 +211,7 @@ void frame_survey_free(FrameSurvey *survey)
 {
 	g_array_unref(survey->flaws);
 	g_array_unref(survey->entries);
+	g_clear_pointer(&survey->walk, frame_walk_free);
 	g_free(survey);
 }
 
@@ -230,7 +222,7 @@ static uint64_t add_rule(uint64_t digest, Rule rule)
 }
 
 /* Where the code was not understood, offsets tell nothing, and -frame-opt may change them. */
-uint64_t frame_flaw_signature(const FrameFlaw *flaw)
+static uint64_t signature_of(const FrameFlaw *flaw)
 {
 	uint64_t digest = hash_pair(flaw->kind, flaw->reg);
 	if (flaw->stated.kind == RULE_EXPRESSION)
@@ -238,6 +230,38 @@ uint64_t frame_flaw_signature(const FrameFlaw *flaw)
 	if (flaw->needed.kind == RULE_UNDEFINED)
 		return digest;
 	return add_rule(add_rule(digest, flaw->needed), flaw->stated);
+}
+
+static gpointer key_of(const FrameFlaw *flaw, bool is_at_call)
+{
+	return (gpointer)(uintptr_t)(signature_of(flaw) + is_at_call);
+}
+
+/* A flaw between calls excuses none at a call. */
+GHashTable *frame_survey_excuses(const FrameSurvey *survey)
+{
+	GHashTable *excuses = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < survey->flaws->len; i++) {
+		const FrameFlaw *flaw = &g_array_index(survey->flaws, FrameFlaw, i);
+		g_hash_table_add(excuses, key_of(flaw, false));
+		g_hash_table_add(excuses, key_of(flaw, flaw->is_at_call));
+	}
+	return excuses;
+}
+
+/* What -instrument adds has no rules, and its calls pop what was pushed for them. */
+static bool may_be_instrumentation(const FrameFlaw *flaw, const Pairing *pairing)
+{
+	if (!pairing->is_instrumented || flaw->kind == FLAW_NO_RULES ||
+	    flaw->kind == FLAW_UNREADABLE)
+		return false;
+	return !flaw->is_at_call || !pairing->images[SIDE_OUTPUT]->machine->decode_instrumentation;
+}
+
+bool frame_flaw_is_excused(const FrameFlaw *flaw, GHashTable *excuses, const Pairing *pairing)
+{
+	return may_be_instrumentation(flaw, pairing) ||
+	       g_hash_table_contains(excuses, key_of(flaw, flaw->is_at_call));
 }
 
 static const char *name_of(unsigned reg, const Machine *machine)
@@ -271,7 +295,7 @@ char *frame_flaw_describe(const FrameFlaw *flaw, Rule rule, const Machine *machi
 	}
 }
 
-bool frame_entry_starts_function(const FrameEntry *entry, const Machine *machine)
+static bool starts_function(const FrameEntry *entry, const Machine *machine)
 {
 	FrameEntry first_byte = *entry;
 	first_byte.size = 1;
@@ -281,4 +305,16 @@ bool frame_entry_starts_function(const FrameEntry *entry, const Machine *machine
 	const FrameRow *row = &g_array_index(rows, FrameRow, 0);
 	return row->cfa.kind == RULE_REGISTER && row->cfa.reg == machine->stack_pointer &&
 	       row->cfa.number == machine->return_address_size && !row->is_signed;
+}
+
+bool frame_find_original(const Image *image, const FrameTables *frames, const Routine *routine,
+			 FrameEntry *entry, bool *is_for_debugger)
+{
+	*is_for_debugger = !frame_tables_find(frames, FRAMES_AT_RUN_TIME, routine->address, entry);
+	if (*is_for_debugger &&
+	    !frame_tables_find(frames, FRAMES_FOR_DEBUGGER, routine->address, entry))
+		return false;
+
+	/* A compiler's fragment is reached from its function, unless it is called like one. */
+	return !routine->is_fragment || starts_function(entry, image->machine);
 }

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
 	GArray *flaws;	 /* For each instruction the first, but none that only repeats the last. */
 	GArray *entries; /* The FrameEntry of each part. */
+	FrameWalk *walk;
 } FrameSurvey;
 
 /*
@@ -32,11 +33,14 @@ FrameSurvey *frame_survey(FrameRequest request, FrameSource fallback);
 void frame_survey_free(FrameSurvey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FrameSurvey, frame_survey_free)
 
-/* Equal for one flaw wherever BOLT has moved it. */
-uint64_t frame_flaw_signature(const FrameFlaw *flaw);
+/* The flaws of the input's function, in a form that holds wherever BOLT has moved them. */
+GHashTable *frame_survey_excuses(const FrameSurvey *survey);
+/* Whether a flaw of the output is one of those, or may be the work of -instrument. */
+bool frame_flaw_is_excused(const FrameFlaw *flaw, GHashTable *excuses, const Pairing *pairing);
 
 /* "the CFA is rsp+16", "rbx is at CFA-24" */
 char *frame_flaw_describe(const FrameFlaw *flaw, Rule rule, const Machine *machine);
 
-/* Whether an entry starts as a function does that has just been called. */
-bool frame_entry_starts_function(const FrameEntry *entry, const Machine *machine);
+/* False when a routine of the input has no rules, or is not where a walk starts. */
+bool frame_find_original(const Image *image, const FrameTables *frames, const Routine *routine,
+			 FrameEntry *entry, bool *is_for_debugger);

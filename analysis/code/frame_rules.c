@@ -1,16 +1,7 @@
 #include "analysis/code/frame_rules.h"
 
+#include "analysis/code/frame_operations.h"
 #include "analysis/code/hash.h"
-
-/* DW_CFA_*. The last three hold an operand in their low six bits. */
-/* clang-format off */
-enum { NOP, SET_LOC, ADVANCE_1, ADVANCE_2, ADVANCE_4, OFFSET_EXTENDED, RESTORE_EXTENDED, UNDEFINED,
-       SAME_VALUE, REGISTER, REMEMBER_STATE, RESTORE_STATE, DEF_CFA, DEF_CFA_REGISTER,
-       DEF_CFA_OFFSET, DEF_CFA_EXPRESSION, EXPRESSION, OFFSET_EXTENDED_SF, DEF_CFA_SF,
-       DEF_CFA_OFFSET_SF, VAL_OFFSET, VAL_OFFSET_SF, VAL_EXPRESSION,
-       NEGATE_RA_STATE = 0x2d, ARGS_SIZE, NEGATIVE_OFFSET_EXTENDED,
-       ADVANCE = 0x40, OFFSET = 0x80, RESTORE = 0xc0 };
-/* clang-format on */
 
 enum { MOST_ROWS = 1 << 16, MOST_REMEMBERED = 1 << 12, LONGEST_PROGRAM = 1 << 20 };
 
@@ -56,6 +47,7 @@ static Rule take_expression(Run *run, uint8_t operation)
 
 static void set_rule(Run *run, uint8_t reg, Rule rule)
 {
+	run->row.is_partial |= reg == NO_REGISTER;
 	if (reg == NO_REGISTER)
 		return;
 	run->row.registers[reg] = rule;

@@ -33,6 +33,7 @@ typedef struct {
 	uint64_t arguments_size; /* Popped on the way to a landing pad. */
 	uint64_t changed;	 /* A bit for each register whose rule is not RULE_UNCHANGED. */
 	bool is_signed;
+	bool is_partial; /* It has had a rule for a register that is not modelled. */
 	Rule cfa, registers[FRAME_REGISTERS];
 } FrameRow;
 

@@ -221,6 +221,15 @@ bool frame_state_has_slot(const FrameState *state, int32_t offset, uint8_t reg)
 	return has_slot(state, &(FrameSlot){offset, reg, 0});
 }
 
+bool frame_state_fits(const FrameState *state, uint8_t reg, Rule rule)
+{
+	if (rule.kind == RULE_SAVED)
+		return frame_state_has_slot(state, rule.number, reg);
+	bool is_unchanged =
+		rule.kind == RULE_UNCHANGED || (rule.kind == RULE_REGISTER && rule.reg == reg);
+	return is_unchanged && (state->intact >> reg & 1);
+}
+
 bool frame_state_meet(FrameState *state, const FrameState *other)
 {
 	FrameState old = *state;

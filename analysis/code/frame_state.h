@@ -36,6 +36,7 @@ bool frame_state_step(const FrameState *before, const Instruction *instruction,
 bool frame_state_meet(FrameState *state, const FrameState *other);
 
 bool frame_state_has_slot(const FrameState *state, int32_t offset, uint8_t reg);
+bool frame_state_fits(const FrameState *state, uint8_t reg, Rule rule);
 
 /* A rule that is right in this state, or RULE_UNDEFINED when none is known. */
 Rule frame_state_cfa_rule(const FrameState *state, const Machine *machine, FrameBase preferred);

@@ -142,6 +142,7 @@ static void follow_table(Walker *walker, uint64_t jump, uint32_t state)
 	for (high = low; high < walker->edges->len && edges[high].from == jump; high++)
 		go_to(walker, edges[high].to, state);
 	walker->steps += high - low;
+	walker->walk->has_indirect_jump = true;
 
 	int32_t stack = frame_walk_state(walker->walk, state)->bases[BASE_STACK];
 	walker->misses_paths |= low == high && stack != -walker->machine->return_address_size;
@@ -267,7 +268,7 @@ static FrameWalk *walk_once(const FrameRequest *request, GHashTable *conflicts,
 		return NULL;
 	g_autoptr(FrameWalk) walk = g_new(FrameWalk, 1);
 	*walk = (FrameWalk){g_array_new(FALSE, FALSE, sizeof(FramePart)),
-			    g_array_sized_new(FALSE, FALSE, sizeof(FrameState), 32)};
+			    .states = g_array_sized_new(FALSE, FALSE, sizeof(FrameState), 32)};
 	g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Arrival));
 	g_autoptr(GArray) doubted = g_array_new(FALSE, FALSE, sizeof(Arrival));

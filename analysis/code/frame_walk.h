@@ -28,6 +28,7 @@ typedef struct {
 typedef struct {
 	GArray *parts;	/* The function's own comes first. */
 	GArray *states; /* FrameState before the instruction. Many instructions share one. */
+	bool has_indirect_jump; /* Without one, the edges make no difference. */
 } FrameWalk;
 
 /* NULL when no routine holds the entry, or the function is past the bounds on work. */

@@ -132,6 +132,7 @@ static bool read_common(Cursor body, FrameEntry *entry, Augmentation *augmentati
 			augmentation->lsda_encoding = cursor_byte(&data);
 		} else if (*letter == 'P') {
 			entry->personality_encoding = cursor_byte(&data);
+			entry->personality_place = data.address;
 			entry->personality = cursor_pointer(&data, entry->personality_encoding);
 		}
 	}
@@ -147,15 +148,18 @@ static bool read_entry(const FrameTables *tables, const Section *section, uint64
 		return false;
 	Record common = record_at(tables, section, own.common_place);
 	Augmentation augmentation;
-	*entry = (FrameEntry){.place = place};
+	*entry = (FrameEntry){.place = place, .common_place = own.common_place};
 	if (!common.is_common || !read_common(common.body, entry, &augmentation))
 		return false;
 
 	entry->address = cursor_pointer(&own.body, entry->address_encoding);
 	entry->size = cursor_pointer(&own.body, entry->address_encoding & POINTER_FORMAT);
 	Cursor data = cursor_take(&own.body, augmentation.has_data ? cursor_uleb(&own.body) : 0);
-	if (augmentation.lsda_encoding != POINTER_OMITTED)
+	if (augmentation.lsda_encoding != POINTER_OMITTED) {
+		entry->lsda_place = data.address;
+		entry->lsda_encoding = augmentation.lsda_encoding;
 		entry->lsda = cursor_pointer(&data, augmentation.lsda_encoding);
+	}
 	entry->program = own.body;
 	return !data.has_failed;
 }
@@ -225,6 +229,23 @@ bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t a
 	return find_by_reading(tables,
 			       source == FRAMES_FOR_DEBUGGER ? &tables->debug : &tables->loaded,
 			       address, entry);
+}
+
+GArray *frame_tables_list(const FrameTables *tables)
+{
+	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(FrameEntry));
+	Cursor cursor = tables->loaded.bytes;
+	while (cursor_has_more(&cursor)) {
+		uint64_t place = cursor.address;
+		FrameEntry entry;
+		/* An end mark counts as a CIE. BOLT leaves one between the new and the old. */
+		if (take_record(&cursor, false).is_common)
+			continue;
+		if (!read_entry(tables, &tables->loaded, place, &entry))
+			return NULL;
+		g_array_append_val(entries, entry);
+	}
+	return cursor.has_failed ? NULL : g_steal_pointer(&entries);
 }
 
 bool frame_tables_have_index(const FrameTables *tables)

@@ -23,6 +23,10 @@ typedef struct {
 	uint8_t personality_encoding, address_encoding;
 	uint64_t code_factor, data_factor, return_column;
 	Cursor initial_program, program;
+
+	/* Where its CIE and its pointers are stored, for whoever moves it. An absent one is 0. */
+	uint64_t common_place, lsda_place, personality_place;
+	uint8_t lsda_encoding;
 } FrameEntry;
 
 typedef enum {
@@ -34,6 +38,9 @@ typedef enum {
 /* False when no readable entry covers the address. */
 bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t address,
 		       FrameEntry *entry);
+
+/* Each FrameEntry of .eh_frame, in its order. NULL when one is unreadable. */
+GArray *frame_tables_list(const FrameTables *tables);
 
 /* Whether PT_GNU_EH_FRAME leads to a table that can be searched. */
 bool frame_tables_have_index(const FrameTables *tables);

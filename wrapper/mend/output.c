@@ -2,6 +2,7 @@
 
 /* What adds to the file comes before what orders its headers. Ends with NULL. */
 static const OutputMend *const mends[] = {
+	&unwind_mend,
 	NULL,
 };
 

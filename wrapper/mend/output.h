@@ -8,6 +8,7 @@ typedef struct {
 	const char *input;  /* The user's binary. */
 	const char *output; /* Private. A mend changes it wholly or not at all. */
 	bool is_strict;	    /* Warnings are faults too. */
+	unsigned threads;
 } MendedOutput;
 
 typedef struct {
@@ -19,6 +20,8 @@ typedef struct {
 	 * does: the checks that follow judge the rest. */
 	char *(*apply)(const MendedOutput *files, GError **error);
 } OutputMend;
+
+extern const OutputMend unwind_mend;
 
 /* Each is NULL when there is none. */
 const OutputMend *output_mend_named(const char *id);

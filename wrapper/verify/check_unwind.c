@@ -70,23 +70,6 @@ static void report_flaw(const Subject *subject, const FrameFlaw *flaw)
 	}
 }
 
-static gpointer key_of(const FrameFlaw *flaw, bool is_at_call)
-{
-	return (gpointer)(uintptr_t)(frame_flaw_signature(flaw) + is_at_call);
-}
-
-/* A flaw between calls excuses none at a call. */
-static GHashTable *excuses_from(const GArray *flaws)
-{
-	GHashTable *excuses = g_hash_table_new(NULL, NULL);
-	for (guint i = 0; i < flaws->len; i++) {
-		const FrameFlaw *flaw = &g_array_index(flaws, FrameFlaw, i);
-		g_hash_table_add(excuses, key_of(flaw, false));
-		g_hash_table_add(excuses, key_of(flaw, flaw->is_at_call));
-	}
-	return excuses;
-}
-
 /* A call that was inlined from code without rules could not be unwound before either. */
 static bool came_without_rules(const Subject *subject, const FrameFlaw *flaw)
 {
@@ -97,23 +80,13 @@ static bool came_without_rules(const Subject *subject, const FrameFlaw *flaw)
 				  &entry);
 }
 
-/* What -instrument adds has no rules, and its calls pop what was pushed for them. */
-static bool may_be_instrumentation(const Subject *subject, const FrameFlaw *flaw)
-{
-	const Pairing *pairing = subject->comparison->pairing;
-	if (!pairing->is_instrumented || flaw->kind == FLAW_NO_RULES ||
-	    flaw->kind == FLAW_UNREADABLE)
-		return false;
-	return !flaw->is_at_call || !pairing->images[SIDE_OUTPUT]->machine->decode_instrumentation;
-}
-
 static void report_new_flaws(const Subject *subject, const GArray *flaws)
 {
 	enum { MOST_ORIGINS = 64 }; /* Each takes a search. */
 	g_autoptr(FrameSurvey) before = survey_side(subject, SIDE_INPUT);
 	if (!before)
 		return;
-	g_autoptr(GHashTable) excuses = excuses_from(before->flaws);
+	g_autoptr(GHashTable) excuses = frame_survey_excuses(before);
 
 	const FrameFlaw *at_call = NULL, *elsewhere = NULL;
 	unsigned origins = 0;
@@ -121,8 +94,7 @@ static void report_new_flaws(const Subject *subject, const GArray *flaws)
 		const FrameFlaw *flaw = &g_array_index(flaws, FrameFlaw, i);
 		const FrameFlaw **first =
 			flaw->is_at_call && !subject->is_for_debugger ? &at_call : &elsewhere;
-		if (*first || may_be_instrumentation(subject, flaw) ||
-		    g_hash_table_contains(excuses, key_of(flaw, flaw->is_at_call)))
+		if (*first || frame_flaw_is_excused(flaw, excuses, subject->comparison->pairing))
 			continue;
 		if (!flaw->is_at_call || origins++ > MOST_ORIGINS ||
 		    !came_without_rules(subject, flaw))
@@ -172,27 +144,13 @@ static bool report_other_personality(const Subject *subject, const GArray *entri
 	return false;
 }
 
-static bool find_original(Subject *subject)
-{
-	const Routine *routine = subject->work->function->routines[SIDE_INPUT];
-	const FrameTables *frames = frames_of(subject, SIDE_INPUT);
-	subject->is_for_debugger = !frame_tables_find(frames, FRAMES_AT_RUN_TIME, routine->address,
-						      &subject->original);
-	if (subject->is_for_debugger &&
-	    !frame_tables_find(frames, FRAMES_FOR_DEBUGGER, routine->address, &subject->original))
-		return false;
-
-	/* A compiler's fragment is reached from its function, unless it is called like one. */
-	return !routine->is_fragment ||
-	       frame_entry_starts_function(
-		       &subject->original,
-		       subject->comparison->pairing->images[SIDE_INPUT]->machine);
-}
-
 void check_unwind(Comparison *comparison, const FunctionWork *work)
 {
 	Subject subject = {comparison, .work = work};
-	if (!find_original(&subject))
+	if (!frame_find_original(comparison->pairing->images[SIDE_INPUT],
+				 frames_of(&subject, SIDE_INPUT),
+				 work->function->routines[SIDE_INPUT], &subject.original,
+				 &subject.is_for_debugger))
 		return;
 
 	g_autoptr(FrameSurvey) survey = survey_side(&subject, SIDE_OUTPUT);

@@ -186,7 +186,8 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 
 static bool edit_output(const VerifyRequest *request, Strings *done, GError **error)
 {
-	MendedOutput files = {request->input, request->output, request->level == VERIFY_STRICT};
+	MendedOutput files = {request->input, request->output, request->level == VERIFY_STRICT,
+			      request->threads};
 	if (request->note && !note_restore(request->note, error))
 		return false;
 	return !request->input || !request->output_mends ||
