@@ -125,6 +125,17 @@ static void read_parted_got_loads(const ElfFile *file, GArray *places)
 	}
 }
 
+static bool signs_returns(const ElfFile *file)
+{
+	static const uint8_t paciasp[] = {0x3f, 0x23, 0x03, 0xd5},
+			     pacibsp[] = {0x7f, 0x23, 0x03, 0xd5};
+	const ElfSection *text = elf_section_named(file, ".text");
+	size_t size = text ? text->header.sh_size : 0;
+	const uint8_t *code = size ? elf_bytes(file, text->header.sh_offset, size) : NULL;
+	return code && (memmem(code, size, paciasp, sizeof paciasp) ||
+			memmem(code, size, pacibsp, sizeof pacibsp));
+}
+
 ElfFacts *elf_facts_read(const ElfFile *file)
 {
 	ElfFacts *facts = g_new0(ElfFacts, 1);
@@ -135,6 +146,7 @@ ElfFacts *elf_facts_read(const ElfFile *file)
 	facts->dwarf5_sections = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	facts->compilers = g_ptr_array_new_null_terminated(1, g_free, TRUE);
 	facts->go_runtime = elf_has_go_runtime(file);
+	facts->signs_returns = facts->machine == EM_AARCH64 && signs_returns(file);
 	facts->parted_got_loads = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	if (facts->machine == EM_RISCV)
 		read_parted_got_loads(file, facts->parted_got_loads);

@@ -16,6 +16,7 @@ typedef struct {
 	bool finalizer; /* DT_FINI or DT_FINI_ARRAY */
 	bool debug_info;
 	bool go_runtime;
+	bool signs_returns;	 /* AArch64 pointer authentication. */
 	const char *compression; /* zlib, zstd or NULL */
 	/* NULL-terminated lists of strings. */
 	GPtrArray *compressed_sections;

@@ -87,7 +87,10 @@ void diagnosis_name_fault(const Diagnosis *diagnosis, Fault *fault)
 		for (guint f = 0; f < fault->flags->len; f++)
 			agrees &= arguments_contain(finding->flags,
 						    argument_as_given(fault->flags->pdata[f]));
-		if (agrees && (finding->level > LEVEL_NOTE || fault->failure->kind == KIND_ERROR))
+		bool is_specific =
+			fault->failure->kind == KIND_ERROR ||
+			g_strcmp0(finding->hazard->defect, fault->failure->headline) == 0;
+		if (agrees && (finding->level > LEVEL_NOTE || is_specific))
 			fault->finding = finding;
 	}
 }

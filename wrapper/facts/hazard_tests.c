@@ -69,6 +69,11 @@ bool has_relr(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 	return optimizes(inputs) && inputs->elf->relr;
 }
 
+bool signs_return_addresses(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
+{
+	return optimizes(inputs) && inputs->elf->signs_returns;
+}
+
 bool lacks_finalizer(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 {
 	return inputs->elf && inputs->elf->dynamic && !inputs->elf->finalizer &&
