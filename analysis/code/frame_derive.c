@@ -2,7 +2,7 @@
 
 #include "analysis/code/frame_program.h"
 
-enum { MOST_ENTRIES = 256, MOST_BYTES = 1 << 22 };
+enum { MOST_ENTRIES = 256, MOST_BYTES = 1 << 22, LONGEST_DETOUR = 32 };
 
 /* Of one entry. */
 typedef struct {
@@ -29,14 +29,66 @@ static GArray *new_entries_new(void)
 	return entries;
 }
 
-static uint32_t state_at(const FrameWalk *walk, uint64_t address)
+static uint32_t *place_of(const FrameWalk *walk, uint64_t address)
 {
 	for (guint i = 0; i < walk->parts->len; i++) {
 		const FramePart *part = &g_array_index(walk->parts, FramePart, i);
 		if (address - part->address < part->size)
-			return part->states[address - part->address];
+			return &part->states[address - part->address];
 	}
-	return 0;
+	return NULL;
+}
+
+static uint32_t state_at(const FrameWalk *walk, uint64_t address)
+{
+	const uint32_t *place = place_of(walk, address);
+	return place ? *place : 0;
+}
+
+/*
+ * Wrong rules make the walk doubt that a call returns. Then it leaves out the jumps between the
+ * call and code that it has reached in another way.
+ */
+static void reach_detour(const FrameRequest *request, FrameWalk *walk, const Instruction *call,
+			 FrameState state)
+{
+	uint32_t *places[LONGEST_DETOUR];
+	unsigned count = 0;
+	uint64_t address = instruction_end(call);
+	for (uint32_t *place;
+	     count < LONGEST_DETOUR && (place = place_of(walk, address)) && !*place;) {
+		const Instruction *next = code_reader_at(request->reader, address);
+		bool jumps = next && next->kind == INSTRUCTION_JUMP && !next->read_count;
+		if (!jumps && (!next || next->kind != INSTRUCTION_NOTHING))
+			return;
+		places[count++] = place;
+		address = jumps ? next->target : instruction_end(next);
+	}
+
+	uint32_t there = count ? state_at(walk, address) : 0;
+	if (!there || frame_walk_state(walk, there)->bases[BASE_STACK] != state.bases[BASE_STACK])
+		return;
+	FrameState after;
+	bool changes = frame_state_step(&state, call, request->image->machine, &after);
+	g_array_append_vals(walk->states, changes ? &after : &state, 1);
+	while (count)
+		*places[--count] = walk->states->len - 1;
+}
+
+static void reach_detours(const FrameRequest *request, FrameWalk *walk)
+{
+	for (guint i = 0; i < walk->parts->len; i++) {
+		const FramePart *part = &g_array_index(walk->parts, FramePart, i);
+		for (uint64_t offset = 0; offset < part->size; offset++) {
+			uint32_t state = part->states[offset];
+			const Instruction *instruction =
+				state ? code_reader_at(request->reader, part->address + offset)
+				      : NULL;
+			if (instruction && instruction->kind == INSTRUCTION_CALL)
+				reach_detour(request, walk, instruction,
+					     *frame_walk_state(walk, state));
+		}
+	}
 }
 
 /* NULL when there is none. The addresses must not fall. */
@@ -178,10 +230,11 @@ static FrameEntry entry_from(const FrameRequest *request, const FramePart *part,
 					 (Span){part->address + offset, end - offset});
 }
 
-GArray *frame_derive(const FrameRequest *request, const FrameWalk *walk)
+GArray *frame_derive(const FrameRequest *request, FrameWalk *walk)
 {
 	g_autoptr(GArray) entries = new_entries_new();
 	unsigned count = 0;
+	reach_detours(request, walk);
 	for (guint i = 0; i < walk->parts->len; i++) {
 		const FramePart *part = &g_array_index(walk->parts, FramePart, i);
 		for (uint64_t offset = 0; offset < part->size; offset++) {

@@ -9,4 +9,4 @@ typedef struct {
 } NewEntry;
 
 /* A NewEntry for each that must change or be added. NULL if none, or one cannot be written. */
-GArray *frame_derive(const FrameRequest *request, const FrameWalk *walk);
+GArray *frame_derive(const FrameRequest *request, FrameWalk *walk);

@@ -3,10 +3,16 @@
 #include "analysis/code/frame_section.h"
 #include "mend/output.h"
 
+/* Of one function. Each may be NULL. */
+typedef struct {
+	GArray *entries;   /* NewEntry */
+	GArray *fragments; /* The address of each that it reaches. */
+} Result;
+
 typedef struct {
 	const Pairing *pairing;
 	const ExceptionTables *tables[SIDE_COUNT];
-	GPtrArray *results; /* For each function, an array of NewEntry or NULL. */
+	GArray *results; /* A Result for each function. */
 	gint next;
 } Queue;
 
@@ -35,8 +41,16 @@ static bool has_new_flaw(const Pairing *pairing, const FrameSurvey *before,
 	return false;
 }
 
+static GArray *fragments_of(const FrameWalk *walk)
+{
+	GArray *fragments = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	for (guint i = 1; i < walk->parts->len; i++)
+		g_array_append_val(fragments, g_array_index(walk->parts, FramePart, i).address);
+	return fragments;
+}
+
 /* The proof is the dearest step, and only tells where jumps through tables lead. */
-static GArray *derive_function(const Worker *worker, const FunctionPair *function, Proof *proof)
+static Result derive_function(const Worker *worker, const FunctionPair *function, Proof *proof)
 {
 	const Pairing *pairing = worker->queue->pairing;
 	const Routine *routine = function->routines[SIDE_INPUT];
@@ -47,7 +61,7 @@ static GArray *derive_function(const Worker *worker, const FunctionPair *functio
 	    !frame_find_original(pairing->images[SIDE_INPUT],
 				 exception_tables_frames(worker->queue->tables[SIDE_INPUT]),
 				 routine, &original, &is_for_debugger))
-		return NULL;
+		return (Result){0};
 
 	FrameRequest request = request_for(worker, entry, proof, SIDE_OUTPUT);
 	g_autoptr(FrameSurvey) after = frame_survey(request, FRAMES_AT_RUN_TIME);
@@ -57,14 +71,16 @@ static GArray *derive_function(const Worker *worker, const FunctionPair *functio
 		frame_survey_free(after);
 		after = frame_survey(request, FRAMES_AT_RUN_TIME);
 	}
+	Result result = {.fragments = after ? fragments_of(after->walk) : NULL};
 	if (!after || !after->flaws->len)
-		return NULL;
+		return result;
 
 	g_autoptr(FrameSurvey) before =
 		frame_survey(request_for(worker, entry, proof, SIDE_INPUT),
 			     is_for_debugger ? FRAMES_FOR_DEBUGGER : FRAMES_AT_RUN_TIME);
-	return before && has_new_flaw(pairing, before, after) ? frame_derive(&request, after->walk)
-							      : NULL;
+	if (before && has_new_flaw(pairing, before, after))
+		result.entries = frame_derive(&request, after->walk);
+	return result;
 }
 
 static gpointer work(gpointer data)
@@ -84,7 +100,8 @@ static gpointer work(gpointer data)
 		if (!function->is_rewritten)
 			continue;
 		Proof proof = {0};
-		queue->results->pdata[index] = derive_function(&worker, function, &proof);
+		g_array_index(queue->results, Result, index) =
+			derive_function(&worker, function, &proof);
 		proof_clear(&proof);
 		code_reader_forget(before);
 		code_reader_forget(after);
@@ -92,18 +109,20 @@ static gpointer work(gpointer data)
 	return NULL;
 }
 
-static void free_result(gpointer result)
+static void clear_result(gpointer data)
 {
-	if (result)
-		g_array_unref(result);
+	Result *result = data;
+	g_clear_pointer(&result->entries, g_array_unref);
+	g_clear_pointer(&result->fragments, g_array_unref);
 }
 
-static GPtrArray *derive_all(const Pairing *pairing, unsigned threads)
+static GArray *derive_all(const Pairing *pairing, unsigned threads)
 {
 	g_autoptr(ExceptionTables) before = exception_tables_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(ExceptionTables) after = exception_tables_read(pairing->images[SIDE_OUTPUT]);
-	Queue queue = {pairing, {before, after}, g_ptr_array_new_with_free_func(free_result), 0};
-	g_ptr_array_set_size(queue.results, (gint)pairing->functions->len);
+	Queue queue = {pairing, {before, after}, g_array_new(FALSE, TRUE, sizeof(Result)), 0};
+	g_array_set_clear_func(queue.results, clear_result);
+	g_array_set_size(queue.results, pairing->functions->len);
 
 	g_autoptr(GPtrArray) others = g_ptr_array_new();
 	for (unsigned i = 1; i < threads; i++)
@@ -122,15 +141,66 @@ static int compare_addresses(gconstpointer left, gconstpointer right)
 	return (a > b) - (a < b);
 }
 
-/* Folded functions share their code. The first one's rules count, and the checks judge them. */
-static GArray *gather(const GPtrArray *results, unsigned *functions)
+/* NULL when the function leaves the rules there as they are. */
+static const NewEntry *entry_at(const Result *result, uint64_t address)
 {
+	for (guint i = 0; result->entries && i < result->entries->len; i++) {
+		const NewEntry *new = &g_array_index(result->entries, NewEntry, i);
+		if (address - new->entry.address < new->entry.size)
+			return new;
+	}
+	return NULL;
+}
+
+static bool have_one_program(const NewEntry *a, const NewEntry *b)
+{
+	if (!a || !b)
+		return a == b;
+	guint size = a->program->len;
+	return size == b->program->len &&
+	       (!size || !memcmp(a->program->data, b->program->data, size));
+}
+
+/* -icf can give one fragment to functions with different frames. No rules are right for both. */
+static GHashTable *disputed_entries(const GArray *results)
+{
+	GHashTable *disputed = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < results->len; i++) {
+		Result *result = &g_array_index(results, Result, i);
+		for (guint f = 0; result->fragments && f < result->fragments->len; f++) {
+			uint64_t address = g_array_index(result->fragments, uint64_t, f);
+			const Result *first =
+				g_hash_table_lookup(firsts, (gpointer)(uintptr_t)address);
+			if (!first) {
+				g_hash_table_insert(firsts, (gpointer)(uintptr_t)address, result);
+				continue;
+			}
+			const NewEntry *a = entry_at(first, address),
+				       *b = entry_at(result, address);
+			if (!have_one_program(a, b))
+				g_hash_table_add(disputed,
+						 (gpointer)(uintptr_t)(a ? a : b)->entry.address);
+		}
+	}
+	return disputed;
+}
+
+/* By address. Of those for the same code, as folded functions give, only the first. */
+static GArray *gather(const GArray *results, unsigned *functions)
+{
+	g_autoptr(GHashTable) disputed = disputed_entries(results);
 	GArray *entries = g_array_new(FALSE, FALSE, sizeof(NewEntry));
 	for (guint i = 0; i < results->len; i++) {
-		const GArray *result = results->pdata[i];
-		*functions += result != NULL;
-		if (result)
-			g_array_append_vals(entries, result->data, result->len);
+		const GArray *own = g_array_index(results, Result, i).entries;
+		guint before = entries->len;
+		for (guint e = 0; own && e < own->len; e++) {
+			const NewEntry *new = &g_array_index(own, NewEntry, e);
+			if (!g_hash_table_contains(disputed,
+						   (gpointer)(uintptr_t) new->entry.address))
+				g_array_append_vals(entries, new, 1);
+		}
+		*functions += entries->len > before;
 	}
 	g_array_sort(entries, compare_addresses);
 
@@ -156,7 +226,7 @@ static char *apply(const MendedOutput *files, GError **error)
 		return NULL;
 
 	unsigned count = 0;
-	g_autoptr(GPtrArray) results = derive_all(pairing, files->threads);
+	g_autoptr(GArray) results = derive_all(pairing, files->threads);
 	g_autoptr(GArray) entries = gather(results, &count);
 	if (!count ||
 	    !frame_section_rewrite(files->output, pairing->images[SIDE_OUTPUT], entries, error))
