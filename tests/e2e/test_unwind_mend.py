@@ -94,3 +94,8 @@ def test_other_layouts(prepare, link):
     report = case.rescue().report
     assert report["repair"]["output_mends"] == ["unwind"]
     assert "add_parsed" not in report["repair"]["skipped_functions"]
+
+
+def test_a_fragment_of_two_frames_is_left_to_the_skip(prepare):
+    case = prepare("folded-fragments", 22)
+    assert "with_large_frame" in case.rescue("--guard-effort=quick").report["repair"]["skipped_functions"]
