@@ -18,7 +18,7 @@ _boltguard() {
     ;;
   *)
     ((COMP_CWORD == 1)) && mapfile -t COMPREPLY < <(
-      compgen -W 'inspect bisect check explain help version' -- "$word"
+      compgen -W 'verify inspect bisect check explain help version' -- "$word"
       compgen -f -- "$word"
     )
     ;;

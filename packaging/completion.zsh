@@ -14,5 +14,5 @@ for line in ${(M)${(f)"$(_call_program options $words[1] help 2>/dev/null)"}:#  
 done
 
 _arguments $specs \
-  '1: :{_alternative "commands:command:(inspect bisect check explain help version)" "files:binary:_files"}' \
+  '1: :{_alternative "commands:command:(verify inspect bisect check explain help version)" "files:binary:_files"}' \
   '*:file:_files'

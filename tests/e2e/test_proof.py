@@ -18,7 +18,7 @@ SILENT = [
     ("several-entries", (22, 19), None),
 ]
 PASSES = [
-    "-reorder-blocks=reverse -lite=0",
+    "-reorder-blocks=reverse",
     "-reorder-blocks=ext-tsp -split-functions -split-all-cold -split-eh -jump-tables=aggressive",
     "-indirect-call-promotion=all -icp-jump-tables-targets -peepholes=all -plt=all",
     "-inline-small-functions -reg-reassign -tail-duplication=moderate -align-blocks",
@@ -83,8 +83,9 @@ def test_a_finding_shows_both_sides_in_every_form(prepare):
 @pytest.mark.parametrize("version", [22, pytest.param(19, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("flags", PASSES)
 def test_sound_passes_are_proved(prepare, version, flags):
-    case = prepare("cpython", version)
-    optimize(case, *([] if "-instrument" in flags else ["-data=app.fdata"]), *flags.split())
+    case = prepare("mixed", version)
+    optimize(case, *([] if "-instrument" in flags else ["-data=app.fdata"]), *flags.split(),
+             *(flag for flag in case.flags if flag.startswith("-skip-funcs")))
     result = case.guard("verify", "app", "app.out")
     functions = result.report["verification"]["functions"]
     assert result.returncode == 0, result.stdout

@@ -60,6 +60,25 @@ static Finding *meet_conditions(const Hazard *hazard, const Command *command, un
 	return g_steal_pointer(&finding);
 }
 
+bool hazard_can_be_forestalled(const Hazard *hazard)
+{
+	return hazard->mend && hazard->flags && (hazard->kinds & 1U << KIND_CRASH);
+}
+
+bool hazards_may_be_forestalled(const Command *command, unsigned version)
+{
+	size_t count = 0;
+	const Hazard *table = hazard_table(&count);
+	for (const Hazard *hazard = table; hazard < table + count; hazard++) {
+		g_autoptr(Finding) finding = hazard_can_be_forestalled(hazard)
+						     ? meet_conditions(hazard, command, version, 0)
+						     : NULL;
+		if (finding)
+			return true;
+	}
+	return false;
+}
+
 static int compare_levels(gconstpointer left, gconstpointer right)
 {
 	return (int)(*(Finding *const *)right)->level - (int)(*(Finding *const *)left)->level;

@@ -49,6 +49,11 @@ const Hazard *hazard_table(size_t *count);
 /* NULL when there is none. */
 const Hazard *hazard_named(const char *id);
 
+/* Whether the hazard stops BOLT, and a mend of an input cures it. */
+bool hazard_can_be_forestalled(const Hazard *hazard);
+/* Whether such a one may apply, as far as the flags and the version tell. */
+bool hazards_may_be_forestalled(const Command *command, unsigned version);
+
 /* The Findings for the inputs, gravest first. */
 GPtrArray *hazards_evaluate(const Inputs *inputs);
 

@@ -28,7 +28,7 @@ static bool gather_facts(const Job *job, Outcome *outcome)
 {
 	Session *session = job->session;
 	g_autoptr(GError) error = NULL;
-	if (session->command->tool->rewrites)
+	if (session->command->tool->rewrites && !session->facts)
 		session->facts = outcome->facts =
 			facts_gather(session->supervisor, session->command, session->bolt,
 				     mends_find_flaws, &error);
@@ -183,6 +183,37 @@ static void rescue_command(const Job *job, const Trial *failed, bool recalls, Ou
 		remember(job, rescue.trial, outcome);
 }
 
+/* Where a known crash is likely and runs are slow, its repair starts beside the user's command. */
+static bool forestall(const Job *job, const Plan *own, Outcome *outcome)
+{
+	enum { SLOW_MEGABYTES = 10 };
+	const Session *session = job->session;
+	if (!session->publishes || !session->writes_binary ||
+	    session->input_megabytes < SLOW_MEGABYTES || !session->bolt->major ||
+	    session->settings->blind || session->settings->never_mends ||
+	    !hazards_may_be_forestalled(session->command, session->bolt->major) ||
+	    scheduler_width(job->scheduler) < 2)
+		return true;
+	scheduler_begin(job->scheduler,
+			scheduler_trial(job->scheduler, (Request){&own_run, .plan = own}));
+	if (!gather_facts(job, outcome))
+		return false;
+
+	for (guint i = 0; session->facts && i < session->facts->findings->len; i++) {
+		const Finding *finding = session->facts->findings->pdata[i];
+		const Hazard *hazard = finding->hazard;
+		if (finding->level == LEVEL_NOTE || !hazard_can_be_forestalled(hazard) ||
+		    !facts_flaw(session->facts, hazard->mend))
+			continue;
+		g_autoptr(Plan) mended = plan_with_one(own, change_mending(hazard->mend));
+		scheduler_prefetch(job->scheduler,
+				   scheduler_trial(job->scheduler,
+						   diagnosis_candidate(job->diagnosis, mended)));
+		break;
+	}
+	return true;
+}
+
 static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 {
 	const Session *session = job->session;
@@ -195,6 +226,8 @@ static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 	}
 
 	g_autoptr(Plan) own = plan_new(session->command);
+	if (!recalls && !forestall(job, own, outcome))
+		return;
 	const Trial *first = run_first(job, own, &outcome->file);
 	if (first->state != TRIAL_DONE)
 		return;

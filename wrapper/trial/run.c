@@ -205,6 +205,7 @@ static void start_verification(Run *run)
 		.profile = run->setup.profile,
 		.note = run->has_spare_output ? NULL : &run->invocation->note,
 		.output_mends = trial->plan->output_mends,
+		.flags = trial->plan->arguments,
 		.is_repaired = trial->plan->changes->len > 0,
 		.level = session->settings->verify,
 		.threads = resources_cores(),

@@ -235,6 +235,13 @@ static void follow(Scheduler *scheduler, GPtrArray *queue)
 	start_next_test(scheduler, queue);
 }
 
+void scheduler_begin(Scheduler *scheduler, const Trial *trial)
+{
+	g_autoptr(GPtrArray) queue = g_ptr_array_new();
+	g_ptr_array_add(queue, (gpointer)trial);
+	follow(scheduler, queue);
+}
+
 /* Also for a trial that a guess has finished: the limit must not depend on timing. */
 static bool count_request(Scheduler *scheduler, Entry *entry)
 {

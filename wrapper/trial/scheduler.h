@@ -48,6 +48,8 @@ static inline const Trial *scheduler_run(Scheduler *scheduler, Request request)
 	return scheduler_await(scheduler, scheduler_trial(scheduler, request), NULL);
 }
 
+/* Starts a trial that is waited for later. */
+void scheduler_begin(Scheduler *scheduler, const Trial *trial);
 /* Queues a trial for spare slots until it is done or withdrawn. */
 void scheduler_prefetch(Scheduler *scheduler, const Trial *trial);
 void scheduler_withdraw(Scheduler *scheduler, const Trial *trial);

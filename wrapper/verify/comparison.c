@@ -168,6 +168,12 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 	bool is_deep = comparison->request->level != VERIFY_BASIC && comparison->input;
 	g_autoptr(Pairing) pairing =
 		is_deep ? pairing_new(comparison->input, comparison->output) : NULL;
+	if (pairing && comparison->request->flags) {
+		g_autoptr(Strings) texts = arguments_texts(comparison->request->flags);
+		g_ptr_array_insert(texts, 0, g_strdup("llvm-bolt"));
+		g_free(pairing->command_line);
+		pairing->command_line = strings_join(texts, " ");
+	}
 	SharedProofs shared = {0};
 	comparison->pairing = pairing;
 	comparison->proofs = &shared;

@@ -15,6 +15,7 @@ typedef struct {
 	unsigned threads;
 	/* Nothing says that BOLT made the one of the other, nor with which flags. */
 	bool stands_alone;
+	const Arguments *flags; /* Of the run, or NULL. The output records no @file's. */
 	bool updates_debug_info;
 	bool samples; /* Reads only some of the debug info, to cost no more than bare BOLT. */
 	uint64_t discarded_from; /* The line from which BOLT ignored the profile, or 0. */
