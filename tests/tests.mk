@@ -18,6 +18,8 @@ REAL_CPYTHON :=
 PAIRS = $(foreach case,mixed mixed-aarch64,$(BUILD)/mutation/$(case)/app $(BUILD)/mutation/$(case)/app.out)
 MUTANTS := 100
 SEED := 1
+# For TABLES=cost: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
+PROGRAMS :=
 C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
@@ -73,15 +75,20 @@ e2e: all
 $(BUILD)/tests/bench/formulas: $(BUILD)/tests/bench/formulas.o $(BUILD)/wrapper/search/search.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
+$(BUILD)/tests/bench/footprint: $(BUILD)/tests/bench/footprint.o $(MODULES)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
 BENCHED = $(or $(BOLTGUARD),$(BUILD)/boltguard)
 FORMULAS = $(if $(filter formulas,$(TABLES)),$(BUILD)/tests/bench/formulas)
+FOOTPRINT = $(if $(filter cost,$(TABLES)),$(BUILD)/tests/bench/footprint)
 
 bench:
 	@scripts/install-packages bench
-	@$(AGAIN) $(BENCHED) $(FORMULAS)
-	@$(PYTHON) tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas,$(TABLES)) \
+	@$(AGAIN) $(BENCHED) $(FORMULAS) $(FOOTPRINT)
+	@$(PYTHON) tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas cost,$(TABLES)) \
 		$(REAL_CPYTHON:%=--real-cpython=%)
 	@$(FORMULAS)
+	@$(if $(FOOTPRINT),$(PYTHON) tests/bench/cost.py $(FOOTPRINT) $(PROGRAMS))
 
 mutation:
 	@scripts/install-packages mutation

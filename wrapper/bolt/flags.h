@@ -33,6 +33,7 @@ typedef enum {
 	NEEDS_REWRITE = 1 << 22,    /* A copy of the input does not meet it... */
 	IN_EACH_FUNCTION = 1 << 23, /* ...nor does any function that is left as it was. */
 	JUDGES_THE_WHOLE = 1 << 24, /* Trials on a part of the functions leave it out. */
+	BEYOND_CODE = 1 << 25,	    /* UNMEASURED, and not in the footprint of the code either. */
 } FlagTraits;
 
 typedef struct {

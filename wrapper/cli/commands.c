@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/outputs.h"
+#include "job/bench.h"
 #include "job/verify_command.h"
 #include "process/signals.h"
 #include "report/baseline.h"
@@ -110,8 +111,8 @@ static Outcome *run_job(const Task *task, GError **error)
 		baseline_apply(baseline, outcome);
 	settle_status(outcome);
 	if (!outcome->error && stamps_check_binary(outcome->session->stamps, error) &&
-	    outputs_write_bundle(outcome, error))
-		outcome_publish(outcome, error);
+	    outputs_write_bundle(outcome, error) && outcome_publish(outcome, error))
+		bench_run(outcome);
 	return outcome;
 }
 

@@ -88,6 +88,8 @@ static const Option options[] = {
 	 "llvm-bolt.real beside the link, else the first llvm-bolt on PATH that is not boltguard, else the newest llvm-bolt-N"},
 	{"test", "COMMAND", parse_text, FIELD(test),
 	 "Shell command that exits 0 on a good binary; {} is the candidate's path, quoted.", "none"},
+	{"bench", "COMMAND", parse_text, FIELD(bench),
+	 "Shell command to time on the input and on the published output; {} as for test.", "none"},
 	{"verify", "basic|code|strict", parse_verify, FIELD(verify),
 	 "Check an output's structure; also prove its code against the input; or also take warnings and unproved functions for faults.", "code"},
 	{"allow", "debug-info,demands,unoptimized,other-bolt", parse_allow, FIELD(allow),

@@ -94,8 +94,8 @@ static bool history_stands(const Job *job, const History *history, const Trial *
 
 static bool loses_less(const Trial *a, const Trial *b, const Facts *facts)
 {
-	Cost first = cost_of(a->plan->changes, facts, a->gain);
-	Cost second = cost_of(b->plan->changes, facts, b->gain);
+	Cost first = trial_cost(a, facts);
+	Cost second = trial_cost(b, facts);
 	return cost_compare(&first, &second) < 0;
 }
 

@@ -92,6 +92,15 @@ bool outcome_publish(const Outcome *outcome, GError **error)
 	       destination_publish(&outcome->session->destination, outcome->file, error);
 }
 
+const Footprints *outcome_footprints(const Outcome *outcome)
+{
+	const Verification *verification = outcome->result == RESULT_HEALTHY
+						   ? outcome->verification
+						   : outcome->repair_verification;
+	return verification && verification->footprints.input.lines ? &verification->footprints
+								    : NULL;
+}
+
 bool outcome_has_shown(const Outcome *outcome, const Finding *finding)
 {
 	for (guint i = 0; i < outcome->faults->len; i++)

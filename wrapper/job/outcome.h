@@ -38,6 +38,15 @@ typedef struct {
 	bool repeats_finding; /* So it is not printed, though the report lists it. */
 } Warning;
 
+#define BENCH_WARNING "bench"
+
+/* What --guard-bench measured: the input's time over the output's. */
+typedef struct {
+	unsigned rounds;	  /* 0 when it measured nothing. */
+	double median, low, high; /* The last two bound the median with 95% confidence. */
+	double input_seconds, output_seconds;
+} Speedup;
+
 /* What a command is asked to do. The last two are NULL until they are known. */
 typedef struct {
 	Mode mode;
@@ -64,6 +73,7 @@ typedef struct {
 	GPtrArray *faults;
 	Repair *repair; /* NULL when there is none. */
 	double gain_kept;
+	Speedup speedup;
 	bool is_recorded;	/* The plan came from --guard-repair. */
 	unsigned needs_allow;	/* The ALLOW_ bits that are lacking for an output. */
 	bool would_copy;	/* That output is a copy of the input. */
@@ -94,6 +104,9 @@ void outcome_warn(Outcome *outcome, const char *id, const char *format, ...) G_G
 
 /* Puts the output in place. A step of its own, since `-o` may name a file that a report needs. */
 bool outcome_publish(const Outcome *outcome, GError **error);
+
+/* Of the output that is published or proposed; NULL when they were not measured. */
+const Footprints *outcome_footprints(const Outcome *outcome);
 
 bool outcome_has_warned(const Outcome *outcome, const char *id);
 /* Whether a fault or a warning already stands for this finding. */

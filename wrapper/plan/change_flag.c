@@ -55,7 +55,9 @@ static void weigh_layout(const Change *change, const Argument *given, Loss *loss
 	unsigned whole = layout_weight(given), weakened = whole / 10;
 	bool was_weakened = change->old_flag && change->old_flag->origin;
 	bool is_weakened = change->old_flag && change->new_flag && argument_is_on(change->new_flag);
-	loss->cost.layout_lost += is_weakened ? weakened : was_weakened ? whole - weakened : whole;
+	unsigned lost = is_weakened ? weakened : was_weakened ? whole - weakened : whole;
+	loss->cost.layout_lost += lost;
+	loss->beyond_code += given->traits & BEYOND_CODE ? lost : 0;
 	if (!change->old_flag)
 		strings_addf(loss->unmeasured, "what %s turns off", given->text);
 	else

@@ -97,6 +97,26 @@ Cost cost_of(const Changes *changes, const Facts *facts, int64_t gain)
 	return loss.cost;
 }
 
+int64_t footprint_work(const Footprint *footprint)
+{
+	enum { LINE_MISS = 10, PAGE_MISS = 5 }; /* Low, since the model counts too many. */
+	uint64_t work = footprint->instructions + footprint->taken_branches +
+			LINE_MISS * footprint->line_misses + PAGE_MISS * footprint->page_misses;
+	return (int64_t)MIN(work, INT64_MAX);
+}
+
+Cost cost_measured(const Changes *changes, const Facts *facts, int64_t gain,
+		   const Footprints *footprints)
+{
+	g_auto(Loss) loss = loss_of(changes, facts, gain);
+	if (footprints && footprints_can_rank(footprints)) {
+		loss.cost.layout_lost = loss.beyond_code;
+		loss.cost.gain =
+			footprint_work(&footprints->input) - footprint_work(&footprints->output);
+	}
+	return loss.cost;
+}
+
 double gain_share(int64_t gain, int64_t full_gain)
 {
 	if (gain == GAIN_UNKNOWN || full_gain == GAIN_UNKNOWN)

@@ -1,6 +1,7 @@
 /* What a plan gives up against the user's command, and which of two gives up less. */
 #pragma once
 
+#include "plan/footprint.h"
 #include "plan/plan.h"
 #include "plan/settings.h"
 
@@ -25,6 +26,7 @@ int cost_compare(const Cost *a, const Cost *b);
 
 struct Loss {
 	Cost cost;
+	unsigned beyond_code;  /* The part of `layout_lost` that no footprint shows either. */
 	Strings *unmeasured;   /* The optimizations behind `layout_lost`. */
 	Strings *input_losses; /* What mends leave out. */
 	Strings *demands;      /* What is behind `demands_lost`. */
@@ -49,6 +51,9 @@ void loss_add_demand(Loss *loss, const Argument *demand, uint64_t functions, con
 void loss_leave_functions(Loss *loss, const Facts *facts, uint64_t functions, const char *where);
 
 Cost cost_of(const Changes *changes, const Facts *facts, int64_t gain);
+/* The footprints take the place of `gain` and of the nominal layout, where they can rank. */
+Cost cost_measured(const Changes *changes, const Facts *facts, int64_t gain,
+		   const Footprints *footprints);
 
 /* From 0 to 1; NAN when one of the two was not counted. */
 double gain_share(int64_t gain, int64_t full_gain);

@@ -15,7 +15,7 @@ enum {
 typedef enum { VERIFY_CODE, VERIFY_BASIC, VERIFY_STRICT } VerifyLevel;
 
 typedef struct {
-	const char *bolt, *test, *launcher, *cache;
+	const char *bolt, *test, *bench, *launcher, *cache;
 	const char *report, *junit, *bundle, *baseline, *repair;
 	unsigned allow;
 	VerifyLevel verify;

@@ -27,10 +27,25 @@ static unsigned runs_worth(const Policy *policy, double stake)
 		       : (unsigned)round(100 * stake * policy_runs_per_percent(policy));
 }
 
+static bool gives_up_optimization(const Route *route, guint index, const Facts *facts)
+{
+	Cost cost = cost_of(route_step(route, index)->remedy, facts, 0);
+	return cost.flag_changes || cost.skipped;
+}
+
 /* A gain that is not known yet may be any, and further remedies only lose more. */
-static bool may_beat(const Policy *policy, const Route *route, const Route *held)
+static bool may_beat(const Policy *policy, const Route *route, const Route *held, guint index)
 {
 	const Facts *facts = policy->diagnosis->session->facts;
+	/* The footprint chooses between losses. It is too rough to overrule the user's flags. */
+	if (route->trial && trial_passed(route->trial) && index < route->steps->len &&
+	    gives_up_optimization(route, index, facts) &&
+	    gives_up_optimization(held, index, facts)) {
+		Cost cost = trial_cost(route->trial, facts), rival = trial_cost(held->trial, facts);
+		return cost_compare(&cost, &rival) < 0;
+	}
+
+	/* Like with like: the held plan too goes by its nominal layout. */
 	bool is_open =
 		!route->trial || (route->trial->failure && route->trial->gain == GAIN_UNKNOWN);
 	g_autoptr(Plan) plan = route_plan(route);
@@ -52,17 +67,17 @@ static Route *try_revision(Policy *policy, const Route *held, guint index, const
 {
 	bool follows_all = policy->effort == EFFORT_EXHAUSTIVE;
 	g_autoptr(Route) revised = route_revised(held, index, proposal->changes);
-	if (!follows_all && !may_beat(policy, revised, held))
+	if (!follows_all && !may_beat(policy, revised, held, index))
 		return NULL;
 	route_run(revised, policy->diagnosis, held, index);
 	if (!proposal_has_helped(proposal, revised->trial, route_step(held, index)->fault) ||
-	    (!follows_all && !may_beat(policy, revised, held)))
+	    (!follows_all && !may_beat(policy, revised, held, index)))
 		return NULL;
 
 	g_autoptr(Route) verified = policy_secure(policy, revised);
 	g_autoptr(Route) refined =
 		verified ? refine_from(policy, verified, held->steps->len, share / 2) : NULL;
-	return refined && may_beat(policy, refined, held) ? g_steal_pointer(&refined) : NULL;
+	return refined && may_beat(policy, refined, held, index) ? g_steal_pointer(&refined) : NULL;
 }
 
 static bool follows_revision(const Route *route, guint index)

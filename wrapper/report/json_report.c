@@ -182,6 +182,34 @@ static json_t *explanation_json(const Explanation *explanation)
 			 json_text(explanation->next_command));
 }
 
+static json_t *footprint_json(const Footprint *each)
+{
+	return json_pack("{so so so so so so so}", "lines", json_count(each->lines), "pages",
+			 json_count(each->pages), "instructions", json_count(each->instructions),
+			 "taken_branches", json_count(each->taken_branches), "line_misses",
+			 json_count(each->line_misses), "page_misses",
+			 json_count(each->page_misses), "work", json_integer(footprint_work(each)));
+}
+
+static json_t *footprints_json(const Footprints *footprints)
+{
+	if (!footprints)
+		return json_null();
+	return json_pack("{so so}", "input", footprint_json(&footprints->input), "output",
+			 footprint_json(&footprints->output));
+}
+
+static json_t *speedup_json(const Speedup *speedup)
+{
+	if (!speedup->rounds)
+		return json_null();
+	return json_pack("{so so so so so so}", "speedup", json_measure(speedup->median), "low",
+			 json_measure(speedup->low), "high", json_measure(speedup->high), "rounds",
+			 json_count(speedup->rounds), "input_seconds",
+			 json_measure(speedup->input_seconds), "output_seconds",
+			 json_measure(speedup->output_seconds));
+}
+
 char *json_report(const Outcome *outcome)
 {
 	const Loss *loss = outcome->repair ? &outcome->repair->loss : &(Loss){0};
@@ -199,6 +227,8 @@ char *json_report(const Outcome *outcome)
 		{"hazards", hazards_json(outcome)},
 		{"gain_kept", json_measure(outcome->gain_kept)},
 		{"layout_lost", json_strings(loss->unmeasured)},
+		{"footprint", footprints_json(outcome_footprints(outcome))},
+		{"bench", speedup_json(&outcome->speedup)},
 		{"input_lost", json_strings(loss->input_losses)},
 		{"demands_lost",
 		 json_strings(outcome->repair ? loss->demands : outcome->demands_lost)},

@@ -174,6 +174,19 @@ static void write_cost_of_copy(Page *page, const Outcome *outcome)
 		field(page, "", "the copy writes no profile");
 }
 
+/* All that a healthy run says, and only because it was asked to. */
+static void write_bench_alone(Page *page, const Outcome *outcome)
+{
+	g_autofree char *speedup = wording_speedup(&outcome->speedup);
+	if (speedup)
+		line(page, "%s runs at %s", outcome->command->output, speedup);
+	for (guint i = 0; i < outcome->warnings->len; i++) {
+		const Warning *warning = &g_array_index(outcome->warnings, Warning, i);
+		if (g_str_equal(warning->id, BENCH_WARNING))
+			line(page, "warning: %s", warning->message);
+	}
+}
+
 static void write_drop_in(Page *page, const Outcome *outcome)
 {
 	static const char *const endings[] = {
@@ -182,11 +195,13 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 			"is an UNOPTIMIZED copy of the input, as --guard-allow permits",
 		[RESULT_FAILED] = "was not written",
 	};
+	page->prefix = "boltguard: ";
+	if (outcome->result == RESULT_HEALTHY)
+		write_bench_alone(page, outcome);
 	if (outcome->result == RESULT_HEALTHY || outcome->mistake)
 		return;
 	g_autofree char *tool = wording_tool(outcome);
 	g_autofree char *spent = effort(outcome);
-	page->prefix = "boltguard: ";
 	line(page, "%s %s on %s; %s %s (%s)", tool,
 	     outcome->is_recorded ? "with the recorded repair" : "failed", outcome->command->input,
 	     outcome->command->output, endings[outcome->result], spent);
@@ -197,6 +212,7 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 		write_repair(page, outcome);
 	if (outcome->result == RESULT_UNOPTIMIZED)
 		write_cost_of_copy(page, outcome);
+	taken_field(page, "speed", wording_speedup(&outcome->speedup));
 	write_next_step(page, outcome);
 	write_warnings(page, outcome);
 }

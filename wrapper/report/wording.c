@@ -1,5 +1,6 @@
 #include "report/wording.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "bolt/function_names.h"
@@ -84,6 +85,17 @@ char *wording_gain_kept(double gain_kept)
 						  floor(gain_kept * 1000) / 10);
 }
 
+char *wording_speedup(const Speedup *speedup)
+{
+	if (!speedup->rounds)
+		return NULL;
+	bool is_clear = speedup->low > 1 || speedup->high < 1;
+	return g_strdup_printf(
+		"%.3fx the input's speed (%.3fx to %.3fx with 95%% confidence, %u rounds)%s",
+		speedup->median, speedup->low, speedup->high, speedup->rounds,
+		is_clear ? "" : "; the difference is within the noise");
+}
+
 /* With two digits that count, and never with an exponent. */
 static char *percentage(double share)
 {
@@ -123,6 +135,14 @@ char *wording_cost(const Outcome *outcome)
 	g_autofree char *unmeasured = strings_join(loss->unmeasured, " and ");
 	if (*unmeasured)
 		strings_addf(parts, "loses %s, which -dyno-stats cannot see", unmeasured);
+	const Footprints *footprints = outcome_footprints(outcome);
+	if (footprints && (loss->changes_counts || *unmeasured))
+		strings_addf(parts,
+			     "the hot code takes %" PRIu64 " cache lines on %" PRIu64
+			     " page%s (the input's: %" PRIu64 " on %" PRIu64 ")",
+			     footprints->output.lines, footprints->output.pages,
+			     plural(footprints->output.pages), footprints->input.lines,
+			     footprints->input.pages);
 	g_autofree char *share =
 		isnan(loss->skipped_share) ? NULL : percentage(loss->skipped_share);
 	if (share)

@@ -14,6 +14,8 @@ char *wording_cause(const Fault *fault);
 char *wording_repair(const Repair *repair);
 /* "keeps 99.9% of BOLT's gain"; NULL for NAN. */
 char *wording_gain_kept(double gain_kept);
+/* NULL when nothing was timed. */
+char *wording_speedup(const Speedup *speedup);
 char *wording_cost(const Outcome *outcome);
 /* "llvm-bolt 19.1.7" */
 char *wording_tool(const Outcome *outcome);

@@ -12,7 +12,7 @@
 /* Histories keep their names from release to release. */
 #define HISTORY_FORMAT "0.1.0"
 /* A journal is of one release, and of one meaning of its verdicts. */
-#define JOURNAL_FORMAT BOLTGUARD_VERSION " 4"
+#define JOURNAL_FORMAT BOLTGUARD_VERSION " 5"
 
 enum { SIZE_LIMIT = 64 << 20, SMALLEST_FILE = 4096 };
 

@@ -193,6 +193,13 @@ static void on_verified(void *context)
 		trial->state = TRIAL_AWAITING_TEST;
 }
 
+/* A healthy drop-in run has no plans to rank, and pays for it only to fill a report. */
+static bool is_worth_weighing(const Run *run)
+{
+	const RunMode *mode = run->trial->mode;
+	return mode->keeps_output && (!mode->is_real || run->session->settings->report);
+}
+
 static void start_verification(Run *run)
 {
 	const Trial *trial = run->trial;
@@ -207,6 +214,7 @@ static void start_verification(Run *run)
 		.output_mends = trial->plan->output_mends,
 		.flags = trial->plan->arguments,
 		.is_repaired = trial->plan->changes->len > 0,
+		.weighing_profile = is_worth_weighing(run) ? run->setup.profile : NULL,
 		.level = session->settings->verify,
 		.threads = resources_cores(),
 		.updates_debug_info =

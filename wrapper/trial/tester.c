@@ -10,8 +10,16 @@
 #define SHORTEST_LIMIT_SECONDS 10.0
 #define SLOWDOWN_ALLOWED 10.0
 
+#define CALIBRATING "running --guard-test on the input"
+#define TIMING "running --guard-bench"
+
 /* Set for the test: a boltguard that sees it was started by one. */
 #define TESTING_VARIABLE "BOLTGUARD_TESTING"
+
+bool tester_is_above(void)
+{
+	return g_getenv(TESTING_VARIABLE) != NULL;
+}
 
 bool test_is_usable(const char *test, GError **error)
 {
@@ -20,7 +28,7 @@ bool test_is_usable(const char *test, GError **error)
 			    "--guard-test has no {}, so it would never see BOLT's output; write "
 			    "{} in place of the binary's name, as in './check {}'");
 	/* Not run without its test instead: it would publish what the outer one may yet refuse. */
-	return !g_getenv(TESTING_VARIABLE) ||
+	return !tester_is_above() ||
 	       fail(error, "--guard-test starts the build again, which would never end; make it "
 			   "test {} without building, or set BOLTGUARD_TEST= inside it");
 }
@@ -86,7 +94,7 @@ TestRun *test_run_new(Tester *tester, const Session *session, const char *binary
 		run->copy = test_site_copy_path(&tester->site, session, &run->copy_folder, error);
 	if (!run || !run->copy)
 		return NULL;
-	aim(run, session->settings->test, run->copy);
+	aim(run, tester->is_timing ? session->settings->bench : session->settings->test, run->copy);
 	return file_copy(binary, run->copy, error) ? g_steal_pointer(&run) : NULL;
 }
 
@@ -132,13 +140,13 @@ Failure *test_failure(const ChildExit *exit, const char *output)
 }
 
 /* Takes the run, which may be NULL. Returns what the test printed. */
-static GString *run_on_input(TestRun *taken, const Session *session, ChildExit *exit,
-			     GError **error)
+static GString *run_to_end(TestRun *taken, const Session *session, const char *activity,
+			   ChildExit *exit, GError **error)
 {
 	g_autoptr(TestRun) run = taken;
 	if (!run)
 		return NULL;
-	run->spec.activity = "running --guard-test on the input";
+	run->spec.activity = activity;
 	return supervisor_run(session->supervisor, &run->spec, TEST_OUTPUT_KEPT, exit, error);
 }
 
@@ -151,8 +159,8 @@ static GString *try_placements(Tester *tester, const Session *session, ChildExit
 			continue;
 		if (output)
 			g_string_free(output, TRUE);
-		output = run_on_input(test_run_new(tester, session, session->command->input, error),
-				      session, exit, error);
+		output = run_to_end(test_run_new(tester, session, session->command->input, error),
+				    session, tester->is_timing ? TIMING : CALIBRATING, exit, error);
 		if (!output || child_succeeded(exit) || exit->ending == ENDED_TIMEOUT)
 			break;
 	}
@@ -166,7 +174,7 @@ static bool passes_in_place(Tester *tester, const Session *session)
 	TestRun *run = prepare(tester, session, NULL);
 	if (run)
 		aim(run, session->settings->test, input);
-	g_autoptr(GString) output = run_on_input(run, session, &exit, NULL);
+	g_autoptr(GString) output = run_to_end(run, session, CALIBRATING, &exit, NULL);
 	return output && child_succeeded(&exit);
 }
 
@@ -222,4 +230,38 @@ bool tester_calibrate(Tester *tester, const Session *session, GError **error)
 			MAX(SHORTEST_LIMIT_SECONDS, SLOWDOWN_ALLOWED * exit.seconds);
 	tester->calibrated = true;
 	return true;
+}
+
+static bool has_succeeded(const ChildExit *exit, const char *output, const char *binary,
+			  GError **error)
+{
+	if (child_succeeded(exit))
+		return true;
+	g_autofree char *ending = describe_ending(exit);
+	g_autoptr(Strings) lines = text_last_lines(output, TEST_LINES_SHOWN);
+	g_autofree char *last = strings_join(lines, " | ");
+	return fail(error, "it %s on %s%s%s", ending, binary, *last ? ". It ended with: " : "",
+		    last);
+}
+
+bool tester_prepare_timing(Tester *tester, const Session *session, GError **error)
+{
+	double given = session->settings->test_timeout;
+	tester->limit_seconds = given ? given : INPUT_LIMIT_SECONDS;
+	ChildExit exit = {0};
+	g_autoptr(GString) output = try_placements(tester, session, &exit, error);
+	if (!given)
+		tester->limit_seconds =
+			MAX(SHORTEST_LIMIT_SECONDS, SLOWDOWN_ALLOWED * exit.seconds);
+	return output && has_succeeded(&exit, output->str, session->command->input, error);
+}
+
+bool tester_time(Tester *tester, const Session *session, const char *binary, double *seconds,
+		 GError **error)
+{
+	ChildExit exit = {0};
+	g_autoptr(GString) output = run_to_end(test_run_new(tester, session, binary, error),
+					       session, TIMING, &exit, error);
+	*seconds = exit.seconds;
+	return output && has_succeeded(&exit, output->str, binary, error);
 }

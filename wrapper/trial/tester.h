@@ -7,6 +7,7 @@
 #define TEST_LINES_SHOWN 6
 
 typedef struct {
+	bool is_timing; /* It runs --guard-bench instead. */
 	bool calibrated;
 	double limit_seconds;
 	TestSite site;
@@ -17,6 +18,14 @@ bool test_is_usable(const char *test, GError **error);
 
 /* Runs the test on the input, once, to learn its time and a placement. Fails if the test does. */
 bool tester_calibrate(Tester *tester, const Session *session, GError **error);
+
+/* Whether a test or a benchmark has started this boltguard. */
+bool tester_is_above(void);
+
+/* For a tester that `is_timing`. Each fails if the command does. The first runs it on the input. */
+bool tester_prepare_timing(Tester *tester, const Session *session, GError **error);
+bool tester_time(Tester *tester, const Session *session, const char *binary, double *seconds,
+		 GError **error);
 
 typedef struct {
 	char *folder, *copy_folder, *copy;

@@ -105,6 +105,12 @@ Verdict trial_verdict(const Trial *trial, const Failure *sought)
 	return failure_is_same(trial->failure, sought) ? VERDICT_SAME : VERDICT_OTHER;
 }
 
+Cost trial_cost(const Trial *trial, const Facts *facts)
+{
+	return cost_measured(trial->plan->changes, facts, trial->gain,
+			     trial->verification ? &trial->verification->footprints : NULL);
+}
+
 GVariant *trial_result_to_variant(const Trial *trial)
 {
 	return g_variant_new("(xdbbm@" VERIFICATION_VARIANT "m@" FAILURE_VARIANT ")", trial->gain,

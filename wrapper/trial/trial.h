@@ -82,6 +82,9 @@ static inline bool trial_passed(const Trial *trial)
 	return trial->state == TRIAL_DONE && !trial->failure;
 }
 
+/* Of a trial that has run, by all that was measured in it. */
+Cost trial_cost(const Trial *trial, const Facts *facts);
+
 /* The result alone, for the journal. */
 #define TRIAL_VARIANT "(xdbbm" VERIFICATION_VARIANT "m" FAILURE_VARIANT ")"
 GVariant *trial_result_to_variant(const Trial *trial);

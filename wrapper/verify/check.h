@@ -47,6 +47,8 @@ CheckFunction check_profile, check_files, check_structure, check_code, check_har
 	check_debug_info;
 CheckFunction check_layout, check_symbols, check_stripping;
 
+CheckFunction measure_footprint;
+
 CheckFunction check_pointers, check_identity;
 
 /* A check of one rewritten function, in the thread that has just walked it. */

@@ -20,6 +20,7 @@ const Check checks[] = {
 
 	{"debug-info", check_debug_info, CHECK_BASIC | CHECK_OF_DEBUG_INFO},
 	{"packaging", check_stripping, 0},
+	{"footprint", measure_footprint, 0},
 	{0},
 };
 

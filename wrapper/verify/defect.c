@@ -81,6 +81,8 @@ void verification_merge(Verification *verification, const Verification *more)
 	verification->rewritten += more->rewritten;
 	verification->proved += more->proved;
 	verification->refuted += more->refuted;
+	if (more->footprints.input.lines)
+		verification->footprints = more->footprints;
 }
 
 unsigned verification_count(const Verification *verification, Level level)
@@ -160,6 +162,20 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
+static GVariant *footprint_to_variant(const Footprint *each)
+{
+	return g_variant_new("(tttttt)", each->lines, each->pages, each->instructions,
+			     each->taken_branches, each->line_misses, each->page_misses);
+}
+
+static Footprint footprint_from_variant(GVariant *variant)
+{
+	Footprint each;
+	g_variant_get(variant, "(tttttt)", &each.lines, &each.pages, &each.instructions,
+		      &each.taken_branches, &each.line_misses, &each.page_misses);
+	return each;
+}
+
 GVariant *verification_to_variant(const Verification *verification)
 {
 	GVariantBuilder defects, unproved;
@@ -178,9 +194,11 @@ GVariant *verification_to_variant(const Verification *verification)
 		const Unproved *each = &g_array_index(verification->unproved, Unproved, i);
 		g_variant_builder_add(&unproved, "(^ay^ay)", each->function, each->reason);
 	}
-	return g_variant_new("(ua(ayayuaytaytayayay)a(ayay)uuu@*)", verification->level, &defects,
-			     &unproved, verification->rewritten, verification->proved,
-			     verification->refuted, strings_to_variant(verification->mended));
+	return g_variant_new("(ua(ayayuaytaytayayay)a(ayay)uuu@*@*@*)", verification->level,
+			     &defects, &unproved, verification->rewritten, verification->proved,
+			     verification->refuted, strings_to_variant(verification->mended),
+			     footprint_to_variant(&verification->footprints.input),
+			     footprint_to_variant(&verification->footprints.output));
 }
 
 Verification *verification_from_variant(GVariant *variant)
@@ -190,9 +208,13 @@ Verification *verification_from_variant(GVariant *variant)
 	g_autoptr(GVariantIter) unproved = NULL;
 	guint32 level = 0;
 	g_autoptr(GVariant) mended = NULL;
-	g_variant_get(variant, "(ua(ayayuaytaytayayay)a(ayay)uuu@*)", &level, &defects, &unproved,
-		      &verification->rewritten, &verification->proved, &verification->refuted,
-		      &mended);
+	g_autoptr(GVariant) input = NULL;
+	g_autoptr(GVariant) output = NULL;
+	g_variant_get(variant, "(ua(ayayuaytaytayayay)a(ayay)uuu@*@*@*)", &level, &defects,
+		      &unproved, &verification->rewritten, &verification->proved,
+		      &verification->refuted, &mended, &input, &output);
+	verification->footprints =
+		(Footprints){footprint_from_variant(input), footprint_from_variant(output)};
 	g_ptr_array_unref(verification->mended);
 	verification->mended = strings_from_variant(mended);
 	verification->level = MIN(level, VERIFY_STRICT);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "facts/hazard.h"
+#include "plan/footprint.h"
 #include "plan/settings.h"
 
 /* A text that does not apply is NULL. */
@@ -29,6 +30,7 @@ typedef struct {
 	GArray *unproved;
 	Strings *mended;		     /* What was done to the output first. */
 	unsigned rewritten, proved, refuted; /* Functions. */
+	Footprints footprints;
 } Verification;
 
 const char *verify_level_id(VerifyLevel level);
@@ -67,6 +69,6 @@ GPtrArray *verification_failures(const Verification *verification);
 /* The functions of the faults of one kind, or of all if that is NULL. */
 Strings *verification_functions(const Verification *verification, const char *kind);
 
-#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayay)a(ayay)uuuaay)"
+#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayay)a(ayay)uuuaay(tttttt)(tttttt))"
 GVariant *verification_to_variant(const Verification *verification);
 Verification *verification_from_variant(GVariant *variant);

@@ -8,8 +8,9 @@ typedef struct {
 	const char *input; /* NULL when the output is not a binary. */
 	const char *output, *profile;
 	const NoteMend *note; /* Applied first, so that the checks see the final bytes; or NULL. */
-	const Strings *output_mends; /* Applied next; or NULL. */
-	bool is_repaired;	     /* It is not what the user's command gives. */
+	const Strings *output_mends;  /* Applied next; or NULL. */
+	bool is_repaired;	      /* It is not what the user's command gives. */
+	const char *weighing_profile; /* By which the footprint is measured; NULL for none. */
 
 	VerifyLevel level;
 	unsigned threads;
