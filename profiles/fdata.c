@@ -172,6 +172,8 @@ static bool parse_header(FdataReader *reader, const Fields *fields, FdataLine *l
 		line->blemish = "header of another kind of profile";
 	} else {
 		line->kind = no_lbr ? FDATA_NO_LBR : FDATA_BOLTED;
+		if (no_lbr && reader->bolted)
+			line->blemish = "no_lbr after boltedcollection";
 		*seen = true;
 	}
 	return true;

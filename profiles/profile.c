@@ -143,6 +143,7 @@ void profile_free(Profile *profile)
 	g_array_unref(profile->untidy.first);
 	g_hash_table_unref(profile->calls);
 	g_hash_table_unref(profile->functions);
+	g_free(profile->late_key);
 	g_free(profile);
 }
 

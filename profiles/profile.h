@@ -35,8 +35,9 @@ typedef struct {
 	ProfileBlemishes torn;	 /* Lines whose data is lost. */
 	ProfileBlemishes untidy; /* Lines that only need to be written as BOLT wants them. */
 	bool bolt_reads_all;	 /* No blemish, or only blank lines and comments at the end. */
-	GHashTable *functions;	 /* Name -> ProfileFunction. */
-	GHashTable *calls;	 /* A set of ProfileCall. */
+	char *late_key; /* In YAML, the first key that an older BOLT may not know; or NULL. */
+	GHashTable *functions; /* Name -> ProfileFunction. */
+	GHashTable *calls;     /* A set of ProfileCall. */
 	size_t table_bytes;
 	uint64_t unlisted_samples; /* Of functions for which the table had no room. */
 } Profile;

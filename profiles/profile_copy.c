@@ -18,14 +18,22 @@ static bool is_wanted(const FdataLine *line, GHashTable *functions)
 /* BOLT stops at a branch that follows a memory record, so those take a second pass. */
 static void copy_fdata(const char *path, FILE *copy, GHashTable *functions, GError **error)
 {
-	bool has_memory = false;
+	bool has_memory = false, owes_header = false;
 	for (int pass = 0; pass < (has_memory ? 2 : 1) && !*error; pass++) {
 		g_autoptr(FdataReader) reader = fdata_open(path, error);
 		FdataLine line;
 		while (reader && !ferror(copy) && fdata_next(reader, &line, error)) {
 			bool memory = line.kind == FDATA_MEMORY;
 			has_memory |= memory;
-			if (memory == (pass == 1) && is_wanted(&line, functions))
+			if (memory != (pass == 1) || !is_wanted(&line, functions))
+				continue;
+			if (owes_header && fdata_is_record(&line)) {
+				fputs("boltedcollection\n", copy);
+				owes_header = false;
+			}
+			if (line.kind == FDATA_BOLTED)
+				owes_header = true; /* BOLT wants it after no_lbr. */
+			else
 				fprintf(copy, "%s\n", line.clean);
 		}
 	}

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <yaml.h>
 
+#include "profiles/yaml_keys.h"
 #include "support/reading.h"
 
 enum { FUNCTION_DEPTH = 3, DEPTH_LIMIT = 32 }; /* The root, `functions`, one function. */
@@ -78,6 +79,8 @@ static void take_scalar(Walk *walk, const char *text)
 	Level *level = &walk->levels[walk->depth];
 	if (level->mapping && !level->key) {
 		level->key = g_strdup(text);
+		if (!walk->profile->late_key && yaml_key_is_late(text))
+			walk->profile->late_key = g_strdup(text);
 		return;
 	}
 	take_value(walk, text);

@@ -166,6 +166,12 @@ class Case:
         return sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*"))
 
 
+def without_build_id(data):
+    """A repaired output is bare BOLT's but for the last half of this."""
+    start = data.find(b"\4\0\0\0\x14\0\0\0\3\0\0\0GNU\0")
+    return data if start < 0 else data[:start + 26] + data[start + 36:]
+
+
 def observe(case, argv, output):
     result = case.run(*argv, umask=0o027)
     path = case / output

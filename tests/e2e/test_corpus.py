@@ -1,7 +1,7 @@
 """Every case of tests/corpus, on every BOLT version."""
 
 import pytest
-from support import INLINING_PAIR, TEST, blamed, changes, hazards, wait_until
+from support import INLINING_PAIR, TEST, blamed, changes, hazards, wait_until, without_build_id
 
 ICP, FRAME, DEBUG = "-indirect-call-promotion=all", "-frame-opt=hot", "-update-debug-sections"
 MEND = ([], [], [], 1)
@@ -82,7 +82,7 @@ def test_repairs(prepare, name, version, faults, repair, hazard):
     assert b"boltguard-scratch" not in published
     if not report["repair"]["input_changes"]:
         assert case.bare(*report["repair"]["arguments"]).returncode == 0
-        assert (case / "app.out").read_bytes() == published
+        assert without_build_id((case / "app.out").read_bytes()) == without_build_id(published)
 
 
 @pytest.mark.parametrize("name, version", [

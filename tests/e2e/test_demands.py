@@ -59,7 +59,7 @@ def test_a_refusal_is_bolts_own_answer(prepare, name, version, setup, flags):
     ("cross-instrument", 19, "", "-instrument", 1, "-runtime-instrumentation-lib"),
     ("cross-instrument", 16, "", "-instrument", 139, "only x86-64 code"),
     ("stale-profile", 19, NO_DWO, "-update-debug-sections", 139, "a .dwo file is missing"),
-    ("stale-profile", 19, f"{real_bolt(22)} app -o x -data=app.fdata -w p", "-data=p", 1, "a newer BOLT")],
+    ("stale-profile", 16, f"{real_bolt(22)} app -o x -data=app.fdata -w p", "-data=p", 1, "a newer BOLT")],
     ids=lambda value: str(value)[-24:])
 def test_what_no_flag_can_cure_is_named(prepare, name, version, setup, flags, status, reason):
     case = prepare(name, version)

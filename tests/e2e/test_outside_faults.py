@@ -9,7 +9,7 @@ import stat
 import time
 
 import pytest
-from support import TEST, changes, processes_in, wait_until
+from support import TEST, changes, processes_in, wait_until, without_build_id
 
 
 def scratch(case):
@@ -137,7 +137,8 @@ def test_only_the_final_runs_side_files_appear(crashing):
     written = {name: (crashing / name).read_bytes() for name in set(crashing.listing()) - set(before)}
     assert sorted(written) == ["app.out", "leaf.dwo.dwo", "main.dwo.dwo", "saved.yaml"]
     crashing.bare(*report["repair"]["arguments"])
-    assert written == {name: (crashing / name).read_bytes() for name in written}
+    for name, data in written.items():
+        assert without_build_id(data) == without_build_id((crashing / name).read_bytes())
 
 
 def test_a_flood_does_not_reach_the_log(prepare):

@@ -30,8 +30,6 @@ static const Refusal refusals[] = {
 	{"instrument", "DT_INIT", NULL},
 	{"instrument", "linking object with arch",
 	 "BOLT's runtime library is for another machine than the input; name one for the input's with -runtime-instrumentation-lib"},
-	{"data", "unknown key",
-	 "the profile is in the YAML format of a newer BOLT; use the BOLT that wrote it, or the fdata format"},
 };
 /* clang-format on */
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/elf_orphans.h"
 #include "bolt/function_names.h"
 #include "bolt/spelling.h"
 
@@ -144,7 +145,15 @@ bool has_frame_pointers(const Inputs *inputs, Finding *finding)
 
 bool has_cold_fragments(const Inputs *inputs, Finding *finding)
 {
-	return found_functions(inputs, finding, is_named_with, ".cold");
+	/* An orphan stops BOLT even if it would not be processed. */
+	for (guint i = 0; i < inputs->ranked->len; i++) {
+		const RankedFunction *function = &g_array_index(inputs->ranked, RankedFunction, i);
+		const char *name = elf_function_name(function->elf);
+		if (function->processed ? is_named_with(function->elf, ".cold")
+					: elf_is_orphan(inputs->functions, name))
+			strings_add(finding->functions, name);
+	}
+	return finding->functions->len > 0;
 }
 
 bool has_parted_got_loads(const Inputs *inputs, Finding *finding)
@@ -269,6 +278,14 @@ bool profile_is_torn(const Inputs *inputs, Finding *finding)
 bool profile_is_untidy(const Inputs *inputs, Finding *finding)
 {
 	return inputs->profile && found_blemishes(inputs, &inputs->profile->untidy, finding);
+}
+
+bool profile_has_late_keys(const Inputs *inputs, Finding *finding)
+{
+	enum { LAST_WITHOUT_THEM = 20 };
+	return inputs->profile && inputs->profile->late_key && inputs->bolt->major &&
+	       inputs->bolt->major <= LAST_WITHOUT_THEM &&
+	       found(finding, "the key `%s`", inputs->profile->late_key);
 }
 
 bool profile_does_not_match(const Inputs *inputs, Finding *finding)

@@ -19,7 +19,7 @@ HazardTest has_compressed_debug_info, calls_into_file_zero_units, has_duplicate_
 
 /* The profile. */
 HazardTest profile_cannot_be_read, profile_is_torn, profile_is_untidy, profile_does_not_match,
-	profile_needs_all_functions;
+	profile_needs_all_functions, profile_has_late_keys;
 
 /* The command. */
 HazardTest has_flag_of_other_version, skips_and_picks, skips_local_without_number,

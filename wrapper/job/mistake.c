@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bolt/refusal.h"
+#include "mend/mend.h"
 #include "repair/respelling.h"
 
 bool mistake_is_plain(const Session *session, const Trial *failed)
@@ -21,10 +22,23 @@ bool mistake_is_plain(const Session *session, const Trial *failed)
 	       (session->publishes && session->destination.kind == DESTINATION_UNUSABLE);
 }
 
+static bool has_keys_past_mending(const Session *session, const Failure *failure)
+{
+	if (!session->settings->never_mends && facts_flaw(session->facts, profile_keys_mend.id))
+		return false;
+	for (guint i = 0; i < failure->errors->len; i++)
+		if (strstr(failure->errors->pdata[i], "unknown key"))
+			return true;
+	return false;
+}
+
 static char *mistake_in_profile(const Session *session, const Failure *failure)
 {
 	const Facts *facts = session->facts;
 	const char *profile = session->command->profile;
+	if (profile && has_keys_past_mending(session, failure))
+		return g_strdup("the profile is in the YAML format of a newer BOLT; use the BOLT "
+				"that wrote it, or the fdata format");
 	if (profile && !g_file_test(profile, G_FILE_TEST_IS_REGULAR))
 		return g_strdup_printf("the profile %s is not a regular file, which BOLT needs",
 				       profile);

@@ -18,7 +18,8 @@ typedef struct {
 	bool needs_hazard; /* Most inputs have the flaw, so it is no suspect by itself. */
 } Mend;
 
-extern const Mend decompression_mend, line_tables_mend, profile_mend;
+extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_keys_mend,
+	cold_parent_mend;
 
 /* NULL for an id that this release does not have. */
 const Mend *mend_named(const char *id);

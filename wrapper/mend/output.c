@@ -3,6 +3,8 @@
 /* What adds to the file comes before what orders its headers. Ends with NULL. */
 static const OutputMend *const mends[] = {
 	&unwind_mend,
+	&end_symbol_mend,
+	&program_headers_mend,
 	NULL,
 };
 

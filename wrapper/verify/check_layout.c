@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/elf_check.h"
+#include "analysis/elf_headers.h"
 #include "analysis/elf_loaded.h"
 #include "verify/check.h"
 
@@ -138,16 +139,17 @@ static void compare_dynamic_entries(Comparison *comparison)
 	g_autoptr(GArray) inputs = elf_loaded_dynamic(comparison->input);
 	g_autoptr(GArray) outputs = elf_loaded_dynamic(comparison->output);
 	for (guint i = 0; i < inputs->len; i++) {
-		const Elf64_Dyn *before = &g_array_index(inputs, Elf64_Dyn, i);
-		bool is_kept = before->d_tag == DT_BIND_NOW;
+		Elf64_Dyn before = elf_entry_following_table(comparison->input, comparison->output,
+							     g_array_index(inputs, Elf64_Dyn, i));
+		bool is_kept = before.d_tag == DT_BIND_NOW;
 		for (guint j = 0; j < outputs->len && !is_kept; j++)
-			is_kept = keeps_meaning(before, &g_array_index(outputs, Elf64_Dyn, j));
+			is_kept = keeps_meaning(&before, &g_array_index(outputs, Elf64_Dyn, j));
 		if (is_kept)
 			continue;
 		comparison_report(comparison, "dynamic-section", LEVEL_ERROR,
 				  "entry %u of the dynamic section (tag 0x%" G_GINT64_MODIFIER
 				  "x) is gone or has another value",
-				  i, (uint64_t)before->d_tag);
+				  i, (uint64_t)before.d_tag);
 		return;
 	}
 }

@@ -9,7 +9,7 @@ bool check_stripping(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	if (obstacle)
 		comparison_report(comparison, "strip-breaks-output", LEVEL_WARNING,
 				  "GNU strip and objcopy would break the output, and eu-strip may: "
-				  "%s. Use llvm-strip, or give BOLT -use-gnu-stack",
+				  "%s. Use llvm-strip, or let --guard-verify=strict mend it",
 				  obstacle);
 	return true;
 }

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "mend/build_id.h"
 #include "mend/output.h"
 #include "process/call.h"
 #include "verify/debug_comparison.h"
@@ -182,7 +183,7 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 					  "only 64-bit little-endian files are compared");
 	run_side_by_side(comparison, left_out, error);
 
-	for (guint i = 0; shared.proofs && i < pairing->functions->len; i++)
+	for (guint i = 0; pairing && shared.proofs && i < pairing->functions->len; i++)
 		proof_clear(&shared.proofs[i]);
 	g_free(shared.proofs);
 	comparison->proofs = NULL;
@@ -196,8 +197,12 @@ static bool edit_output(const VerifyRequest *request, Strings *done, GError **er
 			      request->threads};
 	if (request->note && !note_restore(request->note, error))
 		return false;
-	return !request->input || !request->output_mends ||
-	       output_mends_apply(request->output_mends, &files, done, error);
+	if (!request->input)
+		return true;
+	if (request->output_mends &&
+	    !output_mends_apply(request->output_mends, &files, done, error))
+		return false;
+	return !request->is_repaired || build_id_renew(request->output, error);
 }
 
 Verification *comparison_run(const VerifyRequest *request, unsigned left_out, GError **error)

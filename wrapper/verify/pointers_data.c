@@ -1,6 +1,7 @@
 /* The loaded data: its addresses follow what they name, and every other byte is kept. */
 #include <inttypes.h>
 
+#include "analysis/elf_headers.h"
 #include "verify/pointers.h"
 
 /* Data of the input, and where the output has it. */
@@ -203,6 +204,18 @@ static void compare_extent(PointerCheck *check, uint64_t before, uint64_t after,
 	}
 }
 
+/* What only the loader looks for may have made room for the program headers. */
+static uint64_t new_address_of(const PointerCheck *check, const Region *region)
+{
+	const ElfSection *moved =
+		elf_section_can_move(check->input->file, &region->section->header)
+			? elf_section_named(check->output->file, region->section->name)
+			: NULL;
+	return moved && elf_section_named(check->input->file, moved->name) == region->section
+		       ? moved->header.sh_addr
+		       : region->address;
+}
+
 void pointers_check_data(PointerCheck *check)
 {
 	for (guint i = 0; i < check->slots->len; i++)
@@ -214,7 +227,7 @@ void pointers_check_data(PointerCheck *check)
 		const Region *region = &g_array_index(check->input->regions, Region, i);
 		if (!is_plain_data(region) || region->address < reached)
 			continue;
-		compare_extent(check, region->address, region->address, region->size);
+		compare_extent(check, region->address, new_address_of(check, region), region->size);
 		reached = region->address + region->size;
 	}
 	for (guint i = 0; i < check->moves->objects->len; i++) {

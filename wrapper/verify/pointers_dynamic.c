@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/code/hash.h"
+#include "analysis/elf_headers.h"
 #include "verify/pointers.h"
 
 static void judge_hook(PointerCheck *check, const char *holder, uint64_t before, uint64_t after)
@@ -73,11 +74,13 @@ static void check_tags(PointerCheck *check)
 		const Elf64_Dyn *before = &g_array_index(old_tags, Elf64_Dyn, i);
 		Elf64_Dyn after =
 			i < new_tags->len ? g_array_index(new_tags, Elf64_Dyn, i) : (Elf64_Dyn){0};
+		Elf64_Dyn expected =
+			elf_entry_following_table(check->input->file, check->output->file, *before);
 		if (before->d_tag == after.d_tag &&
 		    (after.d_tag == DT_INIT || after.d_tag == DT_FINI))
 			judge_hook(check, after.d_tag == DT_INIT ? "DT_INIT" : "DT_FINI",
 				   before->d_un.d_ptr, after.d_un.d_ptr);
-		else if (!is_tag_kept(before, &after) &&
+		else if (!is_tag_kept(&expected, &after) &&
 			 pointers_admit(check, NULL, "dynamic-tag", LEVEL_ERROR))
 			comparison_report(check->comparison, "dynamic-tag", LEVEL_ERROR,
 					  "dynamic tag 0x%" PRIx64 " = 0x%" PRIx64
