@@ -115,6 +115,21 @@ static bool write_sections(const Growth *growth, GError **error)
 	       elf_write_at(growth->fd, &header, sizeof header, 0, error);
 }
 
+static uint64_t new_offset(const Growth *growth, uint64_t offset)
+{
+	return offset >= growth->cut ? offset + growth->shift : offset;
+}
+
+static bool clear_words(const Growth *growth, const GArray *offsets, GError **error)
+{
+	static const uint64_t zero;
+	for (guint i = 0; i < offsets->len; i++)
+		if (!elf_write_at(growth->fd, &zero, sizeof zero,
+				  new_offset(growth, g_array_index(offsets, uint64_t, i)), error))
+			return false;
+	return true;
+}
+
 /* A symbol at the start of a section goes with it. */
 static bool write_symbols(const Growth *growth, GError **error)
 {
@@ -134,8 +149,7 @@ static bool write_symbols(const Growth *growth, GError **error)
 			uint64_t offset = table->header.sh_offset + at;
 			symbol.st_value = growth->address + moved->offset;
 			if (!elf_write_at(growth->fd, &symbol, sizeof symbol,
-					  offset + (offset >= growth->cut ? growth->shift : 0),
-					  error))
+					  new_offset(growth, offset), error))
 				return false;
 		}
 	}
@@ -158,16 +172,16 @@ static bool write_all(const Growth *growth, const GByteArray *bytes, GError **er
 	       write_symbols(growth, error);
 }
 
-bool elf_append(const char *path, const ElfFile *file, const GByteArray *bytes,
-		const MovedSection *moved, size_t count, GError **error)
+bool elf_append(const char *path, const ElfFile *file, const Appendix *appendix, GError **error)
 {
+	const GByteArray *bytes = appendix->bytes;
 	const GElf_Phdr *load = last_load(file);
 	Growth growth = {file,
 			 load,
 			 load->p_offset + load->p_filesz,
 			 .address = elf_append_address(file),
-			 .moved = moved,
-			 .count = count};
+			 .moved = appendix->moved,
+			 .count = appendix->count};
 	growth.offset = load->p_offset + (growth.address - load->p_vaddr);
 	growth.shift = rounded_up(growth.offset + bytes->len - growth.cut, STEP);
 
@@ -175,7 +189,8 @@ bool elf_append(const char *path, const ElfFile *file, const GByteArray *bytes,
 	growth.fd = g_mkstemp_full(beside, O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR);
 	if (growth.fd < 0)
 		return elf_fail_errno(error);
-	bool is_written = write_all(&growth, bytes, error);
+	bool is_written =
+		write_all(&growth, bytes, error) && clear_words(&growth, appendix->cleared, error);
 	if (close(growth.fd) != 0 && is_written)
 		is_written = elf_fail_errno(error);
 	if (is_written && rename(beside, path) != 0)

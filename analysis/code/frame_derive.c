@@ -130,8 +130,9 @@ static FrameRow derive_row(const Deriver *deriver, const FrameState *state, cons
 	if (old && old->registers[return_address].kind == RULE_UNDEFINED)
 		preserved &= ~(UINT64_C(1) << return_address);
 
-	for (uint8_t reg = 0; reg < FRAME_REGISTERS; reg++) {
-		if (!(preserved >> reg & 1) || frame_state_fits(state, reg, row.registers[reg]))
+	for (; preserved; preserved &= preserved - 1) {
+		uint8_t reg = (uint8_t)__builtin_ctzll(preserved);
+		if (frame_state_fits(state, reg, row.registers[reg]))
 			continue;
 		Rule rule = frame_state_register_rule(state, reg);
 		if (rule.kind != RULE_UNDEFINED || !old)

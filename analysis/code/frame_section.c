@@ -197,7 +197,25 @@ static bool is_relocated(const Image *image, const GElf_Shdr *header)
 	return false;
 }
 
-/* By its address: BOLT 15 leaves two sections of the name. NULL when it has no header. */
+/* gdb prefers .debug_frame. An entry there whose size, its last field, is 0 covers nothing. */
+static GArray *stale_debug_sizes(const Image *image, const GArray *entries)
+{
+	const ElfSection *section = elf_section_named(image->file, ".debug_frame");
+	g_autoptr(FrameTables) frames = frame_tables_new(image);
+	GArray *offsets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	for (guint i = 0; section && i < entries->len; i++) {
+		FrameEntry old;
+		uint64_t address = g_array_index(entries, NewEntry, i).entry.address;
+		if (!frame_tables_find(frames, FRAMES_FOR_DEBUGGER, address, &old) ||
+		    old.program.address - old.place != RECORD_HEAD + 2 * WHOLE)
+			continue;
+		uint64_t offset = section->header.sh_offset + old.program.address - WHOLE;
+		g_array_append_val(offsets, offset);
+	}
+	return offsets;
+}
+
+/* NULL when it has no header. */
 static const ElfSection *section_of_index(const Image *image, const GElf_Phdr *segment)
 {
 	const Region *region = segment ? image_region_at(image, segment->p_vaddr) : NULL;
@@ -224,8 +242,10 @@ bool frame_section_rewrite(const char *path, const Image *image, const GArray *e
 	if (segment)
 		put_index(&writer);
 
+	g_autoptr(GArray) stale = stale_debug_sizes(image, entries);
 	const MovedSection moved[] = {{section, NULL, 0, size},
 				      {index_section, segment, size, bytes->len - size}};
 	return !writer.has_failed &&
-	       elf_append(path, image->file, bytes, moved, segment ? 2 : 1, error);
+	       elf_append(path, image->file, &(Appendix){bytes, moved, segment ? 2 : 1, stale},
+			  error);
 }

@@ -99,3 +99,11 @@ def test_other_layouts(prepare, link):
 def test_a_fragment_of_two_frames_is_left_to_the_skip(prepare):
     case = prepare("folded-fragments", 22)
     assert "with_large_frame" in case.rescue("--guard-effort=quick").report["repair"]["skipped_functions"]
+
+
+def test_code_rewritten_in_place_has_one_entry(prepare):
+    case = prepare("debug-frame", 22)
+    assert mend(case, "-update-debug-sections", "-reorder-blocks=reverse", "-relocs=0")
+    found = re.findall(r"pc=(\w+)\.\.(\w+)", case.sh("readelf --debug-dump=frames app.out"))
+    starts = [low for low, high in found if low != high]
+    assert len(starts) == len(set(starts)) and case.passes_check()
