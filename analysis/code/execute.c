@@ -120,12 +120,26 @@ static void write_operand(const Step *step, Operand operand, Value value)
 	step->registers[operand.reg] = value;
 }
 
+/* A function computes with its caller's register only where that cannot matter, as in `sbb r, r`.
+ */
+static bool is_rubbish(const Step *step, Operand operand)
+{
+	const Walk *walk = step->walk;
+	const Instruction *instruction = step->instruction;
+	return walk->follows_frame && walk->is_from_entry &&
+	       instruction->kind == INSTRUCTION_COMPUTE && instruction->write_count &&
+	       instruction->writes[0].reg == operand.reg && operand.reg < REGISTER_LIMIT &&
+	       frame_is_callers(walk, step->registers[operand.reg]);
+}
+
 static Mix mix_reads(const Step *step)
 {
 	const Instruction *instruction = step->instruction;
 	Mix mix = {.name = instruction->operation};
 	for (unsigned i = 0; i < instruction->read_count; i++) {
-		Value value = read_operand(step, instruction->reads[i]);
+		Value value = is_rubbish(step, instruction->reads[i])
+				      ? value_constant(0)
+				      : read_operand(step, instruction->reads[i]);
 		if (instruction->kind == INSTRUCTION_COMPARE && i < 2)
 			step->walk->compared[i] = value;
 		if (instruction->kind != INSTRUCTION_ADDRESS)

@@ -26,7 +26,7 @@ Value frame_load(const State *state, Side side, Value address, unsigned size)
 	return mix_result(&mix, 0, size);
 }
 
-static bool is_callers(const Walk *walk, Value value)
+bool frame_is_callers(const Walk *walk, Value value)
 {
 	for (unsigned reg = 0; reg < walk->machine->register_count; reg++)
 		if (walk->roles[reg] == ROLE_SAVED &&
@@ -38,7 +38,7 @@ static bool is_callers(const Walk *walk, Value value)
 bool frame_store(Walk *walk, State *state, Side side, Value address, unsigned size, Value value)
 {
 	Slot slot = {value, (int32_t)address.offset, (uint8_t)size, side,
-		     size == WHOLE && is_callers(walk, value)};
+		     size == WHOLE && frame_is_callers(walk, value)};
 	if (!state_store(state, slot))
 		walk->doubt = "its frame has more slots than are followed";
 	return slot.is_save;

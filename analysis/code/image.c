@@ -182,14 +182,20 @@ static Routine routine_for(const ElfSymbol *entry, guint index)
 	return routine;
 }
 
+/* BOLT does not know a resolver by the name of its ifunc. */
+static int rank_as_name(const ElfSymbol *entry)
+{
+	return GELF_ST_TYPE(entry->symbol.st_info) == STT_GNU_IFUNC ? -1 : !is_local(entry);
+}
+
 static void add_routine(Image *image, const Routine *routine)
 {
 	GArray *routines = image->routines;
 	Routine *last = routines->len ? &g_array_index(routines, Routine, routines->len - 1) : NULL;
 	if (last && last->address == routine->address) {
 		uint64_t size = MAX(last->size, routine->size);
-		if (is_local(image_symbol(image, last->symbol)) &&
-		    !is_local(image_symbol(image, routine->symbol)))
+		if (rank_as_name(image_symbol(image, routine->symbol)) >
+		    rank_as_name(image_symbol(image, last->symbol)))
 			*last = *routine;
 		last->size = size;
 	} else if (!last || routine->address - last->address >= last->size) {

@@ -205,6 +205,7 @@ static void walk_from(Walk *walk, Match start, bool is_entry)
 		walk->last_jump[side] = start.addresses[side];
 	}
 	walk->agenda->salt = !is_entry;
+	walk->is_from_entry = is_entry;
 	walk_reach(walk, &state, (Point){start.addresses[SIDE_INPUT], .is_entry = true},
 		   (Point){start.addresses[SIDE_OUTPUT], .is_entry = true});
 	run_agenda(walk);

@@ -77,6 +77,7 @@ typedef struct {
 	Value compared[2], table_index[SIDE_COUNT];
 	uint64_t below_stack[SIDE_COUNT]; /* An instruction that reaches under the red zone. */
 	uint64_t last_jump[SIDE_COUNT];
+	bool is_from_entry;
 	bool has_looped, is_first_visit, has_escaped, uses_red_zone, has_scratched;
 	Match shifted_store, drifted, rigid_jump, open_jump; /* Each is all 0 until there is one. */
 
@@ -134,6 +135,8 @@ Event execute_until_event(Walk *walk, State *state, Side side, Point point);
 Value frame_load(const State *state, Side side, Value address, unsigned size);
 /* Returns whether it only saves a register, which the other side may do elsewhere. */
 bool frame_store(Walk *walk, State *state, Side side, Value address, unsigned size, Value value);
+/* Whether it is what the caller had in a register that a call keeps. */
+bool frame_is_callers(const Walk *walk, Value value);
 bool frame_may_shift(const State *state, Value input, Value output);
 
 /* lockstep.c. From two events to the next meeting points. */

@@ -72,6 +72,9 @@ def test_static_glibc_has_two_miscompiles_and_no_other_error(prepare, linking, v
     defects = case.guard("verify", "app", "app.out").report["verification"]["defects"]
     wrong = {re.sub(r"__mem\w+_chk_\w+", "*_chk", defect["function"]) for defect in defects if defect["level"] == "error"}
     assert wrong == {"*_chk", "__add_to_environ"}
+    if version == 22:
+        report = case.guard(*args, "--guard-effort=quick").report
+        assert report["outcome"] == "repaired" and not changes(report)[0] and case.passes_check()
 
 
 @pytest.mark.parametrize("compression", ["zstd", "zlib-gnu"])

@@ -247,6 +247,32 @@ static bool has_only_updated_fields(const PointerCheck *check, Span code,
 	return true;
 }
 
+static uint64_t address_named_at(const Image *image, uint64_t address)
+{
+	const Region *region = image_region_at(image, address);
+	Instruction instruction;
+	if (!region || !region->bytes ||
+	    !image->machine->decode(region->bytes + (address - region->address),
+				    region->size - (address - region->address), address,
+				    &instruction))
+		return 0;
+	return (uint64_t)(instruction.load.is_relative ? instruction.load.displacement
+						       : instruction.immediate);
+}
+
+/* BOLT takes an ifunc's stub for its resolver, and patches that in wherever the resolver has moved.
+ */
+static const FunctionPair *function_to_skip(const PointerCheck *check, uint64_t address)
+{
+	uint64_t before = address_named_at(check->input, address);
+	const FunctionPair *named =
+		image_is_code(check->input, before) && !image_routine_at(check->input, before)
+			? pairing_function_at(check->pairing, SIDE_OUTPUT,
+					      address_named_at(check->output, address))
+			: NULL;
+	return named ? named : pairing_function_at(check->pairing, SIDE_INPUT, address);
+}
+
 static void check_stretch(PointerCheck *check, Span code, const AddressSet *old_entries)
 {
 	const uint8_t *bytes[] = {
@@ -266,7 +292,7 @@ static void check_stretch(PointerCheck *check, Span code, const AddressSet *old_
 	if (run_in_step(&both, &address))
 		return;
 
-	const FunctionPair *function = pairing_function_at(check->pairing, SIDE_INPUT, address);
+	const FunctionPair *function = function_to_skip(check, address);
 	Comparison as_code = pointers_as_code_check(check);
 	if (pointers_admit(check, function, "unmoved-code", LEVEL_ERROR))
 		comparison_report_at(
