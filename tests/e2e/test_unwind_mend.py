@@ -107,3 +107,12 @@ def test_code_rewritten_in_place_has_one_entry(prepare):
     found = re.findall(r"pc=(\w+)\.\.(\w+)", case.sh("readelf --debug-dump=frames app.out"))
     starts = [low for low, high in found if low != high]
     assert len(starts) == len(set(starts)) and case.passes_check()
+
+
+def test_strict_mends_a_stale_debug_frame_and_the_headers_together(prepare):
+    case = prepare("debug-frame", 19)
+    report = case.rescue("--guard-verify=strict").report
+    assert changes(report) == NOTHING_LOST and "unwind" in report["repair"]["output_mends"]
+    assert case.run("strip", "app.out").stderr == ""
+    assert case.run("./app.out").returncode == 0
+    assert_no_overlap(case)
