@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from support import ROOT, blamed, changes
+from support import ROOT, blamed, changes, without_build_id
 from test_unwind import defects, on_versions
 
 NOTHING_LOST = ([], [], [], 0)
@@ -63,7 +63,7 @@ def test_a_sound_output_is_left_as_it_is(prepare):
     assert mend(case, "-reorder-blocks=ext-tsp") == []
     mended = (case / "app.out").read_bytes()
     case.bare("app", "-o", "app.out", "-data=app.fdata", "-reorder-blocks=ext-tsp")
-    assert mended == (case / "app.out").read_bytes()
+    assert without_build_id(mended) == without_build_id((case / "app.out").read_bytes())
 
 
 def test_every_executed_instruction_can_be_unwound(prepare):

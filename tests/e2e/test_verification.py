@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import BASIC, TEST, blamed, changes
+from support import BASIC, TEST, blamed, changes, without_build_id
 
 PATCH = """patch() { /usr/bin/python3 -c '
 import sys
@@ -106,7 +106,7 @@ def test_an_untidy_profile_gives_the_clean_ones_binary(healthy, variant):
     clean = (healthy / "app.out").read_bytes()
     (healthy / "app.fdata").write_bytes(VARIANTS[variant]((healthy / "app.fdata").read_text()))
     assert changes(healthy.rescue().report) == ([], [], [], 1)
-    assert (healthy / "app.out").read_bytes() == clean
+    assert without_build_id((healthy / "app.out").read_bytes()) == without_build_id(clean)
 
 
 def test_a_yaml_profile_saved_on_windows(healthy):
