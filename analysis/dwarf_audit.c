@@ -148,6 +148,7 @@ static bool walk_entries(DwarfWalk *walk, const LineTable *lines, UnitDigest *di
 			const DwarfAttribute *attribute =
 				dwarf_attribute(unit->table, abbreviation, i);
 			DwarfValue value = dwarf_read_attribute(&cursor, unit, attribute);
+			digest->constants += attribute->constant * attribute->name;
 			walk_value(walk, attribute->name, value, lines, digest);
 		}
 	} while (depth && dwarf_left(&cursor));

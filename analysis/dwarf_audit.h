@@ -23,8 +23,9 @@ typedef struct {
 /* What no rewrite changes, as sums of hashes. */
 typedef struct {
 	const DwarfUnit *unit;
-	uint64_t names; /* Of the entries. */
-	uint64_t files; /* In which they were declared or called. */
+	uint64_t names;	    /* Of the entries. */
+	uint64_t files;	    /* In which they were declared or called. */
+	uint64_t constants; /* That their abbreviations hold. */
 } UnitDigest;
 
 typedef struct {

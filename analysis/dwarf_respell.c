@@ -7,6 +7,8 @@
  */
 #include "analysis/dwarf_respell.h"
 
+#include "analysis/dwarf_put.h"
+
 enum { LONGEST_PATH = 4096, MOST_FIELDS = 16, MOST_DOTS = 32 };
 
 typedef struct {
@@ -32,29 +34,6 @@ typedef struct {
 static Path *path_at(GArray *paths, uint64_t index)
 {
 	return &g_array_index(paths, Path, index);
-}
-
-static void put_cursor(GByteArray *out, DwarfCursor bytes)
-{
-	g_byte_array_append(out, bytes.at, (guint)dwarf_left(&bytes));
-}
-
-static void put_fixed(GByteArray *out, uint64_t number, unsigned size)
-{
-	number = GUINT64_TO_LE(number);
-	g_byte_array_append(out, (const uint8_t *)&number, size);
-}
-
-static void put_uleb(GByteArray *out, uint64_t number)
-{
-	for (; number > 0x7f; number >>= 7)
-		put_fixed(out, number | 0x80, 1);
-	put_fixed(out, number, 1);
-}
-
-static void put_text(GByteArray *out, const char *text)
-{
-	g_byte_array_append(out, (const uint8_t *)text, (guint)strlen(text) + 1);
 }
 
 static bool is_affordable(const Respelling *work, const char *text)

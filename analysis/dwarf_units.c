@@ -38,8 +38,9 @@ static AbbreviationTable *read_table(DwarfCursor *cursor)
 	table->abbreviations = g_array_new(FALSE, FALSE, sizeof(Abbreviation));
 	table->attributes = g_array_new(FALSE, FALSE, sizeof(DwarfAttribute));
 	for (uint64_t code; (code = dwarf_uleb(cursor));) {
-		dwarf_uleb(cursor); /* The tag. */
-		Abbreviation found = {code, table->attributes->len, 0, dwarf_fixed(cursor, 1) != 0};
+		uint32_t tag = (uint32_t)dwarf_uleb(cursor);
+		Abbreviation found = {code, table->attributes->len, 0, dwarf_fixed(cursor, 1) != 0,
+				      tag};
 		read_attributes(cursor, table->attributes);
 		found.count = table->attributes->len - found.first;
 		if (!cursor->has_failed)

@@ -15,6 +15,7 @@ typedef struct {
 	uint64_t code;
 	guint first, count; /* Among the table's attributes. */
 	bool has_children;
+	uint32_t tag;
 } Abbreviation;
 
 typedef struct {

@@ -38,7 +38,7 @@ def test_the_warning_is_gone_when_the_files_are_right(prepare):
 
     # What is left is another fault: BOLT writes 0 for a file that an abbreviation held.
     (message,) = said(case, "debug-info")
-    assert "another source file (declarations" in message
+    assert "that abbreviations held" in message
     declared = [re.findall(r"decl_file.*unit\.c", case.sh(f"llvm-dwarfdump-19 {name}")) for name in ("app", "app.out")]
     assert not declared[0] and declared[1]
 

@@ -3,10 +3,13 @@
 import re
 
 import pytest
+from elf_edit import rebuild, said
 from support import INLINING_PAIR, blamed, changes
 
 MENDS = "--guard-mend=on"
 ONE_MEND = ([], [], [], 1)
+STRICT = "--guard-verify=strict"
+GCC = "gcc -gdwarf-5"
 
 
 def gdb(case, binary, *commands):
@@ -20,12 +23,6 @@ def places(case, binary, function):
     addresses = re.findall(r"^ +(0x[0-9a-f]+) <", listing, re.M)
     lines = gdb(case, binary, *(f"info line *{address}" for address in addresses))
     return {(file, int(line)) for line, file in re.findall(r'^Line (\d+) of "(.*?)"', lines, re.M)}
-
-
-def debug_warnings(case):
-    result = case.guard("verify", "app", "app.out")
-    assert result.returncode == 0, result.stdout
-    return [line for line in result.stdout.splitlines() if "debug" in line or "line tables" in line]
 
 
 def assert_inlined_lines_are_right(case):
@@ -43,7 +40,7 @@ def test_inlining_across_units_costs_nothing(prepare, version):
     assert (blamed(report), changes(report)) == ([("crash", INLINING_PAIR)], ONE_MEND)
     assert (case / "app").read_bytes() == before
     assert_inlined_lines_are_right(case)
-    assert version < 19 or not debug_warnings(case)
+    assert version < 19 or not said(case, "debug-info")
 
 
 @pytest.mark.parametrize("options", ["-gz=zlib", "-fdebug-macro -gembed-source", "-gsplit-dwarf"])
@@ -63,3 +60,60 @@ def test_a_damaged_table_is_left_to_the_search(crashing):
     result = crashing.guard(*crashing.args, MENDS, "--guard-effort=quick")
     assert result.returncode in (0, 1), result.stderr
     assert not result.report["repair"] or not result.report["repair"]["input_changes"]
+
+
+def constants(case, binary):
+    return re.findall(r"DW_AT_(?:decl_\w+|call_file|byte_size|data_member_location) *: .*",
+                      case.sh(f"readelf --debug-dump=info {binary}"))
+
+
+def mend_strictly(case):
+    result = case.guard(*case.args, MENDS, STRICT)
+    assert (result.report["outcome"], changes(result.report)[:3]) == ("repaired", ([], [], [])), result.stderr
+    return result
+
+
+@pytest.mark.parametrize("version, options", [(22, ""), (19, "-shared -fPIC"), (16, "")])
+def test_strict_names_the_files_of_gcc(prepare, version, options):
+    case = prepare("inline-across-units", version)
+    case.sh("mkdir src; mv leaf.c src")
+    rebuild(case, f"{GCC} {options} main.c src/leaf.c", "main", "scale", "offset")
+    case.flags = ["-update-debug-sections", "-reorder-blocks=ext-tsp", "-use-gnu-stack"]
+    mend_strictly(case)
+    for function in ("main", "scale"):
+        # Of GCC's several rows at one address, BOLT keeps one.
+        assert set() < places(case, "app.out", function) <= places(case, "app", function)
+    assert constants(case, "app.out") == constants(case, "app")
+    assert not said(case, "debug-info")
+
+
+def test_strict_restores_the_layout_of_types(prepare):
+    case = prepare("inline-across-units", 22)
+    (case / "types.c").write_text("""
+        struct a { char x:1, y:1, z:1; } a;
+        struct b { int x:3, y:3, z:3; void *p; int *q; long *r; } b;""")
+    rebuild(case, f"{GCC} main.c leaf.c types.c", "main")
+    case.flags = ["-update-debug-sections", "-use-gnu-stack"]
+    layouts = ("ptype /o struct a", "ptype /o struct b")
+    case.bare(*case.args)
+    assert gdb(case, "app.out", *layouts) != gdb(case, "app", *layouts)
+    mend_strictly(case)
+    assert gdb(case, "app.out", *layouts) == gdb(case, "app", *layouts)
+    assert constants(case, "app.out") == constants(case, "app")
+
+
+def test_what_nothing_cures_is_said_and_is_no_fault(prepare):
+    case = prepare("dwz-implicit-pointer", 22)
+    result = mend_strictly(case)
+    assert {"dwz-refuses", "debug-operands"} <= {each["kind"] for each in result.report["verification"]["defects"]}
+    assert "dwz accepts the input" in result.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name, version", [("cpython", 19), ("many-culprits", 19), ("shared-library", 16)])
+def test_larger_cases_keep_their_inlining(prepare, name, version):
+    case = prepare(name, version)
+    report = case.rescue(MENDS).report
+    assert blamed(report)[0] == ("crash", INLINING_PAIR)
+    assert "-inline-all" not in report["repair"]["removed"] and changes(report)[3] == 1
+    assert not [each for each in report["verification"]["defects"] if each["kind"].startswith("source-")]

@@ -35,11 +35,12 @@ def test_a_damaged_output_is_a_fault(healthy, defect):
     assert changes(report)[0] == ["-split-eh"]
 
 
-def test_two_defects_are_only_warnings(prepare):
+def test_some_defects_are_only_warnings(prepare):
     case = prepare("computed-gotos", 22)
     report = case.guard(*case.args).report
     assert report["outcome"] == "healthy"
-    assert [warning["id"] for warning in report["warnings"]] == ["gnu-stack-consumed", "gcc-dwarf5-file-tables"]
+    assert [warning["id"] for warning in report["warnings"]] == [
+        "gnu-stack-consumed", "gcc-dwarf5-file-tables", "dwz-refuses"]
 
 
 @pytest.mark.parametrize("version", [19, 22])

@@ -113,7 +113,8 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 {
 	const Hazard *hazard = finding->hazard;
 	const Position *position = &failure->position;
-	if (!(hazard->kinds & 1U << failure->kind) && !g_str_equal(failure->headline, hazard->id))
+	if (!(hazard->kinds & 1U << failure->kind) && !g_str_equal(failure->headline, hazard->id) &&
+	    g_strcmp0(failure->headline, hazard->defect) != 0)
 		return 0;
 	if (log_fits(hazard, failure) ||
 	    (failure->kind == KIND_BAD_OUTPUT &&

@@ -16,7 +16,7 @@ static const Hazard hazards[] = {
 	 "Skip the inlined functions, drop -inline-all, compile with -gdwarf-4, or use BOLT 22.",
 	 "llvm#163263",
 	 .flags = "update-debug-sections inline-all|inline-small-functions|force-inline", .until = 21,
-	 .test = calls_into_file_zero_units, .mend = "line-tables",
+	 .test = calls_into_file_zero_units, .mend = "line-tables", .defect = "source-file",
 	 .kinds = CRASH, .stage = STAGE_EMIT, .log = "this->size()"},
 	{"compressed-debug-sections", LEVEL_ERROR,
 	 "BOLT cannot update compressed debug sections: it hangs, crashes or writes unreadable debug info.",

@@ -57,7 +57,11 @@ static void note_passing(const Job *job, const Trial *passed, Outcome *outcome)
 {
 	const Verification *verification = passed->verification;
 	for (guint i = 0; verification && i < verification->defects->len; i++) {
-		const Hazard *hazard = hazard_named(verification_defect(verification, i)->kind);
+		const Defect *defect = verification_defect(verification, i);
+		const Hazard *hazard = hazard_named(defect->kind);
+		/* Nothing cures it, so a packager must hear of it. `check` lists every defect. */
+		if (g_str_equal(defect->kind, "dwz-refuses") && outcome->mode != MODE_CHECK)
+			outcome_warn(outcome, defect->kind, "%s", defect->message);
 		if (hazard && !outcome_has_warned(outcome, hazard->id))
 			outcome_warn(outcome, hazard->id, "%s %s", hazard->cause, hazard->remedy);
 	}

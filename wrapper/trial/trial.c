@@ -102,7 +102,13 @@ Verdict trial_verdict(const Trial *trial, const Failure *sought)
 		return VERDICT_UNJUDGED;
 	if (!trial->failure)
 		return VERDICT_PASS;
-	return failure_is_same(trial->failure, sought) ? VERDICT_SAME : VERDICT_OTHER;
+	if (failure_is_same(trial->failure, sought))
+		return VERDICT_SAME;
+
+	/* An output can have several faults, and a trial that is shared names only one. */
+	g_autoptr(Failure) found =
+		trial->verification ? verification_failure(trial->verification, sought) : NULL;
+	return found && failure_is_same(found, sought) ? VERDICT_SAME : VERDICT_OTHER;
 }
 
 Cost trial_cost(const Trial *trial, const Facts *facts)

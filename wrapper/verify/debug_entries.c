@@ -79,6 +79,28 @@ static void compare_names(const DebugComparison *debug)
 				  count, input->digests->len, first);
 }
 
+/* Where some have survived, the output is mended already as far as it can be. */
+static void compare_constants(const DebugComparison *debug)
+{
+	g_autoptr(GArray) pairs = pair_units(debug);
+	const char *first = NULL;
+	unsigned count = 0;
+	bool are_all_lost = true;
+	for (guint i = 0; i < pairs->len; i++) {
+		const UnitDigest *const *digests = g_array_index(pairs, UnitPair, i).digests;
+		are_all_lost &= !digests[SIDE_OUTPUT]->constants;
+		if (digests[SIDE_INPUT]->constants != digests[SIDE_OUTPUT]->constants && !count++)
+			first = digests[SIDE_INPUT]->unit->name;
+	}
+	if (count)
+		comparison_report(
+			debug->comparison,
+			are_all_lost ? "debug-constants" : "debug-constants-left", LEVEL_WARNING,
+			"the debug info has 0 for %s constants (files, sizes, offsets) that "
+			"abbreviations held, in %u of %u units, first in %.255s",
+			are_all_lost ? "the" : "some", count, pairs->len, first);
+}
+
 void compare_debug_entries(const DebugComparison *debug)
 {
 	const Flaw *before = debug->audits[SIDE_INPUT]->flaws;
@@ -95,4 +117,5 @@ void compare_debug_entries(const DebugComparison *debug)
 				wordings[kind].value, after[kind].value);
 	if (!before[FLAW_STRING].count && !after[FLAW_STRING].count)
 		compare_names(debug);
+	compare_constants(debug);
 }

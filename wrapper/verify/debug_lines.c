@@ -169,7 +169,9 @@ static void report_declarations(const DebugComparison *debug, const GArray *pair
 		const UnitDigest *before = pair->digests[SIDE_INPUT];
 		const LineTable *table =
 			dwarf_line_table(debug->audits[SIDE_INPUT]->lines, before->unit);
-		if (before->files != pair->digests[SIDE_OUTPUT]->files &&
+		const UnitDigest *after = pair->digests[SIDE_OUTPUT];
+		/* Lost constants have a warning of their own, and files are among them. */
+		if (before->files != after->files && before->constants == after->constants &&
 		    drift_of_file(table) == drift && !count++)
 			first = before->unit->name;
 	}

@@ -85,6 +85,19 @@ void verification_merge(Verification *verification, const Verification *more)
 		verification->footprints = more->footprints;
 }
 
+/* No repair cures these warnings, short of giving up optimizations or the debug info itself. */
+static const char *const advisory_kinds[] = {
+	"dwz-refuses",		"debug-operands",  "debug-references",	"debug-strings",
+	"debug-string-table",	"debug-addresses", "debug-expressions", "debug-lists",
+	"debug-constants-left", "source-line",	   "source-line-lost",	NULL};
+
+bool defect_is_fault(const Defect *defect, VerifyLevel level)
+{
+	return defect->level == LEVEL_ERROR ||
+	       (defect->level == LEVEL_WARNING && level == VERIFY_STRICT &&
+		!g_strv_contains(advisory_kinds, defect->kind));
+}
+
 unsigned verification_count(const Verification *verification, Level level)
 {
 	unsigned count = 0;

@@ -51,11 +51,7 @@ static inline Defect *verification_defect(const Verification *verification, guin
 	return &g_array_index(verification->defects, Defect, index);
 }
 
-static inline bool defect_is_fault(const Defect *defect, VerifyLevel level)
-{
-	return defect->level == LEVEL_ERROR ||
-	       (defect->level == LEVEL_WARNING && level == VERIFY_STRICT);
-}
+bool defect_is_fault(const Defect *defect, VerifyLevel level);
 
 unsigned verification_count(const Verification *verification, Level level);
 
