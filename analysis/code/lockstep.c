@@ -1,7 +1,7 @@
 /* Requires the same events of both sides, in the same order. */
 #include "analysis/code/walk.h"
 
-enum { MOST_STEPS_IN = 32, LONGEST_DETOUR = 16 };
+enum { MOST_STEPS_IN = 4096, LONGEST_DETOUR = 16 };
 enum { AT_A_CALL = 1 << ROLE_VOLATILE, AT_AN_EXIT = AT_A_CALL | 1 << ROLE_SAVED | 1 << ROLE_STACK };
 
 typedef struct {
@@ -134,7 +134,7 @@ static bool bring_in_step(Pair *pair)
 	Walk *walk = pair->walk;
 	Difference first = {0};
 	for (unsigned detours = 0; walk_goes_on(walk); detours++) {
-		if (walk->work_left <= 0)
+		if (walk->work_left <= 0 || detours == MOST_STEPS_IN)
 			return walk_give_up(walk,
 					    "it takes more work than a function of its size may");
 		if (pair->input.kind == EVENT_UNDECODED)
@@ -152,7 +152,7 @@ static bool bring_in_step(Pair *pair)
 			first = difference;
 
 		Point point;
-		if (detours == MOST_STEPS_IN || !find_detour(walk, &pair->input, &point))
+		if (!find_detour(walk, &pair->input, &point))
 			break;
 		pair->input = execute_until_event(walk, pair->state, SIDE_INPUT, point);
 	}

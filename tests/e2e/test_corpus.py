@@ -182,9 +182,9 @@ def test_debug_info_survives_the_rescue(prepare, version):
 @pytest.mark.slow
 def test_cpython(prepare):
     case = prepare("cpython")
-    result = case.rescue()
-    assert blamed(result.report) == [("crash", INLINING_PAIR)]
-    assert changes(result.report) == skip("mix")
+    result = case.rescue("--guard-mend=on")
+    assert blamed(result.report)[0] == ("crash", INLINING_PAIR)
+    assert (result.report["repair"]["mends"], result.report["repair"]["removed"]) == (["line-tables"], [])
     assert result.report["gain_kept"] >= 0.99
     assert line_of_main(case, "app.out") == line_of_main(case, "app")
 

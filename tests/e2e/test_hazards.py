@@ -61,6 +61,7 @@ aarch64-linux-gnu-gcc -O2 -Wl,-q main.c far.s -o app"""
 # Case, setup, a command that fails, hazard.
 RECOGNISED = [
     ("cold-parent", "", "./bolt app -o x", "cold-fragments"),
+    ("split-dwarf-path", "", "./bolt app -o x -update-debug-sections", "dwo-path"),
     ("asm-strings", "", "./bolt app -o x", "openssl-rc4-options"),
     ("cross-instrument", FAR_ADR, "./bolt app -o x", "aarch64-adr-relaxation"),
     ("red-zone", "/usr/lib/llvm-22/bin/llvm-bolt app -o x -data=app.fdata -w p.yaml",

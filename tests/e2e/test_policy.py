@@ -12,7 +12,7 @@ CRASH = "kill -SEGV $$"
 def test_a_budget_publishes_the_plan_for_both_faults(prepare):
     case = prepare("many-culprits")
     bolt = case.wrapped_bolt("[[ $words == *-funcs-file* ]] && sleep 600")
-    report = case.rescue(bolt, TEST, "--guard-budget=10").report
+    report = case.rescue(bolt, TEST, "--guard-verify=basic", "--guard-budget=10").report
     assert report["cut_short"] and changes(report) == (["-icf=1", "-inline-all"], [], [], 0)
     assert report["gain_kept"] > 0.95 and report["layout_lost"] == ["-icf=1"]
 

@@ -11,12 +11,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		failure_from_run(&(ChildExit){.ending = ENDED_EXIT, .code = 1}, log);
 	g_ptr_array_unref(failure_named_functions(failure));
 
-	g_autoptr(Explanation) explanation = explanation_read((const char *)data, size);
-	g_auto(Result) result;
-	result_init(&result, MODE_EXPLAIN, &(Settings){0});
-	result.explanation = explanation;
-	g_autofree char *text = text_report(&result);
-	g_autofree char *json = json_report(&result);
+	Settings settings = {0};
+	g_autoptr(Outcome) outcome =
+		outcome_new(&(Task){.mode = MODE_EXPLAIN, .settings = &settings});
+	outcome->explanation = explanation_read((const char *)data, size);
+	g_autofree char *text = text_report(outcome);
+	g_autofree char *json = json_report(outcome);
 	g_assert(g_utf8_validate(text, -1, NULL) && json && *json == '{');
 	return 0;
 }

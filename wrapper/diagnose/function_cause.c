@@ -206,9 +206,10 @@ unsigned function_cause_find(const Diagnosis *diagnosis, Fault *fault, FunctionQ
 	hunt.prober.oracle.guess = guess;
 	sieve_init(&hunt.sieve);
 
+	guint count = facts->functions->len;
 	g_autofree Tier *tiers = assign_tiers(diagnosis, fault);
 	for (Tier tier = 0; tier < TIER_NONE && is_worth_searching(&hunt, tier); tier++) {
-		for (guint i = 0; i < facts->functions->len; i++)
+		for (guint i = 0; i < count; i++)
 			if (tiers[i] == tier)
 				items_add(hunt.sieve.rest, i);
 		if (!hunt.sieve.rest->len)
@@ -232,6 +233,7 @@ unsigned function_cause_find(const Diagnosis *diagnosis, Fault *fault, FunctionQ
 static Items *with_companions(const Diagnosis *diagnosis, const Fault *fault, guint culprit)
 {
 	const Facts *facts = diagnosis->session->facts;
+	guint count = facts->functions->len;
 	g_autofree Tier *tiers = assign_tiers(diagnosis, fault);
 	Tier own = tiers[culprit];
 	assign(facts, fault->functions, TIER_NONE, tiers);

@@ -34,7 +34,7 @@ static void propose_cure_of(Occasion *occasion, const Finding *finding)
 static bool is_about(const Finding *finding, const Failure *failure)
 {
 	const Hazard *hazard = finding->hazard;
-	return failure->kind != KIND_BAD_OUTPUT || g_str_equal(failure->headline, hazard->id) ||
+	return failure->kind != KIND_BAD_OUTPUT || g_strcmp0(failure->headline, hazard->id) == 0 ||
 	       g_strcmp0(failure->headline, hazard->defect) == 0;
 }
 
