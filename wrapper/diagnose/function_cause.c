@@ -233,7 +233,6 @@ unsigned function_cause_find(const Diagnosis *diagnosis, Fault *fault, FunctionQ
 static Items *with_companions(const Diagnosis *diagnosis, const Fault *fault, guint culprit)
 {
 	const Facts *facts = diagnosis->session->facts;
-	guint count = facts->functions->len;
 	g_autofree Tier *tiers = assign_tiers(diagnosis, fault);
 	Tier own = tiers[culprit];
 	assign(facts, fault->functions, TIER_NONE, tiers);
