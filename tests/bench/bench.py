@@ -203,7 +203,7 @@ def rescue_real_cpython(flags):
           "|---|--:|--:|--:|--:|--:|---|")
     line("default", "4x, 99% kept")
     line("the default again", "", repeats=REPEATS)
-    line("`--guard-mend=off`", "8x, 88% kept", "--guard-mend=off", cache="off")
+    line("`--guard-mend=off`", "", "--guard-mend=off", cache="off")
     retrain(flags)
     line("the default after retraining", "")
     print(f"\n{yardstick}: bare BOLT with the case's flags less -inline-all")

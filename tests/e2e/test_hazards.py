@@ -32,6 +32,7 @@ FORESEEN = [
     ("folded-addresses", "gcc -O2 -fno-ipa-icf -pie -fPIE -Wl,-q main.c -o app", "-icf=1", "icf-address-taken",
      "list_length, tuple_length"),
     ("red-zone", "", "-use-aggr-reg-reassign", "aggressive-reg-reassign", ""),
+    ("inlined-unwind", "", "-frame-opt=hot", "moved-save-rules", ""),
     ("inlined-unwind", "", "-inline-all", "inlined-unwind-rules", ""),
     ("pac-ret", "", "", "signed-return-addresses", ""),
     ("red-zone", "gcc -O2 -Wl,-q -Dchecksum=RC4_options main.c -o app", "", "openssl-rc4-options", "RC4_options/1"),

@@ -65,6 +65,14 @@ Verdict diagnosis_ask(const Diagnosis *diagnosis, const Fault *fault, const Plan
 	return trial_verdict(scheduler_run(diagnosis->scheduler, probe), fault->failure);
 }
 
+static bool has_lost_its_flags(const Finding *finding, const Plan *plan)
+{
+	for (guint i = 0; i < plan->arguments->len; i++)
+		if (arguments_contain(finding->flags, argument_as_given(plan->arguments->pdata[i])))
+			return false;
+	return finding->flags->len > 0;
+}
+
 GPtrArray *diagnosis_suspects(const Diagnosis *diagnosis, const Fault *fault)
 {
 	const Session *session = diagnosis->session;
@@ -74,6 +82,11 @@ GPtrArray *diagnosis_suspects(const Diagnosis *diagnosis, const Fault *fault)
 	for (const Fault *earlier = fault->previous; earlier; earlier = earlier->previous)
 		if (earlier->flaw) /* What was mended cannot be the cause again. */
 			g_ptr_array_remove(findings, (gpointer)earlier->finding);
+
+	/* Nor can flags that an earlier remedy has dropped. */
+	for (guint i = findings->len; i-- > 0;)
+		if (has_lost_its_flags(findings->pdata[i], fault->plan))
+			g_ptr_array_remove_index(findings, i);
 	return findings;
 }
 

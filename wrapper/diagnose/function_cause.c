@@ -66,7 +66,7 @@ static bool explains_flags(const Finding *finding, const Fault *fault)
 static Tier *assign_tiers(const Diagnosis *diagnosis, const Fault *fault)
 {
 	const Facts *facts = diagnosis->session->facts;
-	Tier *tiers = g_new(Tier, facts->functions->len);
+	Tier *tiers = g_new0(Tier, facts->functions->len);
 	for (guint i = 0; i < facts->functions->len; i++)
 		tiers[i] = facts_function(facts, i)->processed ? TIER_PROCESSED : TIER_REST;
 
@@ -206,10 +206,9 @@ unsigned function_cause_find(const Diagnosis *diagnosis, Fault *fault, FunctionQ
 	hunt.prober.oracle.guess = guess;
 	sieve_init(&hunt.sieve);
 
-	guint count = facts->functions->len;
 	g_autofree Tier *tiers = assign_tiers(diagnosis, fault);
 	for (Tier tier = 0; tier < TIER_NONE && is_worth_searching(&hunt, tier); tier++) {
-		for (guint i = 0; i < count; i++)
+		for (guint i = 0; i < facts->functions->len; i++)
 			if (tiers[i] == tier)
 				items_add(hunt.sieve.rest, i);
 		if (!hunt.sieve.rest->len)
