@@ -157,10 +157,16 @@ static char *read_command_line(const ElfFile *output)
 		    : g_strdup("");
 }
 
+static gpointer read_image(gpointer file)
+{
+	return image_read(file);
+}
+
 Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 {
-	g_autoptr(Image) before = image_read(input);
+	GThread *beside = g_thread_try_new("image", read_image, (gpointer)input, NULL);
 	g_autoptr(Image) after = image_read(output);
+	g_autoptr(Image) before = beside ? g_thread_join(beside) : image_read(input);
 	if (!before || !after)
 		return NULL;
 

@@ -7,6 +7,7 @@ compile() {
   clang-19 -O2 -c $(llvm-config-19 --cflags) main.c &&
     g++ -fuse-ld=gold -pie -Wl,--emit-relocs main.o -o app $(llvm-config-19 --ldflags) \
       $(llvm-config-19 --link-static --libs passes irreader x86codegen | sed 's/-lPolly[A-Z]*//g') -lz -lzstd -ltinfo
+  # shellcheck disable=SC2046
   clang-19 -O1 -S -emit-llvm $(llvm-config-19 --cflags) main.c -o main.ll
 }
 run() { "$1" main.ll; }
