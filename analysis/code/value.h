@@ -76,14 +76,22 @@ static inline bool value_is_identical(Value a, Value b)
 /* The inputs of a computation, so far. */
 typedef struct {
 	uint64_t name;
-	Value sided; /* The one whose address the result keeps; a label in code comes first. */
+	Value sided; /* The one whose address the result keeps. */
 } Mix;
+
+/* An index can come of a mask that only looks like an address in code, so a table's own counts
+ * more. */
+static inline int value_precedence(Value value)
+{
+	if (!value_is_sided(value) || value_is_exactly(value, BASE_PAGE))
+		return 0;
+	return 1 + 2 * value_is_exactly(value, BASE_LABEL) + ((value.base & VALUE_IN_CODE) != 0);
+}
 
 static inline void mix_add(Mix *mix, Value value)
 {
 	mix->name = hash_pair(mix->name, value_key(value));
-	if (value_is_sided(value) && !(mix->sided.base & VALUE_IN_CODE) &&
-	    !value_is_exactly(value, BASE_PAGE))
+	if (value_is_sided(value) && value_precedence(value) > value_precedence(mix->sided))
 		mix->sided = value;
 }
 

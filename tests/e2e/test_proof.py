@@ -110,3 +110,25 @@ def test_mends_can_be_refused(prepare):
     case = prepare("torn-profile")
     result = case.guard(*case.args, "--guard-mend=off", f"--guard-bolt={real_bolt()}")
     assert result.report["outcome"] == "failed" and not (case / "app.out").exists()
+
+
+LOOKALIKES = r"""
+__asm__(".globl opening, closing\nopening: mov $1, %eax\nret\nclosing: nop\n");
+__attribute__((noinline)) long pick(unsigned long x, volatile long *p) {
+  switch ((x & MASK) % 7) {
+  case 0: return p[0] + 1; case 1: return p[1] * 3; case 2: p[2] = 5; return 2; case 3: return p[3] - 9;
+  case 4: p[0] = x; return 7; case 5: return p[1] ^ 77; default: return 0; } }
+int main(int count) { volatile long p[4] = {0}; return pick(count, p); }
+"""
+
+
+def test_a_mask_that_looks_like_an_address_and_an_exported_label(prepare):
+    case = prepare("red-zone", 22)
+    (case / "lookalikes.c").write_text(LOOKALIKES)
+    mask = "0x7fffffff"
+    for _ in range(2):
+        case.sh(f"gcc -w -O2 -fno-pie -no-pie -rdynamic -Wl,--emit-relocs -DMASK={mask} lookalikes.c -o app")
+        optimize(case, "-reorder-blocks=reverse", "-jump-tables=move")
+        mask = hex(int(case.sh("nm app.out | awk '$3 == \"pick\" { print $1 }'"), 16) | 7)
+    result = case.guard("verify", "app", "app.out")
+    assert result.returncode == 0 and not result.report["verification"]["unproved"], result.stdout

@@ -181,7 +181,7 @@ void program_ask_version(Program *program, Supervisor *supervisor)
 	enum { PATIENCE_SECONDS = 5, MOST_BYTES = 4096 };
 	if (program->version)
 		return;
-	ChildExit exit;
+	ChildExit exit = {0};
 	char *argv[] = {program->name, "--version", NULL};
 	g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), NESTED_VARIABLE, "1", TRUE);
 	ChildSpec spec = {.program = program->real_path,
