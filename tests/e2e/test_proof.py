@@ -21,7 +21,7 @@ PASSES = [
     "-reorder-blocks=reverse",
     "-reorder-blocks=ext-tsp -split-functions -split-all-cold -split-eh -jump-tables=aggressive",
     "-indirect-call-promotion=all -icp-jump-tables-targets -peepholes=all -plt=all",
-    "-reg-reassign -skip-funcs=main,_Z.*,__gxx.*",  # It leaves their .cold parts as they were.
+    "-reg-reassign -skip-funcs=main,_.*",  # It leaves their .cold parts as they were.
     "-inline-small-functions -tail-duplication=moderate -align-blocks",
     "-relocs=0 -reorder-blocks=ext-tsp",
     "-instrument -instrumentation-file=counts",

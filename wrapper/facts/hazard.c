@@ -113,6 +113,10 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 {
 	const Hazard *hazard = finding->hazard;
 	const Position *position = &failure->position;
+	/* A pasted log does not say whether LLVM's fatal error ended in an exit or in an abort. */
+	if (g_str_has_prefix(failure->message, "LLVM ERROR") &&
+	    (hazard->kinds & 1U << KIND_ERROR) && log_fits(hazard, failure))
+		return FITS_LOG;
 	if (!(hazard->kinds & 1U << failure->kind) && !g_str_equal(failure->headline, hazard->id) &&
 	    g_strcmp0(failure->headline, hazard->defect) != 0)
 		return 0;
