@@ -436,6 +436,9 @@ Event execute_until_event(Walk *walk, State *state, Side side, Point point)
 	locate(&step, point.address - !(point.has_jumped || point.is_entry));
 
 	for (unsigned jumps = 0; jumps < MOST_JUMPS && walk->work_left > 0;) {
+		if (step.point.has_jumped && side == SIDE_INPUT &&
+		    leaving_is_unreachable(walk, walk->last_jump[side], step.point.address))
+			return (Event){EVENT_END, .address = walk->last_jump[side]};
 		if (step.point.has_jumped)
 			step.point.address = leaving_target(walk, side, step.point.address);
 		uint64_t address = step.point.address;

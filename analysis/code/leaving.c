@@ -67,3 +67,13 @@ uint64_t leaving_by_falling(const Walk *walk, const State *state, Side side, Poi
 		       ? routine->address
 		       : 0;
 }
+
+bool leaving_is_unreachable(const Walk *walk, uint64_t jump, uint64_t target)
+{
+	const Image *image = walk_image(walk, SIDE_INPUT);
+	const Routine *own = walk->function->routines[SIDE_INPUT];
+	const Routine *routine =
+		jump - own->address < own->size ? own : image_routine_at(image, jump);
+	return routine && target == routine->address + routine->size &&
+	       !image_routine_at(image, target);
+}

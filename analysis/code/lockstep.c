@@ -124,8 +124,18 @@ static bool find_detour(Walk *walk, const Event *input, Point *point)
 	if (is_transfer(input))
 		return calls_step_in(walk, input, point);
 	*point = input->next;
-	return input->kind == EVENT_BRANCH && past_jumps(walk, input->instruction->target) ==
-						      past_jumps(walk, input->next.address);
+	if (input->kind != EVENT_BRANCH)
+		return false;
+	uint64_t target = input->instruction->target;
+	const Instruction *next = code_reader_at(walk->readers[SIDE_INPUT], point->address);
+	if (next && next->kind == INSTRUCTION_JUMP &&
+	    leaving_is_unreachable(walk, next->address, next->target)) {
+		walk->last_jump[SIDE_INPUT] = input->address;
+		*point = (Point){target, point->inlining, .has_jumped = true};
+		return true;
+	}
+	return leaving_is_unreachable(walk, input->address, target) ||
+	       past_jumps(walk, target) == past_jumps(walk, input->next.address);
 }
 
 /* Returns whether the two events are the same, and the walk goes on from them. */

@@ -104,13 +104,13 @@ static void scan(Walk *walk, const Routine *routine, bool follows_fragments)
 	}
 }
 
-/* Read from our table, the entries of the next function's fall a little short of it: into ours. */
-static void scan_neighbours(Walk *walk, const Routine *routine)
+/* Read from our table, the entries of the next function's fall short by our table's size. */
+static void scan_neighbours(Walk *walk, const Routine *routine, uint64_t reach)
 {
 	const GArray *all = walk_image(walk, SIDE_INPUT)->routines;
 	const Routine *end = &g_array_index(all, Routine, all->len);
 	for (const Routine *next = routine + 1;
-	     next < end && next->address - routine->address < routine->size + NEIGHBOURHOOD; next++)
+	     next < end && next->address - routine->address < routine->size + reach; next++)
 		scan(walk, next, false);
 }
 
@@ -161,9 +161,12 @@ TablePair tables_pair(Walk *walk, uint64_t jump, uint64_t input, uint64_t output
 	const Routine *own = walk->function->routines[SIDE_INPUT];
 	scan(walk, own, true);
 	scan(walk, image_routine_at(walk_image(walk, SIDE_INPUT), jump), true);
-	if (table.entry_size < WHOLE)
-		scan_neighbours(walk, own);
 	table.count = count_entries(walk, &table);
+	if (table.entry_size < WHOLE) {
+		scan_neighbours(walk, own,
+				NEIGHBOURHOOD + (uint64_t)table.count * table.entry_size);
+		table.count = count_entries(walk, &table);
+	}
 	g_hash_table_insert(walk->tables->counts, GSIZE_TO_POINTER(input),
 			    GUINT_TO_POINTER(table.count));
 	return table;

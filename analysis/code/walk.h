@@ -125,6 +125,8 @@ uint64_t address_past_stubs(const Walk *walk, Side side, uint64_t address);
 bool leaving_is_tail_call(const Walk *walk, Side side, Point point);
 /* A jump to just past another function's first no-ops is one to that function. */
 uint64_t leaving_target(const Walk *walk, Side side, uint64_t target);
+/* A compiler points a jump that cannot happen at the padding after its function. Of the input. */
+bool leaving_is_unreachable(const Walk *walk, uint64_t jump, uint64_t target);
 /* The function into which assembly falls from the end of its own, or 0. */
 uint64_t leaving_by_falling(const Walk *walk, const State *state, Side side, Point end);
 

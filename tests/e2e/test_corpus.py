@@ -196,8 +196,8 @@ def test_cpython(prepare):
 @pytest.mark.slow
 def test_two_culprits_among_2000(prepare):
     report = prepare("many-functions").rescue(TEST).report
-    assert changes(report) == skip("f613", "f1488")
-    assert [fault["functions"] for fault in report["faults"]] == [["f613", "f1488"]]
+    assert changes(report) == skip("f1488", "f613")
+    assert [fault["functions"] for fault in report["faults"]] == [["f1488", "f613"]]
 
 
 def test_a_miscompiled_function_is_blamed_and_not_its_short_jumping_caller(prepare):

@@ -29,7 +29,7 @@ PASSES = [
 
 
 def optimize(case, *flags):
-    result = case.bare("app", "-o", "app.out", *flags)
+    result = case.run("timeout", "-s", "KILL", "300", real_bolt(case.version), "app", "-o", "app.out", *flags)
     assert result.returncode == 0, result.stderr
 
 

@@ -144,9 +144,59 @@ static bool report_other_personality(const Subject *subject, const GArray *entri
 	return false;
 }
 
+static bool read_cfa_rule(const Subject *subject, Side side, uint64_t address, Rule *rule)
+{
+	FrameEntry entry;
+	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	if (!frame_tables_find(frames_of(subject, side), FRAMES_AT_RUN_TIME, address, &entry) ||
+	    frame_rules_read(&entry, subject->comparison->pairing->images[side]->machine, rows) !=
+		    RULES_READ)
+		return false;
+	guint row = rows->len - 1;
+	while (row && g_array_index(rows, FrameRow, row).address > address)
+		row--;
+	*rule = g_array_index(rows, FrameRow, row).cfa;
+	return true;
+}
+
+static bool has_rewritten_parent(const Pairing *pairing, const Routine *fragment)
+{
+	for (guint i = 0; i < pairing->functions->len; i++) {
+		const FunctionPair *pair = pairing_function(pairing, i);
+		const Routine *routine = pair->routines[SIDE_INPUT];
+		if (pair->is_rewritten && !routine->is_fragment &&
+		    routine->family == fragment->family)
+			return true;
+	}
+	return false;
+}
+
+/* No walk leads into the fragment of a function that stayed, and its frame cannot have changed. */
+static void check_lone_fragment(const Subject *subject)
+{
+	const Routine *own = subject->work->function->routines[SIDE_INPUT];
+	const GArray *matches = subject->work->proof->matches;
+	if (!own->is_fragment || !matches || !matches->len)
+		return;
+	const uint64_t *at = g_array_index(matches, Match, 0).addresses;
+	Rule before = {0}, after = {0};
+	if (at[SIDE_INPUT] - own->address < own->size &&
+	    read_cfa_rule(subject, SIDE_INPUT, at[SIDE_INPUT], &before) &&
+	    read_cfa_rule(subject, SIDE_OUTPUT, at[SIDE_OUTPUT], &after) &&
+	    (before.number != after.number || before.reg != after.reg) &&
+	    !has_rewritten_parent(subject->comparison->pairing, own))
+		comparison_report_at(subject->comparison,
+				     (Spot){"unwind-rules",
+					    LEVEL_ERROR,
+					    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
+					    .function = subject->work->function},
+				     "its unwind rules are those of another frame");
+}
+
 void check_unwind(Comparison *comparison, const FunctionWork *work)
 {
 	Subject subject = {comparison, .work = work};
+	check_lone_fragment(&subject);
 	if (!frame_find_original(comparison->pairing->images[SIDE_INPUT],
 				 frames_of(&subject, SIDE_INPUT),
 				 work->function->routines[SIDE_INPUT], &subject.original,
