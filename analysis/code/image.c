@@ -220,7 +220,8 @@ static bool starts_function(const Image *image, const Routine *label)
 	if (!last ||
 	    image_region_at(image, last->address) != image_region_at(image, label->address))
 		return true;
-	return last->address != label->address && (last->size || label->size);
+	return last->address != label->address &&
+	       (last->size || label->size || !is_local(image_symbol(image, label->symbol)));
 }
 
 static void read_routines(Image *image)

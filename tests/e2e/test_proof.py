@@ -132,3 +132,12 @@ def test_a_mask_that_looks_like_an_address_and_an_exported_label(prepare):
         mask = hex(int(case.sh("nm app.out | awk '$3 == \"pick\" { print $1 }'"), 16) | 7)
     result = case.guard("verify", "app", "app.out")
     assert result.returncode == 0 and not result.report["verification"]["unproved"], result.stdout
+
+
+def test_a_library_that_takes_the_address_of_an_exported_label(prepare):
+    case = prepare("red-zone", 22)
+    (case / "lookalikes.c").write_text(LOOKALIKES + "extern char closing[]; char *end(void) { return closing; } char *last = closing;")
+    case.sh("gcc -w -O2 -fPIC -shared -Wl,--emit-relocs,-Bsymbolic -DMASK=15 lookalikes.c -o app")
+    optimize(case, "-reorder-blocks=reverse")
+    result = case.guard("verify", "app", "app.out")
+    assert result.returncode == 0, result.stdout

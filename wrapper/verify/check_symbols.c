@@ -46,16 +46,6 @@ static bool has_same_base(const SymbolPair *pair)
 		(before == SHN_ABS) == (after == SHN_ABS));
 }
 
-/* BOLT may take an untyped label for the start of a function, and move it as one. */
-static bool has_become_a_function(const SymbolPair *pair)
-{
-	const Image *output = pair->comparison->pairing->images[SIDE_OUTPUT];
-	const Routine *routine = image_routine_at(output, pair->after->st_value);
-	return GELF_ST_TYPE(pair->before->st_info) == STT_NOTYPE && routine &&
-	       routine->address == pair->after->st_value &&
-	       g_str_equal(image_symbol(output, routine->symbol)->name, pair->name);
-}
-
 static void compare_code(const SymbolPair *pair, const FunctionPair *function)
 {
 	const Pairing *pairing = pair->comparison->pairing;
@@ -70,7 +60,7 @@ static void compare_code(const SymbolPair *pair, const FunctionPair *function)
 		entry ? after == entry->addresses[SIDE_OUTPUT]
 		      : function->is_rewritten && holder &&
 				holder->routines[SIDE_OUTPUT] == function->routines[SIDE_OUTPUT];
-	if (!follows && !(may_stay && after == before) && !has_become_a_function(pair)) {
+	if (!follows && !(may_stay && after == before)) {
 		report(pair, "symbol-value", LEVEL_ERROR, "does not name its function's new place",
 		       before, after);
 		return;
