@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "analysis/dwarf_line_copy.h"
-#include "analysis/elf_decompress.h"
+#include "analysis/elf_file.h"
 #include "mend/mend.h"
 
 static bool find(const Inputs *inputs, Flaw *flaw)
@@ -20,14 +20,12 @@ static bool find(const Inputs *inputs, Flaw *flaw)
 
 static bool write_copy(const char *source, const char *copy, GError **error)
 {
-	g_autoptr(ElfFile) file = elf_file_open(source, error);
-	if (!file)
+	if (!decompression_mend.write(source, copy, error))
 		return false;
-	int fd = open(copy, O_WRONLY | O_CREAT | O_CLOEXEC, 0700);
+	int fd = open(copy, O_WRONLY | O_CLOEXEC);
 	if (fd < 0)
 		return elf_fail_errno(error);
-	bool written = elf_write_decompressed(file, fd, error) &&
-		       dwarf_replace_line_tables(copy, fd, error);
+	bool written = dwarf_replace_line_tables(copy, fd, error);
 	close(fd);
 	return written;
 }
