@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/elf_decompress.h"
+#include "analysis/elf_relaxed.h"
 
 GArray *elf_dynamic_entries(const ElfFile *file)
 {
@@ -150,6 +151,7 @@ ElfFacts *elf_facts_read(const ElfFile *file)
 	facts->parted_got_loads = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	if (facts->machine == EM_RISCV)
 		read_parted_got_loads(file, facts->parted_got_loads);
+	facts->relaxed_loads = elf_relaxed_loads(file);
 	read_type_and_dynamic(file, facts);
 	read_compilers(file, facts->compilers);
 	for (size_t i = 0; i < file->section_count; i++)
@@ -163,5 +165,6 @@ void elf_facts_free(ElfFacts *facts)
 	g_ptr_array_unref(facts->dwarf5_sections);
 	g_ptr_array_unref(facts->compilers);
 	g_array_unref(facts->parted_got_loads);
+	g_array_unref(facts->relaxed_loads);
 	g_free(facts);
 }

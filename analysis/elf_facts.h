@@ -24,6 +24,7 @@ typedef struct {
 	GPtrArray *compilers;
 	/* RISC-V: the address of each AUIPC for the GOT whose load is not the next instruction. */
 	GArray *parted_got_loads;
+	GArray *relaxed_loads; /* RelaxedLoad */
 } ElfFacts;
 
 ElfFacts *elf_facts_read(const ElfFile *file);

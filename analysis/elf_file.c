@@ -200,6 +200,14 @@ GArray *elf_symbols(const ElfFile *file, uint32_t table_type)
 	return symbols;
 }
 
+bool elf_symbol_is_stub(const ElfFile *file, const ElfSymbol *entry)
+{
+	size_t index = entry->symbol.st_shndx;
+	const char *section = index < file->section_count ? file->sections[index].name : "";
+	return g_str_has_prefix(section, ".plt") || g_str_equal(section, ".iplt") ||
+	       g_str_has_suffix(entry->name, "$thunk");
+}
+
 bool elf_is_native64(const ElfFile *file)
 {
 	int order = G_BYTE_ORDER == G_LITTLE_ENDIAN ? ELFDATA2LSB : ELFDATA2MSB;

@@ -57,6 +57,9 @@ static inline bool elf_symbol_is_function(const ElfSymbol *entry)
 	return (type == STT_FUNC || type == STT_GNU_IFUNC) && entry->symbol.st_shndx != SHN_UNDEF;
 }
 
+/* Whether the linker made it: an entry of a PLT, or one of mold's range thunks. */
+bool elf_symbol_is_stub(const ElfFile *file, const ElfSymbol *entry);
+
 /* Whether the headers can be edited as this machine's Elf64 structures. */
 bool elf_is_native64(const ElfFile *file);
 

@@ -109,6 +109,8 @@ ElfFunctions *elf_functions_read(const ElfFile *file)
 		const PlacedSymbol *symbol = &g_array_index(placed, PlacedSymbol, i);
 		const char *name = symbol->entry->name;
 		ElfFunction *function = function_for(file, functions->all, &symbol->entry->symbol);
+		if (function)
+			function->is_stub |= elf_symbol_is_stub(file, symbol->entry);
 		if (!is_local(symbol->entry)) {
 			add_name(functions, function, g_strdup(name));
 			continue;

@@ -8,6 +8,7 @@ typedef struct {
 	uint64_t address;
 	uint64_t size;
 	bool frame_pointer;
+	bool is_stub;
 	bool address_taken;
 	bool has_twin;	     /* Another function whose address is taken has the same code. */
 	bool pointed_inside; /* A dynamic relocation holds the address of one of its labels. */

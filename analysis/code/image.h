@@ -73,6 +73,11 @@ static inline const ElfSymbol *image_symbol(const Image *image, guint index)
 	return &g_array_index(image->symbols, ElfSymbol, index);
 }
 
+static inline bool image_is_stub(const Image *image, const Routine *routine)
+{
+	return elf_symbol_is_stub(image->file, image_symbol(image, routine->symbol));
+}
+
 /* An untyped name in code. Outside any function, BOLT takes it for one. */
 bool image_symbol_is_label(const Image *image, const ElfSymbol *entry);
 

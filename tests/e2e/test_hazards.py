@@ -39,6 +39,8 @@ FORESEEN = [
     ("red-zone", "gcc -shared -fPIC -nostartfiles -Wl,-q main.c -o app", "-instrument", "instrument-no-finalizer", ""),
     ("go-runtime", "", "", "go-runtime", "Go is not supported"),
     ("riscv-got", "", "", "riscv-got", "survey"),
+    ("mold-aarch64-plt 15", "", "", "linker-stubs", "labs$pltgot"),
+    ("mold-aarch64-plt 15", "", "", "relaxed-got-loads", "_start"),
     ("cold-parent", "", "", "cold-fragments", "measure.cold"),
     ("aarch64-flags", "", "-inline-all", "aarch64-inlining", ""),
     ("cross-instrument 16", AARCH64_DEBUG, "-update-debug-sections", "aarch64-line-strings", ""),

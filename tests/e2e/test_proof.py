@@ -5,7 +5,7 @@ import xml.etree.ElementTree as xml
 import pytest
 from support import blamed, changes, real_bolt
 
-# Case, versions, the most runs on the first.
+# Case, versions, the most runs.
 SILENT = [
     ("red-zone", (22, 19, 16, 15), 4),
     ("folded-addresses", (19, 22, 16, 15), 4),
@@ -34,7 +34,7 @@ def optimize(case, *flags):
 
 
 @pytest.mark.parametrize("name, version, most_runs", [
-    pytest.param(name, version, None if index else runs, id=f"{name}-{version}", marks=[pytest.mark.slow] * bool(index))
+    pytest.param(name, version, runs, id=f"{name}-{version}", marks=[pytest.mark.slow] * bool(index))
     for name, versions, runs in SILENT for index, version in enumerate(versions)])
 def test_a_silent_fault_is_repaired(prepare, name, version, most_runs):
     report = prepare(name, version).rescue("--guard-jobs=2").report

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/elf_orphans.h"
+#include "analysis/elf_relaxed.h"
 #include "bolt/function_names.h"
 #include "bolt/spelling.h"
 
@@ -116,6 +117,11 @@ static bool keeps_frame_pointer(const ElfFunction *function, const void *data G_
 	       !strstr(elf_function_name(function), "__do_global_dtors_aux");
 }
 
+static bool is_stub(const ElfFunction *function, const void *data G_GNUC_UNUSED)
+{
+	return function->is_stub;
+}
+
 static bool is_named_with(const ElfFunction *function, const void *part)
 {
 	return strstr(elf_function_name(function), part) != NULL;
@@ -166,6 +172,24 @@ bool has_parted_got_loads(const Inputs *inputs, Finding *finding)
 		g_hash_table_add(holders, elf_function_at(inputs->functions,
 							  g_array_index(places, uint64_t, i)));
 	return found_functions(inputs, finding, is_in_set, holders);
+}
+
+bool has_relaxed_loads(const Inputs *inputs, Finding *finding)
+{
+	if (!inputs->elf || !inputs->functions)
+		return false;
+	const GArray *loads = inputs->elf->relaxed_loads;
+	g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < loads->len; i++)
+		g_hash_table_add(holders,
+				 elf_function_at(inputs->functions,
+						 g_array_index(loads, RelaxedLoad, i).address));
+	return found_functions(inputs, finding, is_in_set, holders);
+}
+
+bool has_named_stubs(const Inputs *inputs, Finding *finding)
+{
+	return found_functions(inputs, finding, is_stub, NULL);
 }
 
 bool has_rc4_options(const Inputs *inputs, Finding *finding)

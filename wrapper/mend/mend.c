@@ -1,7 +1,7 @@
 #include "mend/mend.h"
 
 static const Mend *const mends[] = {&decompression_mend, &line_tables_mend, &profile_mend,
-				    &profile_keys_mend, &cold_parent_mend};
+				    &profile_keys_mend,	 &cold_parent_mend, &relaxed_loads_mend};
 
 const Mend *mend_named(const char *id)
 {

@@ -19,7 +19,7 @@ typedef struct {
 } Mend;
 
 extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_keys_mend,
-	cold_parent_mend;
+	cold_parent_mend, relaxed_loads_mend;
 
 /* NULL for an id that this release does not have. */
 const Mend *mend_named(const char *id);

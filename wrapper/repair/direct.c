@@ -24,8 +24,8 @@ static void add_lead(Policy *policy, GArray *leads, const Route *route, const Fa
 	seen.failure = (Failure *)failure;
 	Fault *fault = diagnosis_add_fault(diagnosis, &seen, route_last_fault(route));
 	Occasion occasion = {diagnosis, fault, .runs = scheduler_runs_left(diagnosis->scheduler)};
-	Lead lead = {fault,
-		     policy_proposals(policy, &(Proposer){.propose = propose_directly}, &occasion)};
+	Lead lead = {fault, policy_proposals(policy, &(Proposer){propose_directly, NAMES_DEFECTS},
+					     &occasion)};
 	if (lead.proposals->len)
 		g_array_append_val(leads, lead);
 	else

@@ -37,6 +37,7 @@ typedef enum {
 	SECURES = 1 << 0,	/* Is asked for a first remedy. */
 	REFINES = 1 << 1,	/* Is asked for a better one. */
 	NEEDS_MINIMAL = 1 << 2, /* The fault's flags are made minimal first. */
+	NAMES_DEFECTS = 1 << 3, /* It skips what the checks faulted, whatever the profile says. */
 } ProposerTraits;
 
 typedef void ProposeFunction(Occasion *occasion);

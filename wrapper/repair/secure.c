@@ -26,9 +26,8 @@ GArray *policy_proposals(Policy *policy, const Proposer *proposer, Occasion *occ
 		bool is_too_soon = loss.cost.demands_lost && !policy->may_undo_demands;
 		policy->has_spared_demands |= is_too_soon;
 		/* Defects name only the wrong ones, and the rest are still rewritten. */
-		const Verification *seen = proposer->propose == propose_directly
-						   ? occasion->fault->verification
-						   : NULL;
+		const Verification *seen =
+			(proposer->traits & NAMES_DEFECTS) ? occasion->fault->verification : NULL;
 		bool leaves_some = seen && loss.cost.skipped - occasion->fault->plan->skipped->len <
 						   seen->rewritten;
 		if ((loss.skips_everything && !leaves_some) || is_too_soon)

@@ -37,9 +37,11 @@ static void note_proof(Comparison *comparison, const FunctionPair *function, con
 		return;
 
 	const uint64_t *at = proof->place.addresses;
+	bool is_stub = image_is_stub(comparison->pairing->images[SIDE_INPUT],
+				     function->routines[SIDE_INPUT]);
 	comparison->check = &(Check){.id = topics[proof->topic]};
 	comparison_report_at(comparison,
-			     (Spot){topics[proof->topic],
+			     (Spot){is_stub ? "plt-stub" : topics[proof->topic],
 				    LEVEL_ERROR,
 				    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
 				    .function = function},

@@ -92,12 +92,6 @@ static void check_moved_stub(PointerCheck *check, const FunctionPair *stub)
 		slots[SIDE_INPUT].value);
 }
 
-static bool is_stub(const Image *image, const Routine *routine)
-{
-	const char *section = image_region_at(image, routine->address)->section->name;
-	return g_str_has_prefix(section, ".plt") || g_str_equal(section, ".iplt");
-}
-
 void pointers_check_old_copies(PointerCheck *check)
 {
 	bool is_given_up = pairing_has_flag(check->pairing, "use-old-text") ||
@@ -105,7 +99,7 @@ void pointers_check_old_copies(PointerCheck *check)
 	for (guint i = 0; i < check->pairing->functions->len; i++) {
 		const FunctionPair *function = pairing_function(check->pairing, i);
 		if (function->is_rewritten && check->input->machine &&
-		    is_stub(check->input, function->routines[SIDE_INPUT]))
+		    image_is_stub(check->input, function->routines[SIDE_INPUT]))
 			check_moved_stub(check, function);
 		if (!function_has_moved(function) && function->routines[SIDE_OUTPUT])
 			continue;
