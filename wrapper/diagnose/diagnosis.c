@@ -73,6 +73,17 @@ static bool has_lost_its_flags(const Finding *finding, const Plan *plan)
 	return finding->flags->len > 0;
 }
 
+/* A hazard that says nothing of how it shows may be behind any error, and behind no warning. */
+static bool shows_otherwise(const Hazard *hazard, const Fault *fault)
+{
+	const char *kind = fault->failure->headline;
+	const Defect *defect = fault->verification && !fault->failure->by_test
+				       ? verification_first_fault(fault->verification, kind, NULL)
+				       : NULL;
+	return defect && !hazard_names_defect(hazard, kind) &&
+	       (hazard->defect || defect->level != LEVEL_ERROR);
+}
+
 GPtrArray *diagnosis_suspects(const Diagnosis *diagnosis, const Fault *fault)
 {
 	const Session *session = diagnosis->session;
@@ -84,9 +95,12 @@ GPtrArray *diagnosis_suspects(const Diagnosis *diagnosis, const Fault *fault)
 			g_ptr_array_remove(findings, (gpointer)earlier->finding);
 
 	/* Nor can flags that an earlier remedy has dropped. */
-	for (guint i = findings->len; i-- > 0;)
-		if (has_lost_its_flags(findings->pdata[i], fault->plan))
+	for (guint i = findings->len; i-- > 0;) {
+		const Finding *finding = findings->pdata[i];
+		if (has_lost_its_flags(finding, fault->plan) ||
+		    shows_otherwise(finding->hazard, fault))
 			g_ptr_array_remove_index(findings, i);
+	}
 	return findings;
 }
 

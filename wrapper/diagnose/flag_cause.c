@@ -213,6 +213,18 @@ void flag_cause_prefetch(const Diagnosis *diagnosis, Fault *fault)
 		scheduler_prefetch(diagnosis->scheduler, trial_for_flags(&prober, hint));
 }
 
+/* Defects of one kind can have several causes, and the one that is shown must have this one. */
+static void choose_example(Fault *fault, const Trial *with_cause)
+{
+	if (!fault->verification || !with_cause->verification)
+		return;
+	const char *kind = fault->failure->headline;
+	g_autoptr(Strings) functions = verification_functions(with_cause->verification, kind);
+	const Defect *example = verification_first_fault(fault->verification, kind, functions);
+	if (example)
+		text_set(&fault->failure->message, example->message);
+}
+
 /* Most defects that the checks find come of the flags that a known fault names, or of none. */
 static bool take_hint(const Diagnosis *diagnosis, Fault *fault)
 {
@@ -229,6 +241,7 @@ static bool take_hint(const Diagnosis *diagnosis, Fault *fault)
 		is_cheap && hint->len ? search_minimize(&prober.oracle, hint) : g_array_ref(hint);
 	g_ptr_array_unref(fault->flags);
 	fault->flags = flags_of(fault, cause);
+	choose_example(fault, trial_for_flags(&prober, cause));
 	fault->minimal = (is_cheap || !cause->len) && !prober.oracle.stopped;
 	diagnosis_name_fault(diagnosis, fault);
 	return true;

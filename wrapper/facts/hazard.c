@@ -117,8 +117,8 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 	if (g_str_has_prefix(failure->message, "LLVM ERROR") &&
 	    (hazard->kinds & 1U << KIND_ERROR) && log_fits(hazard, failure))
 		return FITS_LOG;
-	if (!(hazard->kinds & 1U << failure->kind) && !g_str_equal(failure->headline, hazard->id) &&
-	    g_strcmp0(failure->headline, hazard->defect) != 0)
+	if (!(hazard->kinds & 1U << failure->kind) &&
+	    !hazard_names_defect(hazard, failure->headline))
 		return 0;
 	if (log_fits(hazard, failure) ||
 	    (failure->kind == KIND_BAD_OUTPUT &&

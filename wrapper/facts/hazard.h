@@ -49,6 +49,11 @@ const Hazard *hazard_table(size_t *count);
 /* NULL when there is none. */
 const Hazard *hazard_named(const char *id);
 
+static inline bool hazard_names_defect(const Hazard *hazard, const char *kind)
+{
+	return g_strcmp0(kind, hazard->id) == 0 || g_strcmp0(kind, hazard->defect) == 0;
+}
+
 /* Whether the hazard stops BOLT, and a mend of an input cures it. */
 bool hazard_can_be_forestalled(const Hazard *hazard);
 /* Whether such a one may apply, as far as the flags and the version tell. */

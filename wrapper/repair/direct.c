@@ -113,18 +113,20 @@ Route *policy_secure_directly(Policy *policy, const Route *route)
 {
 	g_autoptr(GArray) leads = list_leads(policy, route);
 	Route *verified = NULL;
+	bool have_helped = false;
 	while (leads->len) {
 		g_autoptr(Route) next = route_with(policy, route, leads);
 		if (next->trial->state != TRIAL_DONE)
 			break;
 		if (!weed(leads, next->trial))
 			continue;
+		have_helped = true;
 		verified = policy_secure(policy, next);
 		break;
 	}
 
 	/* What does not come again was cured by luck. */
-	for (guint i = 0; verified && i < leads->len; i++) {
+	for (guint i = 0; have_helped && i < leads->len; i++) {
 		note_cure(policy, &g_array_index(leads, Lead, i));
 		if (g_array_index(leads, Lead, i).fault->flaky)
 			g_clear_pointer(&verified, route_unref);

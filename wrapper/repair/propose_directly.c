@@ -1,4 +1,5 @@
 /* The remedy that a defect or a known fault names, which needs no search. */
+#include "bolt/spelling.h"
 #include "mend/output.h"
 #include "repair/proposer.h"
 
@@ -30,16 +31,29 @@ static void propose_cure_of(Occasion *occasion, const Finding *finding)
 			(Proposal){.changes = changes_of(change_skipping(finding->functions))});
 }
 
+/* What is not wrong in some functions alone takes the flag. */
+static void propose_less_of(Occasion *occasion, const Argument *flag)
+{
+	const Session *session = occasion->diagnosis->session;
+	if ((flag->traits & KEEPS_DEBUG_INFO) ||
+	    !arguments_contain(occasion->fault->plan->arguments, flag))
+		return;
+	const char *weaker = spelling_weaker(flag, session->bolt->major);
+	if (weaker)
+		occasion_propose(occasion, (Proposal){.changes = changes_of(change_replacing(
+							      session->command, flag, weaker))});
+	occasion_propose(occasion, (Proposal){.changes = changes_of(change_dropping(flag))});
+}
+
 /* A defect fits every hazard of a bad output a little, and only its own enough for a cure. */
 static bool is_about(const Finding *finding, const Failure *failure)
 {
-	const Hazard *hazard = finding->hazard;
-	return failure->kind != KIND_BAD_OUTPUT || g_strcmp0(failure->headline, hazard->id) == 0 ||
-	       g_strcmp0(failure->headline, hazard->defect) == 0;
+	return failure->kind != KIND_BAD_OUTPUT ||
+	       hazard_names_defect(finding->hazard, failure->headline);
 }
 
 /* Some faults cannot be foreseen, and BOLT's error alone names them. */
-static void propose_known_cure(Occasion *occasion)
+static void propose_known_cure(Occasion *occasion, bool is_local)
 {
 	const Session *session = occasion->diagnosis->session;
 	const Failure *failure = occasion->fault->failure;
@@ -50,8 +64,13 @@ static void propose_known_cure(Occasion *occasion)
 		findings = hazards_suspect(failure, session->command, session->bolt->major,
 					   session->facts->machine);
 	}
-	if (findings->len && is_about(findings->pdata[0], failure))
-		propose_cure_of(occasion, findings->pdata[0]);
+	const Finding *finding = findings->len ? findings->pdata[0] : NULL;
+	if (!finding || !is_about(finding, failure))
+		return;
+
+	propose_cure_of(occasion, finding);
+	if (!is_local && finding->flags->len == 1)
+		propose_less_of(occasion, finding->flags->pdata[0]);
 }
 
 void propose_directly(Occasion *occasion)
@@ -65,7 +84,8 @@ void propose_directly(Occasion *occasion)
 		occasion_propose(occasion, (Proposal){.changes = changes_of(change_mending_output(
 							      mend->id, mend->cure))});
 
-	propose_known_cure(occasion);
+	bool is_local = !kind || verification_is_local(fault->verification, kind);
+	propose_known_cure(occasion, is_local);
 
 	g_autoptr(Strings) named =
 		kind ? verification_functions(fault->verification, kind) : strings_new();

@@ -8,7 +8,7 @@
 #define NEGLIGIBLE_STAKE 0.001
 #define MEGABYTES_PER_PERCENT 100.0
 
-enum { RUNS_TO_SHARPEN = 30 };
+enum { RUNS_TO_SHARPEN = 30, MOST_FLAGS_UNSHARPENED = 2 };
 
 static Route *refine_from(Policy *policy, Route *route, guint first, double share);
 
@@ -132,7 +132,8 @@ static Route *sharpen_causes(Policy *policy, Route *route, guint first)
 		Fault *fault = route_step(route, i)->fault;
 		if (fault->flaky)
 			continue;
-		if (!fault->is_directed || fault->seconds <= CHEAP_SECONDS ||
+		if (!fault->is_directed || fault->flags->len > MOST_FLAGS_UNSHARPENED ||
+		    fault->seconds <= CHEAP_SECONDS ||
 		    runs_worth(policy, route_stake(route, i, policy->diagnosis)) > CANDIDATE_RUNS)
 			flag_cause_sharpen(policy->diagnosis, fault);
 		if (!fault->flaky)

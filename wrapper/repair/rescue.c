@@ -22,19 +22,24 @@ static Route *search_from(Policy *policy, Route *route)
 	return policy_refine(policy, verified);
 }
 
+static const Argument *debug_flag_of(const Fault *fault)
+{
+	for (guint i = 0; i < fault->flags->len; i++)
+		if (((const Argument *)fault->flags->pdata[i])->traits & KEEPS_DEBUG_INFO)
+			return fault->flags->pdata[i];
+	return NULL;
+}
+
 /* NULL unless the fault needs -update-debug-sections. */
 static Route *search_without_debug_info(Policy *policy, const Plan *plan, Fault *fault)
 {
-	for (guint i = 0; i < fault->flags->len; i++) {
-		const Argument *flag = fault->flags->pdata[i];
-		if (!(flag->traits & KEEPS_DEBUG_INFO))
-			continue;
-		g_autoptr(Plan) start = plan_with_one(plan, change_dropping(flag));
-		g_autoptr(Route) route = route_new(start, fault);
-		route_run(route, policy->diagnosis, NULL, 0);
-		return search_from(policy, route);
-	}
-	return NULL;
+	const Argument *flag = debug_flag_of(fault);
+	if (!flag)
+		return NULL;
+	g_autoptr(Plan) start = plan_with_one(plan, change_dropping(flag));
+	g_autoptr(Route) route = route_new(start, fault);
+	route_run(route, policy->diagnosis, NULL, 0);
+	return search_from(policy, route);
 }
 
 /* From the start, since some of the remedies on the way were needed only for debug info. */
@@ -42,7 +47,12 @@ static Route *give_up_debug_info(Policy *policy, const Plan *own)
 {
 	Scheduler *scheduler = policy->diagnosis->scheduler;
 	scheduler_allow_runs(scheduler, MAX(scheduler_runs_left(scheduler), LAST_RESORT_RUNS));
-	return search_without_debug_info(policy, own, policy->dead_ends->pdata[0]);
+
+	/* The deepest may be flaky, and blame nothing. */
+	for (guint i = 0; i < policy->dead_ends->len; i++)
+		if (debug_flag_of(policy->dead_ends->pdata[i]))
+			return search_without_debug_info(policy, own, policy->dead_ends->pdata[i]);
+	return NULL;
 }
 
 /* The dead ends are open again, since there are more remedies. */

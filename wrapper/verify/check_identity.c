@@ -238,7 +238,7 @@ static void warn_of_the_rest(const Identities *identities)
 	}
 	if (example[0])
 		comparison_report(
-			identities->comparison, "folded-address-taken", LEVEL_WARNING,
+			identities->comparison, "folded-identity", LEVEL_WARNING,
 			"%u functions whose addresses are taken now share them, such as %s "
 			"and %s; nothing was seen to tell them apart",
 			total, name_of(identities, example[0]), name_of(identities, example[1]));

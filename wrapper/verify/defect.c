@@ -112,14 +112,37 @@ static bool unproved_are_faults(const Verification *verification, const char *ki
 	       (!kind || g_str_equal(kind, UNPROVED_KIND));
 }
 
-static Failure *failure_of_kind(const Verification *verification, const char *kind)
+const Defect *verification_first_fault(const Verification *verification, const char *kind,
+				       const Strings *functions)
 {
+	g_autoptr(GHashTable) among = functions ? strings_as_set(functions) : NULL;
 	for (guint i = 0; i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
 		if (defect_is_fault(defect, verification->level) &&
-		    (!kind || g_str_equal(defect->kind, kind)))
-			return failure_of_output(defect->kind, defect->message);
+		    (!kind || g_str_equal(defect->kind, kind)) &&
+		    (!among ||
+		     (defect->function && g_hash_table_contains(among, defect->function))))
+			return defect;
 	}
+	return NULL;
+}
+
+bool verification_is_local(const Verification *verification, const char *kind)
+{
+	for (guint i = 0; i < verification->defects->len; i++) {
+		const Defect *defect = verification_defect(verification, i);
+		if (!defect->function && defect_is_fault(defect, verification->level) &&
+		    g_str_equal(defect->kind, kind))
+			return false;
+	}
+	return true;
+}
+
+static Failure *failure_of_kind(const Verification *verification, const char *kind)
+{
+	const Defect *defect = verification_first_fault(verification, kind, NULL);
+	if (defect)
+		return failure_of_output(defect->kind, defect->message);
 	if (!unproved_are_faults(verification, kind))
 		return NULL;
 

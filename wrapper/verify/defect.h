@@ -55,6 +55,14 @@ bool defect_is_fault(const Defect *defect, VerifyLevel level);
 
 unsigned verification_count(const Verification *verification, Level level);
 
+/* The first fault of a kind that is in one of the functions, or NULL. Either may be NULL for any.
+ */
+const Defect *verification_first_fault(const Verification *verification, const char *kind,
+				       const Strings *functions);
+
+/* Whether each fault of a kind is in a function. */
+bool verification_is_local(const Verification *verification, const char *kind);
+
 /* The first fault as a failure, or NULL. One of the sought kind comes first; `sought` may be NULL.
  */
 Failure *verification_failure(const Verification *verification, const Failure *sought);
