@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 300
 # For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
 BOLTGUARD :=
 VARIANTS := static shared
-TABLES := cpython-3.13 proof proof-large strict cpython profiles memory flood formulas
+TABLES := cpython-3.13 proof proof-large growth recheck strict cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=

@@ -128,21 +128,36 @@ static bool arrive(Walker *walker, uint64_t address, uint32_t *place, uint32_t s
 	return true;
 }
 
-static void follow_table(Walker *walker, uint64_t jump, uint32_t state)
+static guint first_edge_from(const Walker *walker, uint64_t address)
 {
 	const Edge *edges = (const Edge *)walker->edges->data;
 	guint low = 0, high = walker->edges->len;
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
-		if (edges[middle].from < jump)
+		if (edges[middle].from < address)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (high = low; high < walker->edges->len && edges[high].from == jump; high++)
+	return low;
+}
+
+static bool never_returns(const Walker *walker, const Instruction *call)
+{
+	guint index = first_edge_from(walker, call->address);
+	const Edge *edge =
+		index < walker->edges->len ? &g_array_index(walker->edges, Edge, index) : NULL;
+	return edge && edge->from == call->address && !edge->to;
+}
+
+static void follow_table(Walker *walker, uint64_t jump, uint32_t state)
+{
+	const Edge *edges = (const Edge *)walker->edges->data;
+	guint low = first_edge_from(walker, jump), high = low;
+	for (; high < walker->edges->len && edges[high].from == jump; high++)
 		go_to(walker, edges[high].to, state);
 	walker->steps += high - low;
-	walker->walk->has_indirect_jump = true;
+	walker->walk->needs_edges = true;
 
 	int32_t stack = frame_walk_state(walker->walk, state)->bases[BASE_STACK];
 	walker->misses_paths |= low == high && stack != -walker->machine->return_address_size;
@@ -229,6 +244,7 @@ static void follow(Walker *walker, uint64_t address, uint32_t state)
 		if (!instruction_falls_through(instruction) || address >= end ||
 		    (instruction->kind == INSTRUCTION_CALL &&
 		     (span_holding(walker->request->image->islands, address) ||
+		      never_returns(walker, instruction) ||
 		      put_off_return(walker, address, state))))
 			return;
 		place += instruction->length;
@@ -286,6 +302,7 @@ static FrameWalk *walk_once(const FrameRequest *request, GHashTable *conflicts,
 			 doubted,
 			 .conflicts = conflicts,
 			 .notes_conflicts = notes_conflicts};
+	walk->needs_edges = !notes_conflicts;
 	FrameState first = frame_state_at_entry(machine);
 	add_state(&walker, &first); /* The index 0 means "not reached". */
 	follow(&walker, request->entry, add_state(&walker, &first));

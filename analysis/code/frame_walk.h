@@ -8,7 +8,7 @@ typedef struct {
 	const Image *image;
 	CodeReader *reader;
 	const ExceptionTables *tables; /* For the landing pads. */
-	const GArray *edges;	       /* Edge: where jumps through tables lead. May be NULL. */
+	const GArray *edges;	       /* Of the proof. May be NULL. */
 	uint64_t entry;
 
 	/*
@@ -26,9 +26,9 @@ typedef struct {
 } FramePart;
 
 typedef struct {
-	GArray *parts;	/* The function's own comes first. */
-	GArray *states; /* FrameState before the instruction. Many instructions share one. */
-	bool has_indirect_jump; /* Without one, the edges make no difference. */
+	GArray *parts;	  /* The function's own comes first. */
+	GArray *states;	  /* FrameState before the instruction. Many instructions share one. */
+	bool needs_edges; /* It has a jump through a table, or paths that meet with two frames. */
 } FrameWalk;
 
 /* NULL when no routine holds the entry, or the function is past the bounds on work. */

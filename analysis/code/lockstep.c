@@ -353,7 +353,10 @@ void lockstep_compare(Walk *walk, State *state, Event input, Event output)
 			walk_reach(walk, state, pair.input.next, pair.output.next);
 			return;
 		}
+		Edge no_return = {pair.output.address, 0};
 		pair.input = execute_until_event(walk, state, SIDE_INPUT, pair.input.next);
 		pair.output = execute_until_event(walk, state, SIDE_OUTPUT, pair.output.next);
+		if (kind == EVENT_CALL && pair.input.kind == EVENT_END)
+			g_array_append_val(walk->proof.edges[SIDE_OUTPUT], no_return);
 	}
 }

@@ -16,7 +16,7 @@ typedef struct {
 } Match;
 
 typedef struct {
-	uint64_t from, to;
+	uint64_t from, to; /* From a call to 0: the input shows that it does not return. */
 } Edge;
 
 typedef struct {

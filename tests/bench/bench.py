@@ -10,6 +10,7 @@ import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,6 +18,7 @@ from pathlib import Path
 CORPUS = Path(__file__).resolve().parents[1] / "corpus"
 PROGRAMS = CORPUS.with_name("programs")
 FILES = ["app", "-o", "app.out", "-data=app.fdata"]
+TEST = "--guard-test=./check {}"
 REPEATS = 3  # For the lines whose target is within a few percent of 1x.
 
 
@@ -203,11 +205,15 @@ def rescue_real_cpython(flags):
           "|---|--:|--:|--:|--:|--:|---|")
     line("default", "4x, 99% kept")
     line("the default again", "", repeats=REPEATS)
-    line("`--guard-mend=off`", "", "--guard-mend=off", cache="off")
+    line("`--guard-verify=strict`", "", "--guard-verify=strict", cache="off")
+    line("with the check as the test", "8x, 88% kept", TEST, cache="off")
+    line("the same, `--guard-mend=off`", "", TEST, "--guard-mend=off", cache="off")
+    line("that with a budget of 6x", "an output", TEST, "--guard-mend=off",
+         f"--guard-budget={6 * yardstick.seconds():.0f}", cache="off")
     retrain(flags)
     line("the default after retraining", "")
     print(f"\n{yardstick}: bare BOLT with the case's flags less -inline-all")
-    print("No line has a --guard-test, and each output passes the case's check.")
+    print("Each output passes the case's check.")
 
 
 def peak_resident_megabytes(*argv):
@@ -228,6 +234,32 @@ def prove(flags):
         share = own_share(BOLTGUARD, *healthy, "--guard-cache=off", f"--guard-verify={level}")
         print(f"A healthy run under {level}, over the BOLT run inside it: {share:.3f}x (target {target}x)")
     print(yardstick)
+
+
+def recheck_unwind_errors(_flags):
+    flags = Path("args.cpython").read_text().split()
+    assert run("./bolt", *FILES, *(flag for flag in flags if flag != "-update-debug-sections")) == 0
+    run(BOLTGUARD, "verify", "app", "app.out", "--guard-report=report.json")
+    verdicts = subprocess.run([sys.executable, CORPUS.parent / "mutation/recheck.py", "app.out", "report.json"],
+                              capture_output=True, text=True, check=True).stdout
+    print(f"Unwind errors of optimizer under CPython's flags, by objdump and readelf: {verdicts.splitlines()[-1]}")
+
+
+def grow_code(_flags):
+    """Each program has twice the functions of the last, and BOLT rewrites them all."""
+    body = ("long f{0}(long *a, long n) {{ long s = {0}; for (long i = 0; i < n; i++) "
+            "if (a[i] & {0}) s += g(a[i] ^ s); else a[i] = s; return s; }}\n")
+    Path("unit.c").write_text("long g(long);\n" + "".join("__attribute__((used)) static " + body.format(i) for i in range(2000)))
+    Path("rest.c").write_text("long g(long x) { return x; }\nint main(void) { return 0; }\n")
+    assert run("gcc", "-O2", "-c", "unit.c") == 0
+    print("| Functions | `verify` | For each 1,000 |\n|--:|--:|--:|")
+    for copies in (8, 16, 32, 64):
+        assert run("gcc", "-Wl,--emit-relocs", "rest.c", *["unit.o"] * copies, "-o", "grown") == 0
+        assert run("./bolt", "grown", "-o", "grown.out", "-reorder-blocks=reverse") == 0
+        verify = once(BOLTGUARD, "verify", "grown", "grown.out", "--guard-report=report.json")
+        seconds = statistics.median(timed(verify)[0] for _ in range(REPEATS))
+        count = last_report()["verification"]["functions"]["proved"]
+        print(f"| {count} | {seconds:.2f} s | {1e6 * seconds / count:.1f} ms |", flush=True)
 
 
 def mend_strictly(flags):
@@ -316,6 +348,8 @@ TABLES = {
     "cpython-3.13": ("cpython-3.13", rescue_real_cpython),
     "proof": ("cpython-3.13", prove),
     "proof-large": ("optimizer", prove),
+    "recheck": ("optimizer", recheck_unwind_errors),
+    "growth": ("inline-across-units", grow_code),
     "strict": ("sqlite", mend_strictly),
     "cpython": ("cpython", compare_on_cpython),
     "profiles": ("cpython", scale_profile),

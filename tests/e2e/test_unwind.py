@@ -186,3 +186,11 @@ def test_a_real_unwinder_loses_the_stack_only_where_it_is_reported(prepare, flag
     assert bool(lost) == loses
     # Below a wrong call, the stack is lost in the callee too.
     assert lost - {"parse_valid"} == {defect["function"] for defect in defects(case)}
+
+
+def test_objdump_and_readelf_confirm_each_error(prepare):
+    case = prepare("inlined-unwind", 22)
+    optimize(case)
+    case.guard("verify", "app", "app.out", "--guard-report=found.json")
+    verdicts = case.sh(f"python3 -B {ROOT}/tests/mutation/recheck.py app.out found.json")
+    assert re.search(r"^([1-9]\d*) of \1 confirmed$", verdicts, re.M)

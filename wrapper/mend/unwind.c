@@ -65,7 +65,7 @@ static Result derive_function(const Worker *worker, const FunctionPair *function
 
 	FrameRequest request = request_for(worker, entry, proof, SIDE_OUTPUT);
 	g_autoptr(FrameSurvey) after = frame_survey(request, FRAMES_AT_RUN_TIME);
-	if (after && after->walk->has_indirect_jump) {
+	if (after && after->walk->needs_edges) {
 		*proof = prover_prove(worker->prover, function);
 		request = request_for(worker, entry, proof, SIDE_OUTPUT);
 		frame_survey_free(after);
