@@ -1,4 +1,4 @@
-VERSION := 0.1.0
+VERSION := 0.2.0
 
 PREFIX ?= /usr/local
 BUILD := build
@@ -17,7 +17,8 @@ LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PAC
 # The C++ runtime is linked for its demangler alone.
 LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -lZydis -pthread -l:libstdc++.so.6 -lm
 
-OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper
+OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 COMPILE = $(CC) $(OWN_FLAGS) $(LIBRARY_CFLAGS) -Wall -Wextra $(WERROR) $(CPPFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(wildcard analysis/*.c analysis/code/*.c profiles/*.c wrapper/*/*.c))
@@ -45,14 +46,15 @@ $(BUILD)/boltguard.1: docs/boltguard.1.in $(BUILD)/boltguard
 	sed -e 's/@VERSION@/$(VERSION)/' -e '/^@OPTIONS@$$/{r $@.options' -e 'd;}' $< >$@
 
 ROOT = $(DESTDIR)$(PREFIX)
-INSTALLED := bin/boltguard lib/boltguard/llvm-bolt share/man/man1/boltguard.1 \
+LINKS := llvm-bolt merge-fdata perf2bolt
+INSTALLED := bin/boltguard $(LINKS:%=lib/boltguard/%) share/man/man1/boltguard.1 \
 	share/bash-completion/completions/boltguard share/zsh/site-functions/_boltguard \
 	share/boltguard/report.schema.json
 
 install: all
 	install -D -m 755 $(BUILD)/boltguard "$(ROOT)/bin/boltguard"
 	install -d "$(ROOT)/lib/boltguard"
-	ln -sf ../../bin/boltguard "$(ROOT)/lib/boltguard/llvm-bolt"
+	for link in $(LINKS); do ln -sf ../../bin/boltguard "$(ROOT)/lib/boltguard/$$link"; done
 	install -D -m 644 $(BUILD)/boltguard.1 "$(ROOT)/share/man/man1/boltguard.1"
 	install -D -m 644 packaging/completion.bash "$(ROOT)/share/bash-completion/completions/boltguard"
 	install -D -m 644 packaging/completion.zsh "$(ROOT)/share/zsh/site-functions/_boltguard"

@@ -143,9 +143,9 @@ ElfFacts *elf_facts_read(const ElfFile *file)
 	facts->machine = file->header.e_machine;
 	facts->machine_name = machine_name(facts->machine);
 	facts->gnu_stack = elf_segment_of_type(file, PT_GNU_STACK) != NULL;
-	facts->compressed_sections = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	facts->dwarf5_sections = g_ptr_array_new_null_terminated(1, g_free, TRUE);
-	facts->compilers = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	facts->compressed_sections = g_ptr_array_new_with_free_func(g_free);
+	facts->dwarf5_sections = g_ptr_array_new_with_free_func(g_free);
+	facts->compilers = g_ptr_array_new_with_free_func(g_free);
 	facts->go_runtime = elf_has_go_runtime(file);
 	facts->signs_returns = facts->machine == EM_AARCH64 && signs_returns(file);
 	facts->parted_got_loads = g_array_new(FALSE, FALSE, sizeof(uint64_t));

@@ -18,7 +18,7 @@ typedef struct {
 	bool go_runtime;
 	bool signs_returns;	 /* AArch64 pointer authentication. */
 	const char *compression; /* zlib, zstd or NULL */
-	/* NULL-terminated lists of strings. */
+	/* Lists of strings. */
 	GPtrArray *compressed_sections;
 	GPtrArray *dwarf5_sections;
 	GPtrArray *compilers;

@@ -80,7 +80,7 @@ static ElfFunction *function_for(const ElfFile *file, GPtrArray *all, const GElf
 	ElfFunction *function = all->len ? all->pdata[all->len - 1] : NULL;
 	if (!function || function->address != symbol->st_value) {
 		function = g_new0(ElfFunction, 1);
-		function->names = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+		function->names = g_ptr_array_new_with_free_func(g_free);
 		function->address = symbol->st_value;
 		g_ptr_array_add(all, function);
 	}

@@ -210,7 +210,10 @@ bool fdata_next(FdataReader *reader, FdataLine *line, GError **error)
 		torn = parse_record(reader, &fields, line);
 	if (torn)
 		*line = (FdataLine){.number = text.number, .kind = FDATA_TORN, .blemish = torn};
-	else if (!line->blemish)
+	else if (line->blemish)
+		line->is_misplaced = line->kind < FDATA_NOISE;
+	else
 		line->blemish = blemish_of_form(&text, &fields, comment);
+	line->is_unended = fdata_is_record(line) && text.end == ENDS_WITH_FILE;
 	return true;
 }

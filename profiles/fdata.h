@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
 	uint64_t number;
 	FdataKind kind;
-	const char *blemish; /* Why BOLT cannot take the line as it stands, or NULL. */
-	const char *clean;   /* A record or header as BOLT wants it, without the newline. */
+	const char *blemish;	       /* Why BOLT cannot take the line as it stands, or NULL. */
+	bool is_misplaced, is_unended; /* Two kinds of blemish. */
+	const char *clean; /* A record or header as BOLT wants it, without the newline. */
 	FdataLocation from;
 	FdataLocation to; /* Only in a branch. */
 	uint64_t count;

@@ -23,7 +23,7 @@ PROGRAMS :=
 C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
-	tests/cpython/build tests/fuzz/make-pairs
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs
 
 .PHONY: demo test lint tidy unit e2e mutation bench cpython fuzz run-fuzzers docs format
 

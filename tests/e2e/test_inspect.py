@@ -4,7 +4,7 @@ import random
 import re
 
 import pytest
-from support import VERSIONS, hazards
+from support import VERSIONS, hazards, real_bolt
 
 
 def inspect(case, *args):
@@ -111,3 +111,41 @@ def test_healthy_runs_are_not_traced(healthy):
     healthy.guard(*healthy.args, bolt)
     healthy.guard("check", *healthy.args, bolt)
     assert (healthy / "tracers").read_text().split() == ["TracerPid:", "0"] * 2
+
+
+@pytest.mark.parametrize("name, flags, verdict, change", [
+    ("red-zone", [], "yes", None), ("red-zone", ["-use-gnu-stack"], "yes", "--guard-verify=strict"),
+    ("red-zone", ["-frame-opt=hot"], "risky", "Drop -frame-opt"),
+    ("no-relocations", ["-reorder-functions=cdsort"], "no", "--emit-relocs"), ("go-runtime", [], "no", "Go code")])
+def test_the_answer_comes_first(prepare, name, flags, verdict, change):
+    result = prepare(name).guard("inspect", "app", "-data=app.fdata", *flags)
+    answer, lines = result.report["answer"], result.stdout.splitlines()
+    assert answer["verdict"] == verdict and lines[0] == answer["message"] and lines[0].lower().startswith(verdict)
+    assert change in lines[1] and change in answer["changes"][0] if change else answer["changes"] == []
+
+
+LFS_POINTER = "printf 'version https://git-lfs.github.com/spec/v1\\noid sha256:%064d\\nsize 512\\n' 7"
+
+
+@pytest.mark.parametrize("name", ["app", "app.fdata"])
+@pytest.mark.parametrize("make, words", [
+    ("gzip", "is compressed with gzip"), ("xz", "is compressed with xz"), (LFS_POINTER, "is a Git LFS pointer")])
+def test_a_stand_in_for_a_file_is_called_what_it_is(healthy, name, make, words):
+    healthy.sh(f"{make} <{name} >x; cat x >{name}")
+    inspected, dropped_in = healthy.guard("inspect", *healthy.args), healthy.guard(*healthy.args)
+    assert inspected.returncode == 1 and f"{name} {words}" in inspected.stdout.splitlines()[1]
+    assert dropped_in.returncode == 1 and f"{name} {words}" in dropped_in.stderr
+
+
+def test_locals_that_lto_renamed_are_not_stale(healthy):
+    (healthy / "hot.c").write_text(
+        "static __attribute__((noinline)) long spin(long n) { volatile long s = 0; while (n--) s += n; return s; }\n"
+        "long enter(long n) { return spin(n); }\nconst char *stamp = STAMP;\n")
+    (healthy / "use.c").write_text("long enter(long); int main(int c, char **v) { return !enter(9999 + c); }\n")
+    build = "clang-19 -O2 -flto=thin -fuse-ld=lld -Wl,-q use.c hot.c -DSTAMP='\"{}\"' -o app; nm app | grep -o 'spin.llvm.*'"
+    first = healthy.sh(build.format("monday"))
+    healthy.sh(f"{real_bolt()} app -instrument -instrumentation-file=$PWD/p -o counted; ./counted")
+    assert healthy.sh(build.format("tuesday")) != first
+
+    assert "stale" not in healthy.bare("app", "-o", "x", "-data=p").stderr
+    assert "stale-profile" not in hazards(healthy.guard("inspect", "app", "-data=p").report)

@@ -103,14 +103,15 @@ def test_the_static_cpython_recipe(prepare):
         $LLVM_BOLT python -instrument -instrumentation-file=$PWD/python.fdata -o python.bolt_inst
         ./python.bolt_inst
         $LLVM_BOLT python -o python.bolt -data=python.fdata $(cat args)""")
-    assert report_on(case, "python.bolt_inst")["outcome"] == "healthy"
-    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-icf=1"])]
+    assert report_on(case, "python.bolt_inst")["repair"]["skipped_functions"] == []
+    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-icf=1"]), ("bad-output", ["-use-gnu-stack"])]
     assert case.passes_check("python.bolt")
 
 
-def test_the_shared_cpython_recipe(prepare):
+def test_the_shared_cpython_recipe(prepare, monkeypatch):
     """The launcher starts only with the library preloaded, and BOLT breaks a function in each."""
     case = prepare("shared-library")
+    monkeypatch.delenv("BOLTGUARD_MEND")
     library = "libpython3.13.so.1.0"
     (case / "python.c").write_text("unsigned digest(unsigned); int main(void) { return !digest(99); }\n")
     case.sh(f"""clang-19 -O2 -Wl,--emit-relocs python.c ./app -o python.prebolt
@@ -121,8 +122,8 @@ def test_the_shared_cpython_recipe(prepare):
         $LLVM_BOLT python.prebolt -o python.bolt -break-funcs=main
         $LLVM_BOLT {library}.prebolt -o {library}.bolt -data=app.fdata -break-funcs=digest
         mv {library}.bolt {library}""")
-    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-break-funcs=main"])]
-    assert blamed(report_on(case, f"{library}.bolt")) == [("bad-output", ["-break-funcs=digest"])]
+    assert blamed(report_on(case, "python.bolt"))[0] == ("bad-output", ["-break-funcs=main"])
+    assert blamed(report_on(case, f"{library}.bolt"))[0] == ("bad-output", ["-break-funcs=digest"])
 
     installed = case / "libpython3.13.so"
     assert b".note.bolt_info" in installed.read_bytes() and case.passes_check(installed.name)

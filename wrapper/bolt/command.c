@@ -82,7 +82,8 @@ static bool belongs_to_unknown_option(const Parser *parser, const char *word)
 /* `-Xclang -load -Xclang x.so` is one option with its value. */
 static void join_forwarded_value(Parser *parser, Argument *argument)
 {
-	char **rest = strings_vector(parser->words) + parser->next;
+	const char *rest[] = {strings_at(parser->words, parser->next),
+			      strings_at(parser->words, parser->next + 1)};
 	if (argument->words->len != 2 || !is_option(argument->value) || !rest[0] || !rest[1] ||
 	    !g_str_equal(rest[0], argument->words->pdata[0]) || is_option(rest[1]))
 		return;
@@ -94,7 +95,7 @@ static void join_forwarded_value(Parser *parser, Argument *argument)
 static Argument *parse_option(Parser *parser, const char *word)
 {
 	Argument *argument = new_option(parser->command, word);
-	const char *following = parser->words->pdata[parser->next];
+	const char *following = strings_at(parser->words, parser->next);
 	if (argument->value || !following)
 		return argument;
 	const FlagInfo *info = parser->command->tool->flag_info(argument->name);
@@ -169,7 +170,7 @@ static Command *parse(const Strings *given, Strings *expanded, const Tool *tool,
 		tool->rewrites ? g_ptr_array_ref(expanded) : split_joined_output(expanded);
 	Command *command = g_new0(Command, 1);
 	command->tool = tool;
-	command->given = strings_from((const char *const *)given->pdata);
+	command->given = strings_after(given, 0);
 	command->arguments = g_ptr_array_new();
 	command->owned = g_ptr_array_new_with_free_func(argument_free);
 

@@ -119,14 +119,14 @@ GPtrArray *program_installed_bolts(void)
 }
 
 /* Beside any of the links that lead to us: a package's own links lead to the one in its place. */
-static Program *find_beside(const char *own_name)
+static Program *find_beside(const char *own_name, const char *tool)
 {
 	g_autofree char *link =
 		strchr(own_name, '/') ? g_strdup(own_name) : g_find_program_in_path(own_name);
 	Program *bolt = NULL;
 	for (int i = 0; link && !bolt && i < LINK_LIMIT; i++) {
 		g_autofree char *folder = g_path_get_dirname(link);
-		g_autofree char *real = g_build_filename(folder, "llvm-bolt.real", NULL);
+		g_autofree char *real = g_strdup_printf("%s/%s.real", folder, tool);
 		bolt = program_find(real, NULL);
 
 		g_autofree char *followed = link;
@@ -149,7 +149,7 @@ Program *program_find_bolt(const char *chosen, const char *own_name, GError **er
 			fail(error, "cannot run BOLT: %s; %s", reason->message, advice);
 		return bolt;
 	}
-	Program *bolt = find_beside(own_name);
+	Program *bolt = find_beside(own_name, "llvm-bolt");
 	if (!bolt)
 		bolt = program_find("llvm-bolt", NULL);
 	if (bolt)
@@ -161,6 +161,37 @@ Program *program_find_bolt(const char *chosen, const char *own_name, GError **er
 	     "no llvm-bolt on PATH; install BOLT (Debian: bolt-19 and libbolt-19-dev), or %s",
 	     advice);
 	return NULL;
+}
+
+static Program *find_with_bolt(const char *tool, const char *chosen, const char *own_name)
+{
+	g_autoptr(Program) bolt = program_find_bolt(chosen, own_name, NULL);
+	if (!bolt)
+		return NULL;
+	g_autofree char *folder = g_path_get_dirname(bolt->real_path);
+	g_autofree char *path = g_build_filename(folder, tool, NULL);
+	return program_find(path, NULL);
+}
+
+Program *program_find_companion(const char *tool, const char *chosen, const char *own_name,
+				GError **error)
+{
+	if (g_getenv(NESTED_VARIABLE)) {
+		fail(error, "the %s that boltguard ran leads back to boltguard", tool);
+		return NULL;
+	}
+	g_autofree char *name = g_path_get_basename(own_name);
+	Program *program = find_beside(own_name, tool);
+	if (!program && chosen)
+		program = find_with_bolt(tool, chosen, own_name);
+	if (!program)
+		program = program_find(name, NULL);
+	if (!program && !chosen)
+		program = find_with_bolt(tool, NULL, own_name);
+	if (!program)
+		fail(error, "no %s on PATH or beside llvm-bolt; name that BOLT with BOLTGUARD_BOLT",
+		     tool);
+	return program;
 }
 
 const char *program_name_for(const Program *program, const Arguments *arguments)

@@ -22,6 +22,10 @@ Program *program_find(const char *name, GError **error);
 /* `chosen` is the user's choice or NULL; `own_name` is our argv[0]. */
 Program *program_find_bolt(const char *chosen, const char *own_name, GError **error);
 
+/* A tool that comes with BOLT, such as merge-fdata. */
+Program *program_find_companion(const char *tool, const char *chosen, const char *own_name,
+				GError **error);
+
 /* Every llvm-bolt-N on PATH, oldest first. */
 GPtrArray *program_installed_bolts(void);
 

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
 
 #include <string.h>
-#include <unistd.h>
 
+#include "bolt/handover.h"
 #include "cli/outputs.h"
 #include "job/bench.h"
 #include "job/verify_command.h"
@@ -116,18 +116,6 @@ static Outcome *run_job(const Task *task, GError **error)
 	return outcome;
 }
 
-/* For what there is nothing to guard in, such as --version: BOLT says what it has to. */
-static bool become_bolt(const Program *bolt, const char *name, const Strings *words, GError **error)
-{
-	g_autoptr(Strings) argv = strings_new();
-	strings_add(argv, name);
-	strings_add_all(argv, words);
-	g_setenv(NESTED_VARIABLE, "1", TRUE);
-	signals_restore();
-	execv(bolt->real_path, strings_vector(argv));
-	return fail_errno(error, "cannot run %s", bolt->name);
-}
-
 static bool read_bolt_task(const CommandLine *line, Task *task, GError **error)
 {
 	const char *chosen = line->settings->bolt, *mode = mode_id(line->mode);
@@ -146,10 +134,11 @@ static bool read_bolt_task(const CommandLine *line, Task *task, GError **error)
 	if (!task->bolt)
 		task->bolt = g_new0(Program, 1);
 
+	/* There is nothing to guard in such as --version: BOLT says what it has to. */
 	bool informs = arguments_have_trait(task->command->arguments, INFORMATIONAL);
 	if (line->mode == MODE_DROP_IN && (informs || task->command->circular) &&
 	    !line->usage_error)
-		return become_bolt(task->bolt, task->bolt->name, line->words, error);
+		return program_become(task->bolt, task->bolt->name, line->words, error);
 	if (task->command->circular)
 		return fail(error, "a response file includes itself");
 	return !informs ||
@@ -172,7 +161,7 @@ static bool read_tool_task(const Strings *words, Task *task, GError **error)
 		fail(error, "bisect -- needs a command, such as: clang -O2 -c file.c");
 		return false;
 	}
-	g_autoptr(Strings) arguments = strings_from((const char *const *)words->pdata + 2);
+	g_autoptr(Strings) arguments = strings_after(words, 2);
 	g_autofree char *name = g_path_get_basename(words->pdata[1]);
 	const Tool *tool = g_str_has_prefix(name, bolt_tool.name) ? &bolt_tool : &other_tool;
 	task->command = command_parse(arguments, tool, error);
@@ -186,7 +175,7 @@ static bool read_task(const CommandLine *line, Task *task, GError **error)
 {
 	if (line->mode == MODE_EXPLAIN || line->mode == MODE_VERIFY)
 		return true;
-	if (line->mode == MODE_BISECT && g_strcmp0(line->words->pdata[0], "--") == 0)
+	if (line->mode == MODE_BISECT && g_strcmp0(strings_at(line->words, 0), "--") == 0)
 		return read_tool_task(line->words, task, error);
 	return read_bolt_task(line, task, error);
 }
@@ -218,16 +207,6 @@ static int conclude(Outcome *outcome, bool may_write_reports)
 		return STATUS_CANNOT_WORK;
 	}
 	return outcome->status;
-}
-
-int command_forward(const CommandLine *line)
-{
-	g_autoptr(GError) error = NULL;
-	g_autoptr(Program) bolt = program_find_bolt(line->settings->bolt, line->own_name, &error);
-	if (bolt)
-		become_bolt(bolt, line->own_name, line->words, &error);
-	say("%s", error->message);
-	return STATUS_CANNOT_WORK;
 }
 
 int command_run(const CommandLine *line)

@@ -15,6 +15,3 @@ typedef struct {
 
 /* Prints what there is to say, writes the reports, and returns the exit status. */
 int command_run(const CommandLine *line);
-
-/* Becomes the real BOLT, under our own argv[0]. Returns only if it cannot. */
-int command_forward(const CommandLine *line);

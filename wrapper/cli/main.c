@@ -2,11 +2,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "bolt/program.h"
+#include "bolt/handover.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/options.h"
 #include "process/signals.h"
+#include "steps/steps.h"
 #include "support/console.h"
 #include "support/files.h"
 
@@ -52,7 +53,7 @@ static bool names_an_output(const Strings *words)
 
 static int run_own_command(CommandLine *line, Strings *words)
 {
-	const char *first = words->pdata[0], *second = first ? words->pdata[1] : NULL;
+	const char *first = strings_at(words, 0), *second = strings_at(words, 1);
 	if (!first && !line->usage_error) {
 		say("nothing to do: give BOLT's arguments, or see `boltguard help`");
 		return STATUS_CANNOT_WORK;
@@ -74,16 +75,38 @@ static int run_own_command(CommandLine *line, Strings *words)
 	return command_run(line);
 }
 
+/* There is nothing to guard. */
+static bool forward(const StepCall *step, int *status G_GNUC_UNUSED, GError **error)
+{
+	g_autoptr(Program) bolt = program_find_bolt(step->chosen_bolt, step->own_name, error);
+	return bolt && program_become(bolt, step->own_name, step->words, error);
+}
+
+static int run_step(StepFunction *function, const CommandLine *line)
+{
+	g_autoptr(GError) error = NULL;
+	int status = 0;
+	if (function(&(StepCall){line->own_name, line->settings->bolt, line->words}, &status,
+		     &error))
+		return status;
+	say("%s", error->message);
+	return STATUS_CANNOT_WORK;
+}
+
 static int run(const char *own_name, char **arguments)
 {
 	Settings settings = {0};
 	g_autoptr(GError) usage_error = NULL;
 	g_autoptr(Strings) words = options_take(arguments, &settings, &usage_error);
 	CommandLine line = {MODE_DROP_IN, words, &settings, own_name, usage_error};
-	if (program_is_other_mode(own_name))
-		return command_forward(&line);
 
 	g_autofree char *name = g_path_get_basename(own_name);
+	if (g_str_has_prefix(name, "merge-fdata"))
+		return run_step(step_merge, &line);
+	if (g_str_has_prefix(name, "perf2bolt"))
+		return run_step(step_convert, &line);
+	if (program_is_other_mode(name))
+		return run_step(forward, &line);
 	return g_str_has_prefix(name, bolt_tool.name) ? command_run(&line)
 						      : run_own_command(&line, words);
 }

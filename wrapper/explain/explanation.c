@@ -226,8 +226,7 @@ static void identify_tool(const Run *run, Explanation *explanation)
 		explanation->version = text_capture(excerpt, "/llvm-?(\\d\\d)/bin/");
 	if (!explanation->words)
 		return;
-	g_autoptr(Strings) arguments =
-		strings_from((const char *const *)explanation->words->pdata + 1);
+	g_autoptr(Strings) arguments = strings_after(explanation->words, 1);
 	explanation->command = command_parse_text(arguments, is_bolt ? &bolt_tool : &other_tool);
 	g_autofree char *line = shell_line(arguments);
 	g_autofree char *quoted = shell_word(program);

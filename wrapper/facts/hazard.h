@@ -35,8 +35,9 @@ struct Hazard {
 	/* Symptoms. */
 	unsigned kinds; /* Bits by Kind. */
 	Stage stage;
-	const char *log;    /* Part of the error line. */
-	const char *defect; /* The kind of defect that the checks find, if not the hazard's id. */
+	const char *log;      /* Part of the error line. */
+	const char *defect;   /* The kind of defect that the checks find, if not the hazard's id. */
+	bool only_costs_gain; /* Unless the user has set a gate. */
 
 	/* A cure that needs no search. */
 	const char *mend; /* Of an input. */

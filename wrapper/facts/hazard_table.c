@@ -200,7 +200,7 @@ static const Hazard hazards[] = {
 	 "Much of the profile does not match this binary's symbols and sizes, so it is stale or from another program.",
 	 "Profile this build again.",
 	 NULL,
-	 .test = profile_does_not_match, .kinds = ERROR, .log = "stale"},
+	 .test = profile_does_not_match, .kinds = ERROR, .log = "stale", .only_costs_gain = true},
 	{"no-lbr-lite", LEVEL_WARNING,
 	 "In lite mode BOLT 15 matches no function to a profile without branch records.",
 	 "Add -lite=0.",

@@ -36,15 +36,68 @@ static bool is_lite(const Inputs *inputs)
 	       !arguments_enable(arguments, "use-old-text");
 }
 
-static uint64_t samples_of(const Inputs *inputs, const ElfFunction *function)
+/* BOLT matches these by what comes before the number, which changes with each build. */
+static char *lasting_name(const char *name)
 {
-	uint64_t samples = 0;
-	for (guint i = 0; inputs->profile && i < function->names->len; i++) {
-		const ProfileFunction *profiled =
-			g_hash_table_lookup(inputs->profile->functions, function->names->pdata[i]);
-		if (profiled) /* BOLT processes a function that is named at all. */
-			samples = saturating_add(samples, MAX(profiled->samples, 1));
+	static const char *const suffixes[] = {".__uniq.", ".lto_priv.", ".constprop.", ".llvm."};
+	for (size_t i = 0; i < G_N_ELEMENTS(suffixes); i++) {
+		const char *number = text_after(name, suffixes[i]);
+		if (number)
+			return g_strndup(name, (gsize)(number - name));
 	}
+	return NULL;
+}
+
+/* A lasting name -> the largest function that has it, which is the one that most offsets fit. */
+static GHashTable *index_lasting_names(const ElfFunctions *functions)
+{
+	GHashTable *index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	for (guint i = 0; i < functions->all->len; i++) {
+		ElfFunction *function = functions->all->pdata[i];
+		g_autofree char *name = lasting_name(elf_function_name(function));
+		const ElfFunction *rival = name ? g_hash_table_lookup(index, name) : NULL;
+		if (name && (!rival || rival->size < function->size))
+			g_hash_table_insert(index, g_steal_pointer(&name), function);
+	}
+	return index;
+}
+
+static bool fits(const ElfFunction *function, const ProfileFunction *profiled)
+{
+	return function && (!function->size || profiled->last_offset < function->size);
+}
+
+/*
+ * An ElfFunction -> its samples. Also sets the share that matches: BOLT calls a function stale
+ * whose profile has an offset past its end.
+ */
+static GHashTable *match_profile(Inputs *inputs)
+{
+	GHashTable *samples = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	if (!has_samples(inputs))
+		return samples;
+	g_autoptr(GHashTable) renamed = index_lasting_names(inputs->functions);
+	double matching = 0, total = 0;
+	GHashTableIter each;
+	gpointer value;
+	g_hash_table_iter_init(&each, inputs->profile->functions);
+	while (g_hash_table_iter_next(&each, NULL, &value)) {
+		const ProfileFunction *profiled = value;
+		ElfFunction *function =
+			g_hash_table_lookup(inputs->functions->by_name, profiled->name);
+		g_autofree char *name =
+			fits(function, profiled) ? NULL : lasting_name(profiled->name);
+		if (name && g_hash_table_contains(renamed, name))
+			function = g_hash_table_lookup(renamed, name);
+		total += g_str_has_suffix(profiled->name, "@PLT") ? 0 : (double)profiled->samples;
+		matching += fits(function, profiled) ? (double)profiled->samples : 0;
+
+		/* BOLT processes a function that is named at all. */
+		const uint64_t *earlier = g_hash_table_lookup(samples, function);
+		uint64_t sum = saturating_add(earlier ? *earlier : 0, MAX(profiled->samples, 1));
+		g_hash_table_insert(samples, function, g_memdup2(&sum, sizeof sum));
+	}
+	inputs->matching_share = total > 0 ? matching / total : NAN;
 	return samples;
 }
 
@@ -62,11 +115,13 @@ static void rank_functions(Inputs *inputs)
 	g_autoptr(Strings) exact_picks = function_entries(arguments, PICKS_FUNCTIONS, true);
 	g_autoptr(FunctionMatcher) skipped = function_matcher_new(skips, NULL);
 	g_autoptr(FunctionMatcher) picked = function_matcher_new(picks, exact_picks);
+	g_autoptr(GHashTable) samples = match_profile(inputs);
 	bool restricted = picks->len || exact_picks->len, lite = is_lite(inputs);
 
 	for (guint i = 0; i < inputs->functions->all->len; i++) {
 		RankedFunction function = {.elf = inputs->functions->all->pdata[i]};
-		function.samples = samples_of(inputs, function.elf);
+		const uint64_t *count = g_hash_table_lookup(samples, function.elf);
+		function.samples = count ? *count : 0;
 		function.selected =
 			!function_matcher_matches(skipped, function.elf->names) &&
 			(!restricted || function_matcher_matches(picked, function.elf->names));
@@ -74,26 +129,6 @@ static void rank_functions(Inputs *inputs)
 		g_array_append_val(inputs->ranked, function);
 	}
 	g_array_sort(inputs->ranked, compare_samples);
-}
-
-/* A function with an offset past its end was profiled in another build: BOLT calls it stale. */
-static double matching_share(const Inputs *inputs)
-{
-	double matching = 0, total = 0;
-	GHashTableIter each;
-	gpointer value;
-	g_hash_table_iter_init(&each, inputs->profile->functions);
-	while (g_hash_table_iter_next(&each, NULL, &value)) {
-		const ProfileFunction *profiled = value;
-		const ElfFunction *function =
-			g_hash_table_lookup(inputs->functions->by_name, profiled->name);
-		if (g_str_has_suffix(profiled->name, "@PLT"))
-			continue;
-		total += (double)profiled->samples;
-		if (function && (!function->size || profiled->last_offset < function->size))
-			matching += (double)profiled->samples;
-	}
-	return total > 0 ? matching / total : NAN;
 }
 
 Inputs *inputs_gather(const Command *command, const Program *bolt, Scope scope)
@@ -111,8 +146,6 @@ Inputs *inputs_gather(const Command *command, const Program *bolt, Scope scope)
 		inputs->profile = profile_read(command->profile, &inputs->profile_error);
 	if (inputs->functions)
 		rank_functions(inputs);
-	if (inputs->functions && has_samples(inputs))
-		inputs->matching_share = matching_share(inputs);
 	return inputs;
 }
 

@@ -1,5 +1,6 @@
 #include "report/json_report.h"
 
+#include "report/answer.h"
 #include <inttypes.h>
 
 #include "report/wording.h"
@@ -182,6 +183,15 @@ static json_t *explanation_json(const Explanation *explanation)
 			 json_text(explanation->next_command));
 }
 
+static json_t *answer_json(const Outcome *outcome)
+{
+	if (outcome->mode != MODE_INSPECT || !outcome->facts)
+		return json_null();
+	g_auto(Answer) answer = answer_for(outcome);
+	return json_pack("{ss so so}", "verdict", answer.verdict, "message",
+			 json_text(answer.sentence), "changes", json_strings(answer.changes));
+}
+
 static json_t *footprint_json(const Footprint *each)
 {
 	return json_pack("{so so so so so so so}", "lines", json_count(each->lines), "pages",
@@ -242,6 +252,7 @@ char *json_report(const Outcome *outcome)
 		{"tool", tool_json(outcome)},
 		{"other_versions", other_bolts_json(outcome)},
 		{"facts", outcome->facts ? json_incref(outcome->facts->json) : NULL},
+		{"answer", answer_json(outcome)},
 		{"explanation", explanation_json(outcome->explanation)},
 	};
 	g_autoptr(json_t) report = json_object();

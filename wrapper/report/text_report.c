@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bolt/function_names.h"
+#include "report/answer.h"
 #include "report/facts_table.h"
 #include "report/findings.h"
 #include "report/wording.h"
@@ -234,9 +235,16 @@ static void write_hazards(Page *page, const Facts *facts)
 
 static void write_inspect(Page *page, const Outcome *outcome)
 {
-	g_autofree char *tool = outcome->bolt->major ? wording_tool(outcome) : g_strdup("any BOLT");
+	g_auto(Answer) answer = answer_for(outcome);
+	line(page, "%s", answer.sentence);
+	for (guint i = 0; i < answer.changes->len; i++)
+		field(page, i ? "" : "change", answer.changes->pdata[i]);
+	if (!g_str_equal(answer.verdict, "no"))
+		field(page, "to know",
+		      "`boltguard check` with the same arguments runs BOLT and proves its output");
+
 	g_autoptr(Strings) rows = facts_table(outcome->facts->json);
-	line(page, "%s, for %s", outcome->command->input, tool);
+	line(page, "%s", "");
 	for (guint i = 0; i < rows->len; i++)
 		line(page, "%s", (const char *)rows->pdata[i]);
 	write_warnings(page, outcome);

@@ -4,7 +4,7 @@
 
 Strings *strings_new(void)
 {
-	return g_ptr_array_new_null_terminated(1, g_free, TRUE);
+	return g_ptr_array_new_with_free_func(g_free);
 }
 
 Strings *strings_from(const char *const *vector)
@@ -13,6 +13,14 @@ Strings *strings_from(const char *const *vector)
 	for (; *vector; vector++)
 		strings_add(strings, *vector);
 	return strings;
+}
+
+Strings *strings_after(const Strings *strings, guint count)
+{
+	Strings *rest = strings_new();
+	for (guint i = count; i < strings->len; i++)
+		strings_add(rest, strings->pdata[i]);
+	return rest;
 }
 
 void strings_add(Strings *strings, const char *text)
@@ -42,12 +50,15 @@ void strings_add_unique(Strings *strings, const char *text)
 
 bool strings_contain(const Strings *strings, const char *text)
 {
-	return g_strv_contains((const char *const *)strings->pdata, text);
+	return g_ptr_array_find_with_equal_func((Strings *)strings, text, g_str_equal, NULL);
 }
 
 bool strings_equal(const Strings *a, const Strings *b)
 {
-	return g_strv_equal((const char *const *)a->pdata, (const char *const *)b->pdata);
+	bool are_equal = a->len == b->len;
+	for (guint i = 0; are_equal && i < a->len; i++)
+		are_equal = g_str_equal(a->pdata[i], b->pdata[i]);
+	return are_equal;
 }
 
 GHashTable *strings_as_set(const Strings *strings)
@@ -58,14 +69,19 @@ GHashTable *strings_as_set(const Strings *strings)
 	return set;
 }
 
-char **strings_vector(const Strings *strings)
+char **strings_vector(Strings *strings)
 {
+	g_ptr_array_add(strings, NULL);
+	g_ptr_array_steal_index(strings, strings->len - 1);
 	return (char **)strings->pdata;
 }
 
 char *strings_join(const Strings *strings, const char *separator)
 {
-	return g_strjoinv(separator, strings_vector(strings));
+	GString *joined = g_string_new(NULL);
+	for (guint i = 0; i < strings->len; i++)
+		g_string_append(g_string_append(joined, i ? separator : ""), strings->pdata[i]);
+	return g_string_free(joined, FALSE);
 }
 
 char *strings_summary(const Strings *strings, guint most)

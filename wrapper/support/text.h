@@ -4,12 +4,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* A GPtrArray that owns its strings. It can be passed on as a NULL-terminated vector. */
+/* A GPtrArray that owns its strings. */
 typedef GPtrArray Strings;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Strings, g_ptr_array_unref)
 
 Strings *strings_new(void);
 Strings *strings_from(const char *const *vector);
+/* A copy without the first `count`. */
+Strings *strings_after(const Strings *strings, guint count);
 void strings_add(Strings *strings, const char *text);
 void strings_addf(Strings *strings, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void strings_add_all(Strings *strings, const Strings *more);
@@ -18,7 +20,8 @@ bool strings_contain(const Strings *strings, const char *text);
 bool strings_equal(const Strings *a, const Strings *b);
 /* Borrows the strings. */
 GHashTable *strings_as_set(const Strings *strings);
-char **strings_vector(const Strings *strings);
+/* NULL-terminated, until the list changes. */
+char **strings_vector(Strings *strings);
 char *strings_join(const Strings *strings, const char *separator);
 /* "a, b, c and 4 more". */
 char *strings_summary(const Strings *strings, guint most);
@@ -52,6 +55,12 @@ char *text_capture(const char *text, const char *pattern);
 /* A copy; NULL for NULL and for "". */
 char *text_unless_empty(const char *text);
 void text_set(char **field, const char *text);
+
+/* NULL past the end. */
+static inline const char *strings_at(const Strings *strings, guint index)
+{
+	return index < strings->len ? strings->pdata[index] : NULL;
+}
 
 static inline const char *plural(guint64 count)
 {

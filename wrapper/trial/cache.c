@@ -95,7 +95,8 @@ static char *digest_build(const Cache *cache)
 	for (guint i = 0; i < command->arguments->len; i++) {
 		const Argument *argument = command->arguments->pdata[i];
 		/* An unknown option may name an input too. */
-		const char *path = argument->value ? argument->value : argument->words->pdata[1];
+		const char *path =
+			argument->value ? argument->value : strings_at(argument->words, 1);
 		if (path && path != command->profile && !(argument->traits & WRITES_FILE) &&
 		    !g_str_equal(argument->name, "o"))
 			add_content(parts, path);
