@@ -44,6 +44,7 @@ FORESEEN = [
     ("mold-aarch64-plt 15", "", "", "relaxed-got-loads", "_start"),
     ("cold-parent", "", "", "cold-fragments", "measure.cold"),
     ("aarch64-flags", "", "-inline-all", "aarch64-inlining", ""),
+    ("cross-instrument 16", "", "-instrument", "aarch64-instrumentation", ""),
     ("cross-instrument 16", AARCH64_DEBUG, "-update-debug-sections", "aarch64-line-strings", ""),
     ("inline-across-units 15", "", "-update-debug-sections", "dwarf5-addrx", ""),
     ("inline-across-units 15", "printf 'no_lbr\\n1 main 0 9\\n' >p", "-data=p", "no-lbr-lite", ""),
@@ -66,7 +67,7 @@ aarch64-linux-gnu-gcc -O2 -Wl,-q main.c far.s -o app"""
 RECOGNISED = [
     ("cold-parent", "", "./bolt app -o x", "cold-fragments"),
     ("split-dwarf-path", "", "./bolt app -o x -update-debug-sections", "dwo-path"),
-    ("asm-strings", "", "./bolt app -o x", "openssl-rc4-options"),
+    ("asm-strings", "objcopy --redefine-sym variant_name=RC4_options app", "./bolt app -o x", "openssl-rc4-options"),
     ("cross-instrument", FAR_ADR, "./bolt app -o x", "aarch64-adr-relaxation"),
     ("red-zone", "/usr/lib/llvm-22/bin/llvm-bolt app -o x -data=app.fdata -w p.yaml",
      "./bolt app -o x -data=p.yaml", "profile-of-newer-bolt"),

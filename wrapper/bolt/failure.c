@@ -237,7 +237,7 @@ bool failure_is_loose(const Failure *failure)
 
 static bool may_be_symbol(const char *word)
 {
-	return g_regex_match_simple("^\\W*[\\w#.@]+\\W*$", word, G_REGEX_RAW, 0);
+	return text_matches(word, "^\\W*[\\w#.@]+\\W*$");
 }
 
 /*
@@ -330,16 +330,23 @@ static char *bare_name(const char *word)
 	return name ? name : g_strdup(word);
 }
 
+char *error_function(const char *line)
+{
+	if (strstr(line, "Assertion"))
+		return NULL;
+	g_autofree char *word =
+		text_capture(line, "(?:(?:(?:in|for|of|to|ignore|before) (?:\\S+ )?|Offending "
+				   ")function(?::| without CFG:)?|"
+				   "function not found for) (?!at |with |@ )(\\S+)");
+	return word ? bare_name(word) : NULL;
+}
+
 char *failure_function(const Failure *failure)
 {
-	for (guint i = failure->errors->len; i-- > 0;) {
-		g_autofree char *word =
-			text_capture(failure->errors->pdata[i],
-				     "(?:(?:in|for|of) (?:\\S+ )?|Offending )function:? (\\S+)");
-		if (word)
-			return bare_name(word);
-	}
-	return NULL;
+	char *name = NULL;
+	for (guint i = failure->errors->len; !name && i-- > 0;)
+		name = error_function(failure->errors->pdata[i]);
+	return name;
 }
 
 Strings *failure_named_functions(const Failure *failure)

@@ -54,7 +54,9 @@ char *failure_signature(const Failure *failure);
 
 /* Words of the error lines that may be function names, likeliest first. */
 Strings *failure_named_functions(const Failure *failure);
-/* The name that follows "function" in an error line, or NULL. */
+/* The function that an error line names, or NULL. */
+char *error_function(const char *line);
+/* Of the last line that names one. */
 char *failure_function(const Failure *failure);
 
 /* The node in a back end's "Cannot select" error, or NULL. */

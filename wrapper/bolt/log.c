@@ -36,6 +36,7 @@ static const struct {
 	{"splitting separates", STAGE_PASSES, "function splitting"},
 	{"program-wide dynostats", STAGE_PASSES, "every pass that -dyno-stats measures"},
 	{"Shrink wrapping moved", STAGE_PASSES, "the frame optimizer"},
+	{"Total number of counters", STAGE_PASSES, "instrumentation"},
 	/* Only bookkeeping passes follow this one. */
 	{"Allocation combiner:", STAGE_EMIT, "the frame optimizer"},
 	{"patched build-id", STAGE_WRITE, NULL},
@@ -149,8 +150,8 @@ static bool read_shutdown(Log *log, const char *line)
 static bool read_complaint(Log *log, const char *line)
 {
 	static const char *const fatal[] = {
-		"LLVM ERROR",	      "Assertion `", "UNREACHABLE executed",
-		"error in backend: ", "what():",     NULL};
+		"LLVM ERROR",		"Assertion `",	      "Assertion '", "Assertion failed: ",
+		"UNREACHABLE executed", "error in backend: ", "what():",     NULL};
 	static const char *const errors[] = {"ERROR",
 					     "Error reading",
 					     "error:",
@@ -203,6 +204,8 @@ static bool read_crash_report(Log *log, const char *line)
 void log_read_line(Log *log, const char *line)
 {
 	const char *info = text_after(line, "BOLT-INFO: ");
+	if (!info)
+		info = text_after(line, "BOLT-INSTRUMENTER: ");
 	if (info && !strstr(info, ERROR_PREFIX))
 		read_info(log, info);
 	else if (g_str_has_prefix(line, LAUNCHED_STATUS_MARKER))

@@ -1,184 +1,44 @@
 #include "explain/explanation.h"
 
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "explain/pasted_log.h"
+#include "explain/compiler_faults.h"
+#include "explain/echoed_command.h"
+#include "explain/logged_run.h"
 
-#define BOLT_CALL "(?:^|\\s)((?:\\S*/)?(?:llvm-bolt|perf2bolt)[\\w.-]*\\s.*)"
-#define FLOOD_ERROR "could not extract string from"
+#define BOLT "llvm-bolt"
 
-enum { SIGNAL_STATUS = 128, COMMAND_LIMIT = 1 << 20 };
+enum { SIGNAL_STATUS = 128 };
 
-/* The lines of one run of a tool. */
-typedef struct {
-	Log *log;
-	char *dumped_command; /* From the crash report: joined by spaces, unquoted. */
-	GString *echoed_command;
-	bool continued; /* The echoed command goes on on the next line. */
-	bool is_bolt, floods;
-	char *version;
-	unsigned machine;
-	int status;  /* As the shell or make reported it; 0 if they did not. */
-	bool closed; /* It has failed, and another run has begun. */
-} Run;
-
-static void run_clear(Run *run)
+/* BOLT's last words are often only that it stops. */
+static const char *main_error(const Strings *errors)
 {
-	log_free(run->log);
-	g_free(run->dumped_command);
-	g_string_free(run->echoed_command, TRUE);
-	g_free(run->version);
+	static const char *const asides[] = {"Offending function",
+					     "unable to proceed because",
+					     "cannot pre-process profile",
+					     ": Did you mean",
+					     "Emission failed",
+					     "pthread_join failed",
+					     NULL};
+	for (guint i = errors->len; i-- > 0;)
+		if (!text_has_any(errors->pdata[i], asides) &&
+		    (!i || !g_str_has_prefix(errors->pdata[i], "ERROR: ") ||
+		     !strstr(errors->pdata[0], "BOLT-ERROR")))
+			return errors->pdata[i];
+	return strings_at(errors, 0);
 }
 
-static Run run_new(void)
-{
-	return (Run){.log = log_new(), .echoed_command = g_string_new(NULL)};
-}
-
-/* BOLT carries on after some errors, but its last one comes just before it stops. */
-static bool ended_with_error(const Run *run)
-{
-	const Strings *errors = run->log->errors;
-	if (!errors->len)
-		return false;
-	const char *last = errors->pdata[errors->len - 1];
-	g_autofree char *own = text_capture(last, "((?:^|/)[\\w.-]*bolt[\\w.-]*: )");
-	return own || strstr(last, "BOLT-ERROR") || strstr(last, "Error reading BOLT") ||
-	       (run->is_bolt && g_str_has_prefix(last, "ERROR: "));
-}
-
-static bool has_failed(const Run *run)
+static Failure *failure_of(const LoggedRun *run)
 {
 	const Log *log = run->log;
-	return log->crash_report || log->fatal || log->discarded_from || ended_with_error(run) ||
-	       (run->is_bolt && run->status > SIGNAL_STATUS);
-}
-
-static void begin_run(Run *run)
-{
-	if (has_failed(run)) {
-		run->closed = true;
-		return;
+	if (logged_run_outlived(run)) {
+		g_autofree char *message =
+			g_strdup_printf("BOLT finished, and what ran next died of SIG%s",
+					sigabbrev_np(run->status - SIGNAL_STATUS) ?: "NAL");
+		return failure_of_output("run", message);
 	}
-	run_clear(run);
-	*run = run_new();
-}
-
-/* Make's "Error" and the shell's "Segmentation fault" are translated; the numbers are not. */
-static int reported_status(const char *line)
-{
-	static const struct {
-		const char *text;
-		int number;
-	} signals[] = {{"Segmentation fault", SIGSEGV},
-		       {"SIGSEGV", SIGSEGV},
-		       {"Speicherzugriffsfehler", SIGSEGV},
-		       {"Erreur de segmentation", SIGSEGV},
-		       {"de segmento", SIGSEGV},
-		       {"Aborted", SIGABRT},
-		       {"SIGABRT", SIGABRT},
-		       {"Bus error", SIGBUS},
-		       {"Illegal instruction", SIGILL},
-		       {"Killed", SIGKILL}};
-	for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-		if (strstr(line, signals[i].text))
-			return SIGNAL_STATUS + signals[i].number;
-	g_autofree char *status = NULL;
-	if (strstr(line, "*** "))
-		status = text_capture(line, "\\]\\D{1,40}(\\d{1,3})\\D{0,40}$");
-	else if (strstr(line, "exit "))
-		status = text_capture(line, "exit (?:code|status):? (\\d{1,3})\\b");
-	return status ? (int)strtol(status, NULL, 10) : 0;
-}
-
-static bool read_echoed_command(Run *run, const char *line)
-{
-	bool may_call = !run->continued && strstr(line, "bolt") && strstr(line, " -o") &&
-			!strstr(line, "Program arguments") && !strstr(line, "boltguard: ") &&
-			!reported_status(line);
-	g_autofree char *call = may_call ? text_capture(line, BOLT_CALL) : NULL;
-	if (call)
-		begin_run(run);
-	if (run->closed || (!call && !run->continued))
-		return false;
-	if (run->echoed_command->len < COMMAND_LIMIT)
-		g_string_append(run->echoed_command, call ? call : line);
-	run->is_bolt = true;
-	run->continued = g_str_has_suffix(line, "\\") && run->echoed_command->len;
-	if (run->continued)
-		run->echoed_command->str[run->echoed_command->len - 1] = ' ';
-	return true;
-}
-
-static void read_facts(Run *run, const char *line)
-{
-	const char *arguments = text_after(line, "Program arguments: ");
-	const char *architecture = text_after(line, "Target architecture: ");
-	if (arguments && !run->dumped_command)
-		run->dumped_command = g_strdup(arguments);
-	if (architecture)
-		run->machine = g_str_has_prefix(architecture, "aarch64")  ? EM_AARCH64
-			       : g_str_has_prefix(architecture, "x86_64") ? EM_X86_64
-									  : EM_NUM;
-	if (!run->version && strstr(line, " version "))
-		run->version = text_capture(line, "(?:LLVM|clang) version (\\d+\\.[\\w.]+)");
-	if (!run->status)
-		run->status = reported_status(line);
-	run->is_bolt |= strstr(line, "BOLT-") != NULL;
-	run->floods |= strstr(line, FLOOD_ERROR) != NULL;
-}
-
-static void read_line(const char *line, void *context)
-{
-	Run *run = context;
-	if (run->closed || g_str_has_prefix(line, "boltguard: ") || read_echoed_command(run, line))
-		return;
-	if (strstr(line, "Target architecture: ") && run->log->position.stage != STAGE_UNKNOWN)
-		begin_run(run);
-	if (run->closed)
-		return;
-	/* What follows BOLT's last error is the build system's own complaint. */
-	bool foreign = ended_with_error(run) && !strstr(line, "BOLT") && !strstr(line, "bolt: ") &&
-		       (strstr(line, "error") || strstr(line, "ERROR") || strstr(line, "': "));
-	read_facts(run, line);
-	if (!foreign) {
-		log_feed(run->log, STREAM_OUT, line, strlen(line));
-		log_feed(run->log, STREAM_OUT, "\n", 1);
-	}
-}
-
-static Strings *command_words(const Run *run)
-{
-	static const char *const shell_syntax[] = {"|", "||", "&&", ";", NULL};
-	g_auto(GStrv) split = NULL;
-	if (run->dumped_command)
-		split = g_strsplit(run->dumped_command, " ", -1);
-	else if (!g_shell_parse_argv(run->echoed_command->str, NULL, &split, NULL))
-		return NULL;
-	Strings *words = strings_new();
-	for (char **word = split; *word && !g_strv_contains(shell_syntax, *word); word++) {
-		if (!run->dumped_command && (**word == '>' || g_str_has_prefix(*word, "2>")))
-			break;
-		bool last = !run->dumped_command && g_str_has_suffix(*word, ";");
-		if (**word)
-			g_ptr_array_add(words, g_strndup(*word, strlen(*word) - last));
-		if (last)
-			break;
-	}
-	if (!words->len)
-		g_clear_pointer(&words, g_ptr_array_unref);
-	return words;
-}
-
-static Failure *failure_of(const Run *run)
-{
-	const Log *log = run->log;
-	if (!has_failed(run))
-		return NULL;
-	if (!log->crash_report && !log->fatal && !ended_with_error(run) &&
-	    run->status <= SIGNAL_STATUS) {
+	if (!log->crash_report && !run->errors->len && run->status <= SIGNAL_STATUS) {
 		g_autofree char *message =
 			g_strdup_printf("BOLT discarded the profile from line %" G_GUINT64_FORMAT,
 					log->discarded_from);
@@ -188,14 +48,19 @@ static Failure *failure_of(const Run *run)
 	if (run->floods && !log->crash_report)
 		exit.ending = ENDED_TIMEOUT;
 	Failure *failure = failure_from_run(&exit, log);
-	if (exit.ending == ENDED_TIMEOUT && log->errors->len)
-		text_set(&failure->message, log->errors->pdata[0]);
-	if (failure->kind == KIND_ERROR && log->fatal)
+	/* The status is rarely pasted. Only an LLVM ERROR can end in a plain exit. */
+	if (failure->kind == KIND_ERROR && log->fatal &&
+	    (!g_str_has_prefix(log->fatal, "LLVM ERROR") || strstr(log->fatal, "Cannot select"))) {
 		failure->kind = KIND_CRASH;
+		text_set(&failure->message, log->fatal);
+	} else if ((failure->kind == KIND_ERROR || failure->kind == KIND_HANG) &&
+		   run->errors->len) {
+		text_set(&failure->message, main_error(run->errors));
+	}
 	return failure;
 }
 
-static char *describe_place(const Log *log)
+static char *place_by_progress(const Log *log)
 {
 	const Position *position = &log->position;
 	if (position->pass)
@@ -208,64 +73,186 @@ static char *describe_place(const Log *log)
 			       log->last_reported_pass);
 }
 
-static void identify_tool(const Run *run, Explanation *explanation)
+static void move_to(Explanation *explanation, Place place)
 {
-	const char *program = explanation->words ? explanation->words->pdata[0] : NULL;
-	const char *module = run->log->stack.depth ? run->log->stack.frames[0].module : "";
-	g_autofree char *name = g_path_get_basename(program   ? program
-						    : *module ? module
-							      : "unknown");
-	bool is_bolt = run->is_bolt || strstr(name, "bolt") || ended_with_error(run);
-	explanation->tool =
-		is_bolt ? g_strdup("llvm-bolt") : text_capture(name, "^(.+?)(?:-\\d+)?$");
-	explanation->version = g_strdup(run->version);
-	g_autofree char *excerpt = log_excerpt(run->log);
-	if (!explanation->version && program)
-		explanation->version = text_capture(program, "-(\\d\\d)(?:/bin/[^/]+)?$");
-	if (!explanation->version)
-		explanation->version = text_capture(excerpt, "/llvm-?(\\d\\d)/bin/");
-	if (!explanation->words)
+	if (place == AT_UNKNOWN)
 		return;
-	g_autoptr(Strings) arguments = strings_after(explanation->words, 1);
-	explanation->command = command_parse_text(arguments, is_bolt ? &bolt_tool : &other_tool);
-	g_autofree char *line = shell_line(arguments);
-	g_autofree char *quoted = shell_word(program);
-	explanation->next_command = g_strdup_printf(
-		"boltguard bisect %s%s %s", is_bolt ? "--guard-bolt=" : "-- ", quoted, line);
+	explanation->failure->position.stage = place_stage(place);
+	text_set(&explanation->place, place_phrase(place));
 }
 
-static void explain_failure(const Run *run, Explanation *explanation)
+static void locate(const LoggedRun *run, Explanation *explanation)
 {
-	const Log *log = run->log;
-	explanation->words = command_words(run);
-	identify_tool(run, explanation);
-	explanation->place = describe_place(log);
-	explanation->function =
-		log->function ? g_strdup(log->function) : failure_function(explanation->failure);
+	explanation->place = logged_run_outlived(run) ? NULL : place_by_progress(run->log);
+	const Part *part = part_in_frames(run->frames);
+	if (!part || !strstr(explanation->tool, "bolt"))
+		return;
+	move_to(explanation, part->place);
+	if (part->flag && explanation->place) {
+		g_autofree char *place = explanation->place;
+		explanation->place = g_strdup_printf("%s: the stack shows %s, which runs for %s",
+						     place, part->symbol, part->flag);
+	}
+}
+
+/* A line of a Makefile may run several tools. */
+static Strings *command_of(const LoggedRun *run, const GPtrArray *commands)
+{
+	if (run->dumped)
+		return g_ptr_array_ref(run->dumped);
+	Strings *chosen = NULL;
+	for (guint i = 0; commands && i < commands->len; i++) {
+		Strings *words = commands->pdata[i];
+		bool merges = strstr(words->pdata[0], "merge-fdata");
+		if (!run->speaker || merges == g_str_equal(run->speaker, "merge-fdata"))
+			chosen = words;
+	}
+	return chosen ? g_ptr_array_ref(chosen) : NULL;
+}
+
+static char *version_of(const Paste *paste, const LoggedRun *run, const char *program)
+{
+	g_autofree char *frames = strings_join(run->frames, "\n");
+	g_autofree char *errors = strings_join(run->errors, "\n");
+	g_autofree char *paths = g_strconcat(frames, errors, NULL);
+	g_autofree char *major =
+		program ? text_capture(program, "-(\\d\\d)(?:/bin/[^/]+)?$") : NULL;
+	if (!major)
+		major = text_capture(paths, "/llvm-?(\\d\\d)/bin/");
+	/* A paste may state the compiler's version, which need not be BOLT's. */
+	bool agrees = paste->version && (!major || g_str_has_prefix(paste->version, major));
+	return agrees ? g_strdup(paste->version) : g_steal_pointer(&major);
+}
+
+static void identify_tool(const Paste *paste, const LoggedRun *run, Explanation *explanation)
+{
+	explanation->words = command_of(run, run->commands ? run->commands : paste->commands);
+	const char *program = explanation->words ? explanation->words->pdata[0] : NULL;
+	const char *module = run->log->stack.depth ? run->log->stack.frames[0].module : "";
+	const char *name = program	  ? program
+			   : run->speaker ? run->speaker
+			   : *module	  ? module
+					  : NULL;
+	explanation->tool = name ? tool_of_program(name) : g_strdup("an LLVM tool");
+	if (run->speaker && !strstr(explanation->tool, "bolt") &&
+	    !strstr(explanation->tool, "merge-fdata"))
+		text_set(&explanation->tool, run->speaker);
+	explanation->version = version_of(paste, run, program);
+	if (!program)
+		return;
+	g_autoptr(Strings) arguments = strings_after(explanation->words, 1);
+	explanation->command = command_parse_text(
+		arguments, strstr(explanation->tool, "bolt") ? &bolt_tool : &other_tool);
+}
+
+static char *helping_command(Help help, const Strings *words, bool is_bolt)
+{
+	g_autoptr(Strings) arguments = words ? strings_after(words, 1) : strings_new();
+	g_autoptr(Command) command = command_parse_text(arguments, &bolt_tool);
+	if (help == HELP_VERIFY) {
+		g_autofree char *input = shell_word(command->input ? command->input : "INPUT");
+		g_autofree char *output = shell_word(command->output ? command->output : "OUTPUT");
+		return g_strdup_printf("boltguard verify %s %s", input, output);
+	}
+	const char *verb = help == HELP_BISECT ? " bisect" : "";
+	if (!words)
+		return g_strdup_printf("boltguard%s %s", verb,
+				       is_bolt ? "BOLT-ARGS..." : "-- COMMAND...");
+	g_autofree char *line = shell_line(arguments);
+	g_autofree char *program = shell_word(words->pdata[0]);
+	return g_strdup_printf("boltguard%s %s%s %s", verb, is_bolt ? "--guard-bolt=" : "-- ",
+			       program, line);
+}
+
+/* Variables and response files may hide any flag. */
+static bool shows_all_flags(const Strings *words)
+{
+	for (guint i = 1; words && i < words->len; i++)
+		if (text_matches(words->pdata[i], "^(?:@|\\$[{(]?\\w+[})]?$|\\.\\.\\.$)") && i > 1)
+			return false;
+	return words != NULL;
+}
+
+static void suspect_compiler(const Log *log, Explanation *explanation)
+{
 	if (log->fatal)
 		explanation->node = unselectable_node(log->fatal);
-	explanation->compiler_fault = compiler_fault_for(log->position.pass, explanation->node);
-	if (g_strcmp0(explanation->tool, "llvm-bolt") != 0)
+	const CompilerFault *known = compiler_fault_for(log->position.pass, explanation->node);
+	explanation->help = HELP_BISECT;
+	if (!known)
 		return;
-	unsigned major =
-		explanation->version ? (unsigned)strtoul(explanation->version, NULL, 10) : 0;
-	explanation->suspects =
-		hazards_suspect(explanation->failure, explanation->command, major, run->machine);
-	if (!explanation->next_command)
-		explanation->next_command = g_strdup("boltguard bisect BOLT-ARGS...");
+	Suspect *suspect = suspect_new(known->id, known->cause, known->remedy);
+	suspect->level = LEVEL_WARNING;
+	suspect->url = g_strdup(known->url);
+	g_ptr_array_add(explanation->suspects, suspect);
+}
+
+static void suspect_bolt(const LoggedRun *run, Explanation *explanation)
+{
+	Clues clues = {
+		.failure = explanation->failure,
+		.command = shows_all_flags(explanation->words) ? explanation->command : NULL,
+		.version = explanation->version ? (unsigned)strtoul(explanation->version, NULL, 10)
+						: 0,
+		.machine = run->machine,
+		.frames = run->frames,
+	};
+	Suspicion suspicion = suspicion_of(&clues, run->errors, explanation->functions);
+	g_ptr_array_unref(explanation->suspects);
+	explanation->suspects = suspicion.suspects;
+	/* The other tools have no flags or functions to choose among. */
+	explanation->help = g_str_equal(explanation->tool, BOLT) ? suspicion.help : HELP_NONE;
+	move_to(explanation, suspicion.place);
+}
+
+static void explain_failure(const Paste *paste, const LoggedRun *run, Explanation *explanation)
+{
+	explanation->failure = failure_of(run);
+	explanation->is_quoted =
+		run->standing == STANDING_QUOTED && run->errors->len == 1 && paste->has_more_text;
+	strings_add_all(explanation->errors, run->errors);
+	strings_add_all(explanation->other_failures, paste->others);
+	if (run->log->function)
+		strings_add(explanation->functions, run->log->function);
+	for (guint i = 0; i < run->errors->len; i++) {
+		g_autofree char *function = error_function(run->errors->pdata[i]);
+		if (function)
+			strings_add_unique(explanation->functions, function);
+	}
+
+	identify_tool(paste, run, explanation);
+	locate(run, explanation);
+	bool is_compiler = !run->speaker && !strstr(explanation->tool, "bolt") &&
+			   !strstr(explanation->tool, "merge-fdata");
+	bool may_be_bolt = !explanation->words && !run->log->stack.depth &&
+			   !strstr(explanation->failure->message, "Cannot select");
+	if (is_compiler && !may_be_bolt)
+		suspect_compiler(run->log, explanation);
+	else
+		suspect_bolt(run, explanation);
+	if (explanation->help != HELP_NONE)
+		explanation->helping_command =
+			helping_command(explanation->help, explanation->words, !is_compiler);
 }
 
 Explanation *explanation_read(const char *text, size_t size)
 {
 	Explanation *explanation = g_new0(Explanation, 1);
-	Run run = run_new();
-	pasted_log_read(text, size, read_line, &run);
-	explanation->failure = failure_of(&run);
-	if (explanation->failure)
-		explain_failure(&run, explanation);
-	if (!explanation->suspects)
-		explanation->suspects = g_ptr_array_new();
-	run_clear(&run);
+	explanation->errors = strings_new();
+	explanation->functions = strings_new();
+	explanation->other_failures = strings_new();
+	explanation->suspects = suspects_new();
+
+	g_auto(Paste) paste = paste_read(text, size);
+	const LoggedRun *run = paste.failed ? paste.failed : paste.finished;
+	explanation->harmless_errors = run ? run->harmless_errors : 0;
+	if (paste.failed) {
+		explain_failure(&paste, run, explanation);
+	} else if (run) {
+		g_autoptr(Strings) words = command_of(run, run->commands);
+		explanation->help = HELP_VERIFY;
+		explanation->helping_command = helping_command(HELP_VERIFY, words, true);
+	}
 	return explanation;
 }
 
@@ -273,13 +260,15 @@ void explanation_free(Explanation *explanation)
 {
 	g_free(explanation->tool);
 	g_free(explanation->version);
+	g_ptr_array_unref(explanation->errors);
+	g_ptr_array_unref(explanation->functions);
+	g_ptr_array_unref(explanation->other_failures);
 	g_ptr_array_unref(explanation->suspects);
 	g_clear_pointer(&explanation->words, g_ptr_array_unref);
 	g_clear_pointer(&explanation->command, command_free);
 	g_clear_pointer(&explanation->failure, failure_free);
 	g_free(explanation->place);
-	g_free(explanation->function);
 	g_free(explanation->node);
-	g_free(explanation->next_command);
+	g_free(explanation->helping_command);
 	g_free(explanation);
 }

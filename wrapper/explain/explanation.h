@@ -1,22 +1,25 @@
 /* What a pasted log says about a failure. */
 #pragma once
 
-#include "explain/compiler_faults.h"
-#include "facts/hazard.h"
+#include "explain/suspects.h"
 
 #define EXPLAINED_LOG_LIMIT (256 << 20)
 
-/* What the log does not show is NULL. */
+/* What the log does not show is NULL, or an empty list. */
 typedef struct {
 	char *tool, *version;
 	Strings *words; /* The command, with the program. */
 	Command *command;
 	Failure *failure;
-	char *place; /* The stage, as a phrase. */
-	char *function, *node;
-	GPtrArray *suspects; /* Findings, likeliest first. */
-	const CompilerFault *compiler_fault;
-	char *next_command; /* The bisection that would settle it. */
+	bool is_quoted; /* Only a title or a sentence has the error. */
+	Strings *errors, *functions;
+	unsigned harmless_errors;
+	Strings *other_failures; /* Of later runs. */
+	char *place;		 /* The stage, as a phrase. */
+	char *node;
+	GPtrArray *suspects; /* Likeliest first. */
+	Help help;
+	char *helping_command; /* NULL for HELP_NONE. */
 } Explanation;
 
 /* Of several runs in one log, the first that fails is explained. */

@@ -75,20 +75,52 @@ static void clean(const char *raw, GString *line)
 		g_string_erase(line, 0, (gssize)strlen(prefixes));
 }
 
+/* Whether a shell's backslash, a terminal or a mail program has broken one line in two. */
+static bool continues(const GString *line, const char *next)
+{
+	enum { NARROW = 60, WIDE = 400, ASSERTION_LIMIT = 2000, JOINED_LIMIT = 1 << 20 };
+	const char *text = line->str;
+	if (!line->len || !*next || line->len > JOINED_LIMIT || strstr(next, "BOLT-"))
+		return false;
+	if (text[line->len - 1] == '\\')
+		return true;
+	if (*next == '-')
+		return text_matches(next, "^--?[a-z]") &&
+		       text_matches(text, "^(?!BOLT|PERF).{0,999}?bolt\\S* ");
+	if (line->len < ASSERTION_LIMIT && !strchr("#$`", *next) && !strstr(text, "failed") &&
+	    text_matches(text, "Assertion(?: [`']|$)|^\\S*bolt\\S*:(?:$| \\S+:\\d+:)"))
+		return true;
+	return line->len >= NARROW && line->len < WIDE && strstr(text, "BOLT-ERROR") &&
+	       !strchr(".!", text[line->len - 1]) &&
+	       text_matches(text, " (?:in|for|of|to|the|a|is|at|address|function|input)$");
+}
+
 void pasted_log_read(const char *text, size_t size, void (*visit)(const char *line, void *context),
 		     void *context)
 {
 	const char *at = text, *end = at + size;
+	g_autoptr(GString) piece = g_string_new(NULL);
 	g_autoptr(GString) line = g_string_new(NULL);
 	while (at < end) {
 		size_t length = 0;
 		while (at + length < end && length < LINE_LIMIT && !strchr("\r\n", at[length]))
 			length++;
-		if (length) {
-			g_autofree char *raw = g_strndup(at, length);
-			clean(raw + text_mark_length(raw), line);
-			visit(g_strstrip(line->str), context);
+		g_autofree char *raw = g_strndup(at, length);
+		clean(raw + text_mark_length(raw), piece);
+		const char *next = g_strstrip(piece->str);
+		if (continues(line, next)) {
+			g_string_truncate(line, line->len - (line->str[line->len - 1] == '\\'));
+			g_string_append_printf(line, " %s", next);
+		} else {
+			if (line->len || *next) /* Of several blank lines, one. */
+				visit(line->str, context);
+			g_string_assign(line, next);
 		}
-		at += MAX(length, 1);
+
+		at += length;
+		while (at + 1 < end && at[0] == '\r' && (at[1] == '\r' || at[1] == '\n'))
+			at++;
+		at += length < LINE_LIMIT;
 	}
+	visit(line->str, context);
 }

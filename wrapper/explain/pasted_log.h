@@ -3,6 +3,6 @@
 
 #include "support/text.h"
 
-/* Calls `visit` with each line, without colours, entities, timestamps or job prefixes. */
+/* Calls `visit` with each line, unwrapped and without colours, entities, timestamps or prefixes. */
 void pasted_log_read(const char *text, size_t size, void (*visit)(const char *line, void *context),
 		     void *context);

@@ -113,10 +113,6 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 {
 	const Hazard *hazard = finding->hazard;
 	const Position *position = &failure->position;
-	/* A pasted log does not say whether LLVM's fatal error ended in an exit or in an abort. */
-	if (g_str_has_prefix(failure->message, "LLVM ERROR") &&
-	    (hazard->kinds & 1U << KIND_ERROR) && log_fits(hazard, failure))
-		return FITS_LOG;
 	if (!(hazard->kinds & 1U << failure->kind) &&
 	    !hazard_names_defect(hazard, failure->headline))
 		return 0;
@@ -155,20 +151,50 @@ GPtrArray *findings_fitting(const GPtrArray *findings, const Failure *failure)
 	return fitting;
 }
 
-GPtrArray *hazards_suspect(const Failure *failure, const Command *command, unsigned version,
-			   unsigned machine)
+Finding *hazard_consider(const Hazard *hazard, const Clues *clues)
+{
+	return meet_conditions(hazard, clues->command, clues->version, clues->machine);
+}
+
+static bool frames_have(const Strings *frames, const char *name)
+{
+	for (guint i = 0; frames && name && i < frames->len; i++)
+		if (strstr(frames->pdata[i], name))
+			return true;
+	return false;
+}
+
+/* 0 when it would be a mere guess. */
+static unsigned fit_to_clues(const Finding *finding, const Clues *clues)
+{
+	const Hazard *hazard = finding->hazard;
+	if (frames_have(clues->frames, hazard->frame))
+		return FITS_LOG;
+	unsigned fitting = fit(finding, clues->failure);
+	bool has_names =
+		frames_have(clues->frames, "llvm::bolt") || frames_have(clues->frames, "4bolt");
+	/* The kind of failure alone fits too much, unless there is a flag and nothing else to go
+	 * on. */
+	if (fitting < FITS_STAGE && (has_names || !finding->flags->len))
+		return 0;
+	return fitting;
+}
+
+GPtrArray *hazards_suspect(const Clues *clues)
 {
 	size_t count = 0;
 	const Hazard *table = hazard_table(&count);
 	GPtrArray *suspects = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);
+	unsigned best = FITS_KIND;
 	for (const Hazard *hazard = table; hazard < table + count; hazard++) {
-		g_autoptr(Finding) finding = meet_conditions(hazard, command, version, machine);
-		/* With no flag to go on, the kind of failure alone would fit too much. */
-		if (finding &&
-		    fit(finding, failure) >= (finding->flags->len ? FITS_KIND : FITS_STAGE))
+		g_autoptr(Finding) finding = hazard_consider(hazard, clues);
+		unsigned fitting = finding ? fit_to_clues(finding, clues) : 0;
+		if (fitting > best)
+			g_ptr_array_set_size(suspects, 0);
+		if (fitting >= best)
 			g_ptr_array_add(suspects, g_steal_pointer(&finding));
+		best = MAX(best, fitting);
 	}
-	g_ptr_array_sort_with_data(suspects, compare_fits, (gpointer)failure);
 	return suspects;
 }
 

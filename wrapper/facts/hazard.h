@@ -36,6 +36,7 @@ struct Hazard {
 	unsigned kinds; /* Bits by Kind. */
 	Stage stage;
 	const char *log;      /* Part of the error line. */
+	const char *frame;    /* A name in the stack. */
 	const char *defect;   /* The kind of defect that the checks find, if not the hazard's id. */
 	bool only_costs_gain; /* Unless the user has set a gate. */
 
@@ -63,12 +64,18 @@ bool hazards_may_be_forestalled(const Command *command, unsigned version);
 /* The Findings for the inputs, gravest first. */
 GPtrArray *hazards_evaluate(const Inputs *inputs);
 
-/*
- * The Findings that fit a failure whose inputs are not at hand, likeliest first. The command, the
- * version and the machine may be unknown: NULL or 0.
- */
-GPtrArray *hazards_suspect(const Failure *failure, const Command *command, unsigned version,
-			   unsigned machine);
+/* A failure whose inputs are not at hand. What is unknown is NULL or 0. */
+typedef struct {
+	const Failure *failure;
+	const Command *command;
+	unsigned version, machine;
+	const Strings *frames; /* The lines of the stack. */
+} Clues;
+
+/* NULL when the flags, the version or the machine rule the hazard out. */
+Finding *hazard_consider(const Hazard *hazard, const Clues *clues);
+/* The Findings that fit best. */
+GPtrArray *hazards_suspect(const Clues *clues);
 
 /* Those of `findings` that fit a failure, likeliest first; borrowed. */
 GPtrArray *findings_fitting(const GPtrArray *findings, const Failure *failure);

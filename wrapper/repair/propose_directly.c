@@ -61,8 +61,8 @@ static void propose_known_cure(Occasion *occasion, bool is_local)
 	if (!findings->len && failure->kind == KIND_ERROR && session->facts &&
 	    !session->settings->blind) {
 		g_ptr_array_unref(findings);
-		findings = hazards_suspect(failure, session->command, session->bolt->major,
-					   session->facts->machine);
+		findings = hazards_suspect(&(Clues){failure, session->command, session->bolt->major,
+						    session->facts->machine, NULL});
 	}
 	const Finding *finding = findings->len ? findings->pdata[0] : NULL;
 	if (!finding || !is_about(finding, failure))

@@ -45,9 +45,7 @@ static json_t *faults_json(const Outcome *outcome)
 	const Explanation *explanation = outcome->explanation;
 	if (explanation && explanation->failure) {
 		json_t *fault = failure_json(explanation->failure);
-		if (explanation->function)
-			json_array_append_new(json_object_get(fault, "functions"),
-					      json_text(explanation->function));
+		json_object_set_new(fault, "functions", json_strings(explanation->functions));
 		json_array_append_new(list, fault);
 	}
 	return list;
@@ -86,20 +84,23 @@ static json_t *finding_json(const Finding *finding)
 	return object;
 }
 
+static json_t *suspect_json(const Suspect *suspect)
+{
+	json_t *object = hazard_json(suspect->id, suspect->level, g_strdup(suspect->cause),
+				     suspect->remedy, g_strdup(suspect->url));
+	json_object_set_new(object, "flags", json_strings(suspect->flags));
+	json_object_set_new(object, "changes", json_strings(suspect->changes));
+	return object;
+}
+
 static json_t *hazards_json(const Outcome *outcome)
 {
 	const Explanation *explanation = outcome->explanation;
-	const GPtrArray *findings = explanation	     ? explanation->suspects
-				    : outcome->facts ? outcome->facts->findings
-						     : NULL;
-	const CompilerFault *known = explanation ? explanation->compiler_fault : NULL;
 	json_t *list = json_array();
-	if (known)
-		json_array_append_new(list,
-				      hazard_json(known->id, LEVEL_WARNING, g_strdup(known->cause),
-						  known->remedy, g_strdup(known->url)));
-	for (guint i = 0; findings && i < findings->len; i++)
-		json_array_append_new(list, finding_json(findings->pdata[i]));
+	for (guint i = 0; explanation && i < explanation->suspects->len; i++)
+		json_array_append_new(list, suspect_json(explanation->suspects->pdata[i]));
+	for (guint i = 0; outcome->facts && i < outcome->facts->findings->len; i++)
+		json_array_append_new(list, finding_json(outcome->facts->findings->pdata[i]));
 	return list;
 }
 
@@ -178,9 +179,13 @@ static json_t *explanation_json(const Explanation *explanation)
 {
 	if (!explanation)
 		return json_null();
-	return json_pack("{so so so}", "place", json_text(explanation->place), "node",
-			 json_text(explanation->node), "next_command",
-			 json_text(explanation->next_command));
+	const char *advised = explanation->helping_command;
+	return json_pack(
+		"{so so so so so so sb}", "place", json_text(explanation->place), "node",
+		json_text(explanation->node), "next_command",
+		json_text(explanation->help == HELP_BISECT ? advised : NULL), "advised_command",
+		json_text(advised), "errors", json_strings(explanation->errors), "later_errors",
+		json_strings(explanation->other_failures), "quoted", explanation->is_quoted);
 }
 
 static json_t *answer_json(const Outcome *outcome)

@@ -205,19 +205,30 @@ bool text_has_any(const char *text, const char *const *markers)
 	return false;
 }
 
-char *text_capture(const char *text, const char *pattern)
+/* Patterns are literals, and some run on every line of a log. */
+static const GRegex *compiled(const char *pattern)
 {
-	static GHashTable
-		*compiled; /* Patterns are literals, and some run on every line of a log. */
-	if (!compiled)
-		compiled = g_hash_table_new(g_str_hash, g_str_equal);
-	GRegex *regex = g_hash_table_lookup(compiled, pattern);
+	static GHashTable *known;
+	if (!known)
+		known = g_hash_table_new(g_str_hash, g_str_equal);
+	GRegex *regex = g_hash_table_lookup(known, pattern);
 	if (!regex) {
 		regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-		g_hash_table_insert(compiled, g_strdup(pattern), regex);
+		g_hash_table_insert(known, g_strdup(pattern), regex);
 	}
+	return regex;
+}
+
+char *text_capture(const char *text, const char *pattern)
+{
 	g_autoptr(GMatchInfo) match = NULL;
-	return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+	return g_regex_match(compiled(pattern), text, 0, &match) ? g_match_info_fetch(match, 1)
+								 : NULL;
+}
+
+bool text_matches(const char *text, const char *pattern)
+{
+	return g_regex_match(compiled(pattern), text, 0, NULL);
 }
 
 char *text_unless_empty(const char *text)

@@ -52,6 +52,7 @@ const char *text_after(const char *text, const char *marker);
 bool text_has_any(const char *text, const char *const *markers);
 /* The first group of the first match, or NULL. */
 char *text_capture(const char *text, const char *pattern);
+bool text_matches(const char *text, const char *pattern);
 /* A copy; NULL for NULL and for "". */
 char *text_unless_empty(const char *text);
 void text_set(char **field, const char *text);
