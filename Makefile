@@ -8,14 +8,16 @@ PYTHON ?= /usr/bin/python3
 # The compiler's warnings are errors in `make test`, and never in a packager's build.
 WERROR :=
 
+# scripts/install-packages unpacks there what it cannot install without removing another package.
+FIND_LIBRARIES = PKG_CONFIG_PATH="$(addsuffix :,$(wildcard build/beside/usr/lib/*/pkgconfig))$(PKG_CONFIG_PATH)" $(PKG_CONFIG)
 PACKAGES := glib-2.0 jansson libelf libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
 	libunwind-generic capstone
 # Debian 12's libdwarf has no pkg-config file.
-DWARF_CFLAGS ?= $(shell $(PKG_CONFIG) --cflags libdwarf 2>/dev/null || echo -I/usr/include/libdwarf)
-DWARF_LIBS ?= $(shell $(PKG_CONFIG) --libs libdwarf 2>/dev/null || echo -ldwarf)
-LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null) $(DWARF_CFLAGS))
+DWARF_CFLAGS ?= $(shell $(FIND_LIBRARIES) --cflags libdwarf 2>/dev/null || echo -I/usr/include/libdwarf)
+DWARF_LIBS ?= $(shell $(FIND_LIBRARIES) --libs libdwarf 2>/dev/null || echo -ldwarf)
+LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(FIND_LIBRARIES) --cflags $(PACKAGES) 2>/dev/null) $(DWARF_CFLAGS))
 # The C++ runtime is linked for its demangler alone.
-LIBRARIES := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -lZydis -pthread -l:libstdc++.so.6 -lm
+LIBRARIES := $(shell $(FIND_LIBRARIES) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -lZydis -pthread -l:libstdc++.so.6 -lm
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
@@ -31,8 +33,8 @@ MODULES := $(filter-out %/main.o,$(OBJECTS))
 all: $(BUILD)/boltguard $(BUILD)/boltguard.1
 
 libraries:
-	@$(PKG_CONFIG) --exists --print-errors $(PACKAGES) || { \
-		echo "Libraries are missing. To install them: scripts/install-packages build" >&2; exit 1; }
+	@$(FIND_LIBRARIES) --exists --print-errors $(PACKAGES) 'glib-2.0 >= 2.68' || { \
+		echo "Libraries are missing or too old. To install them: scripts/install-packages build" >&2; exit 1; }
 
 $(BUILD)/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
@@ -74,5 +76,5 @@ deb: all
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include tests/tests.mk packaging/static.mk
 -include $(OBJECTS:.o=.d)

@@ -5,6 +5,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#ifndef SHT_RELR /* Before glibc 2.36. */
+#define SHT_RELR 19
+#endif
+
 #define ANALYSIS_ERROR g_quark_from_static_string("boltguard-analysis")
 
 typedef struct {

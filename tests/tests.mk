@@ -20,9 +20,9 @@ MUTANTS := 100
 SEED := 1
 # For TABLES=cost: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
 PROGRAMS :=
-C_FILES = $(sort $(shell find analysis profiles wrapper tests -name '*.[ch]'))
+C_FILES = $(sort $(shell find analysis packaging profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
-	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) tests/corpus/cpython-3.13/fetch-source \
+	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
 	$(wildcard tests/cpython/*) tests/fuzz/make-pairs
 
 .PHONY: demo test lint tidy unit e2e mutation bench cpython fuzz run-fuzzers docs format

@@ -144,6 +144,8 @@ def test_installed_from_the_tarball_and_the_deb(crashing, tmp_path):
     make(source, "uninstall", f"PREFIX={tmp_path}/gone")
     assert not [path for path in (tmp_path / "gone").rglob("*") if not path.is_dir()]
     assert run(["dpkg-deb", "-x", next(source.glob("build/*.deb")), tmp_path / "deb"], ROOT).returncode == 0
+    linted = run(["lintian", "--allow-root", "--fail-on=error,warning", next(source.glob("build/*.deb"))], ROOT)
+    assert linted.returncode == 0, linted.stdout
     shutil.rmtree(source)
 
     for prefix in (tmp_path / "staged/opt", tmp_path / "deb/usr"):

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include "analysis/elf_file.h"
@@ -19,10 +20,14 @@ static bool is_program(const char *path)
 
 static bool is_copy_of_us(const char *path)
 {
+	/* A root folder may have no /proc. */
+	const char *own = g_file_test(SELF, G_FILE_TEST_EXISTS)
+				  ? SELF
+				  : GSIZE_TO_POINTER(getauxval(AT_EXECFN));
 	struct stat ours, theirs;
-	if (stat(SELF, &ours) || stat(path, &theirs) || ours.st_size != theirs.st_size)
+	if (stat(own, &ours) || stat(path, &theirs) || ours.st_size != theirs.st_size)
 		return false;
-	g_autoptr(GString) self = file_read(SELF, (size_t)ours.st_size, NULL);
+	g_autoptr(GString) self = file_read(own, (size_t)ours.st_size, NULL);
 	g_autoptr(GString) other = file_read(path, (size_t)ours.st_size, NULL);
 	return self && other && g_string_equal(self, other);
 }

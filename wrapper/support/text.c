@@ -152,13 +152,16 @@ size_t text_mark_length(const char *text)
 
 void text_decode(GString *bytes)
 {
-	gsize read = 0, size = 0;
+	/* Not g_convert, since a static program cannot load iconv's modules. */
 	const char *encoding = text_encoding(bytes->str, bytes->len);
-	g_autofree char *text = encoding ? g_convert(bytes->str, (gssize)bytes->len, "UTF-8",
-						     encoding, &read, &size, NULL)
-					 : NULL;
-	if (text)
-		g_string_append_len(g_string_truncate(bytes, 0), text, (gssize)size);
+	glong read = 0, size = 0, count = encoding ? (glong)(bytes->len / 2) : 0;
+	g_autofree gunichar2 *units = g_memdup2(bytes->str, count * sizeof *units);
+	for (glong i = count; i-- > 0;)
+		units[i] = g_str_has_suffix(encoding, "BE") ? GUINT16_FROM_BE(units[i])
+							    : GUINT16_FROM_LE(units[i]);
+	g_autofree char *text = units ? g_utf16_to_utf8(units, count, &read, &size, NULL) : NULL;
+	if (text && read + 1 >= count)
+		g_string_append_len(g_string_truncate(bytes, 0), text, size);
 	g_string_erase(bytes, 0, (gssize)text_mark_length(bytes->str));
 }
 
