@@ -12,9 +12,9 @@ enum { CALLS_LIMIT = 16 };
 /* The shell's text of the command whose program is line[start..end). */
 static char *command_text(const char *line, size_t start, size_t end)
 {
-	char quote = start && strchr("`'\"", line[start - 1]) ? line[start - 1] : '\0';
-	if (!quote)
+	if (!start || !strchr("`'\"", line[start - 1]))
 		return g_strdup(line + start);
+	char quote = line[start - 1];
 	if (line[end] != quote) {
 		const char *close = strchrnul(line + start, quote);
 		return g_strndup(line + start, (size_t)(close - line) - start);
