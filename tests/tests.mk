@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 300
 # For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
 BOLTGUARD :=
 VARIANTS := static shared
-TABLES := cpython-3.13 proof proof-large growth recheck strict cpython profiles memory flood formulas
+TABLES := cpython-3.13 proof proof-large growth strict cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=
@@ -18,7 +18,7 @@ REAL_CPYTHON :=
 PAIRS = $(foreach case,mixed mixed-aarch64,$(BUILD)/mutation/$(case)/app $(BUILD)/mutation/$(case)/app.out)
 MUTANTS := 100
 SEED := 1
-# For TABLES=cost: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
+# For TABLES=cost and sweep: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
 PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
@@ -86,10 +86,11 @@ FOOTPRINT = $(if $(filter cost,$(TABLES)),$(BUILD)/tests/bench/footprint)
 bench:
 	@scripts/install-packages bench
 	@$(AGAIN) $(BENCHED) $(FORMULAS) $(FOOTPRINT)
-	@$(PYTHON) tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas cost,$(TABLES)) \
+	@$(PYTHON) tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas cost sweep,$(TABLES)) \
 		$(REAL_CPYTHON:%=--real-cpython=%)
 	@$(FORMULAS)
 	@$(if $(FOOTPRINT),$(PYTHON) tests/bench/cost.py $(FOOTPRINT) $(PROGRAMS))
+	@$(if $(filter sweep,$(TABLES)),$(PYTHON) tests/bench/sweep.py $(BENCHED) $(PROGRAMS))
 
 mutation:
 	@scripts/install-packages mutation

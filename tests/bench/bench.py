@@ -10,7 +10,6 @@ import os
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -236,15 +235,6 @@ def prove(flags):
     print(yardstick)
 
 
-def recheck_unwind_errors(_flags):
-    flags = Path("args.cpython").read_text().split()
-    assert run("./bolt", *FILES, *(flag for flag in flags if flag != "-update-debug-sections")) == 0
-    run(BOLTGUARD, "verify", "app", "app.out", "--guard-report=report.json")
-    verdicts = subprocess.run([sys.executable, CORPUS.parent / "mutation/recheck.py", "app.out", "report.json"],
-                              capture_output=True, text=True, check=True).stdout
-    print(f"Unwind errors of optimizer under CPython's flags, by objdump and readelf: {verdicts.splitlines()[-1]}")
-
-
 def grow_code(_flags):
     """Each program has twice the functions of the last, and BOLT rewrites them all."""
     body = ("long f{0}(long *a, long n) {{ long s = {0}; for (long i = 0; i < n; i++) "
@@ -348,7 +338,6 @@ TABLES = {
     "cpython-3.13": ("cpython-3.13", rescue_real_cpython),
     "proof": ("cpython-3.13", prove),
     "proof-large": ("optimizer", prove),
-    "recheck": ("optimizer", recheck_unwind_errors),
     "growth": ("inline-across-units", grow_code),
     "strict": ("sqlite", mend_strictly),
     "cpython": ("cpython", compare_on_cpython),

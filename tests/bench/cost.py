@@ -54,7 +54,11 @@ def print_comparison(title, rows):
                          (f"instructions + {MISS} x misses", lambda row: row.instructions + MISS * row.misses)):
         pairs = [(a, b) for a, b in itertools.permutations(rows, 2) if count(a) > 1.01 * count(b)]
         print(f"| {label} | {len(pairs)} | {sum(a.work > b.work for a, b in pairs)} |")
-    print(flush=True)
+    both = [(a, b) for a, b in itertools.permutations(rows, 2)
+            if a.instructions > 1.01 * b.instructions and max(a.misses, b.misses) > 1.01 * min(a.misses, b.misses)]
+    agreeing = [(a, b) for a, b in both if a.misses > b.misses]
+    print(f"| both, the same way | {len(agreeing)} | {sum(a.work > b.work for a, b in agreeing)} |")
+    print(f"| both, opposite ways | {len(both) - len(agreeing)} | |\n", flush=True)
 
 
 def main():

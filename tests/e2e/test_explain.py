@@ -230,6 +230,29 @@ def test_commands_as_they_are_shown(healthy, form):
     assert verdict(healthy, log)[3]["arguments"] == ["app", "-o", "app out", "-icf"]
 
 
+STACK = "".join(f" #{i} 0x000056033603{i}bd1 (/usr/lib/llvm-16/bin/llvm-bolt+0x1ad{i}bd1)\n" for i in range(4))
+START = "BOLT-INFO: Target architecture: aarch64\nBOLT-INFO: pre-processing profile using perf data aggregator\n"
+CONVERTING = "PERF2BOLT: Starting data aggregation job for perf.data\n" + START
+
+
+@pytest.mark.parametrize("log, said", [
+    (f"Stack:\n```\n{STACK}```\n", "llvm-bolt 16 failed"),
+    (f"Stack:\n```\n{STACK}```\nAll of it:\n```\nllvm-bolt a -o b\n{START}{STACK}```\n", "command:  llvm-bolt a -o b"),
+    (f"I get\n```{START}BOLT-ERROR: library not found: x.a```\n", "library not found: x.a)"),
+    (f"clang version 17.0.4\n{START}not implemented\nUNREACHABLE executed at Builder.h:15!\n", "not implemented"),
+    (f"clang version 17.0.4\n{START}BOLT-ERROR: no\n", "llvm-bolt (version unknown)"),
+    (f"$ perf2bolt -p p -o f `which app`\n{CONVERTING}Error reading BOLT data input file: line 1, column 4: malformed field\n",
+     "unknown-sample-format"),
+    (f"{CONVERTING}PERF-ERROR: return code 255\nfailed to process type: 70\n", "failed to process type"),
+    ("# RUN: at line 9\nllvm-bolt a -o b\n# .---command stderr---\n# | BOLT-ERROR: invalid reserved space boundaries\n", "llvm-bolt a -o b"),
+    ("$ llvm-bolt a -o b\nstdout: none\nstderr: BOLT-ERROR: library not found\n", "llvm-bolt a -o b"),
+    ("$ llvm-bolt a -o b\nKilled\n", "no-memory"),
+    ("#0  0x0000555556 in llvm::bolt::ShrinkWrapping::perform(bool) ()\n", "runs for -frame-opt")])
+def test_other_shapes(healthy, log, said):
+    result = healthy.guard("explain", input=log)
+    assert result.returncode == 0 and said in result.stdout and "only a title" not in result.stdout
+
+
 def test_later_failures_and_mere_quotations_are_marked(healthy):
     result = healthy.guard("explain", input=pasted("runtime-library") + pasted("ci-timestamps"))
     assert "parent function" in result.report["explanation"]["later_errors"][0] and "later:" in result.stdout

@@ -65,7 +65,7 @@ static bool is_command(const Strings *words)
 		if (*word == '-')
 			options++;
 		else if (*before != '-' || strchr(before, '='))
-			*(strpbrk(word, "./*$@") ? &paths : &plain) += 1;
+			*(strpbrk(word, "./*$@`)") ? &paths : &plain) += 1;
 	}
 	if (!words->len)
 		return false;

@@ -20,6 +20,7 @@ static const char *main_error(const Strings *errors)
 					     ": Did you mean",
 					     "Emission failed",
 					     "pthread_join failed",
+					     "PERF-ERROR: return",
 					     NULL};
 	for (guint i = errors->len; i-- > 0;)
 		if (!text_has_any(errors->pdata[i], asides) &&
@@ -120,8 +121,11 @@ static char *version_of(const Paste *paste, const LoggedRun *run, const char *pr
 	if (!major)
 		major = text_capture(paths, "/llvm-?(\\d\\d)/bin/");
 	/* A paste may state the compiler's version, which need not be BOLT's. */
-	bool agrees = paste->version && (!major || g_str_has_prefix(paste->version, major));
-	return agrees ? g_strdup(paste->version) : g_steal_pointer(&major);
+	const char *stated = paste->llvm_version;
+	if (paste->clang_version && (run->speaker ? major && !stated : true))
+		stated = paste->clang_version;
+	bool agrees = stated && (!major || g_str_has_prefix(stated, major));
+	return agrees ? g_strdup(stated) : g_steal_pointer(&major);
 }
 
 static void identify_tool(const Paste *paste, const LoggedRun *run, Explanation *explanation)
@@ -197,7 +201,9 @@ static void suspect_bolt(const LoggedRun *run, Explanation *explanation)
 		.machine = run->machine,
 		.frames = run->frames,
 	};
-	Suspicion suspicion = suspicion_of(&clues, run->errors, explanation->functions);
+	Statement said = {run->errors, explanation->functions,
+			  g_strcmp0(run->speaker, "perf2bolt") == 0};
+	Suspicion suspicion = suspicion_of(&clues, said);
 	g_ptr_array_unref(explanation->suspects);
 	explanation->suspects = suspicion.suspects;
 	/* The other tools have no flags or functions to choose among. */

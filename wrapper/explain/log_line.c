@@ -24,7 +24,8 @@ static const struct {
 	{"PERF2BOLT", LINE_OPENING, "(PERF2BOLT: Starting data aggregation.*)"},
 	{"PERF2BOLT", LINE_ERROR, "(PERF2BOLT: No perf executable.*)"},
 	{"BOLT", LINE_PROGRESS, "((?:(?:PERF2)?BOLT-(?:INFO|WARNING|INSTRUMENTER|DEBUG)|PERF2BOLT): .*)"},
-	{"BOLT", LINE_ERROR, "((?:Error reading BOLT|BOLT is unable to proceed).*)"},
+	{"Error reading ", LINE_ERROR, "(Error reading (?:BOLT|bolt) data.*)"},
+	{"BOLT is", LINE_ERROR, "(BOLT is unable to proceed.*)"},
 	{"Offending", LINE_ERROR, "(Offending function: .*)"},
 	{"WARNING", LINE_PROGRESS, "(WARNING: invalid profile data.*)"},
 	{"legacy", LINE_OPENING, "(Using legacy profile format.*)"},
@@ -50,7 +51,7 @@ static const struct {
 static bool leads_up_like_a_sentence(const char *line, size_t length)
 {
 	g_autofree char *lead = g_strndup(line, length);
-	return text_matches(lead, "(?:^| )[A-Za-z]+ [a-z]+[,:]? |[\"'`]$");
+	return text_matches(lead, "(?:^| )[A-Za-z]+ [a-z]+[,:]? |^#+ |^Title|[\"'`]$");
 }
 
 LogLine log_line_read(const char *line)

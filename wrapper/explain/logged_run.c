@@ -25,6 +25,7 @@ typedef struct {
 	bool is_title;	     /* It began on the paste's first line. */
 	unsigned distance;   /* Lines since its last one. */
 	size_t lead;	     /* What stood before the tool's words on that line. */
+	GString *last_foreign;
 	bool has_text, is_fenced;
 } Reader;
 
@@ -158,8 +159,9 @@ static void add_line(LoggedRun *run, LogLine line)
 	log_read_line(run->log, line.text);
 	if (line.kind == LINE_FRAME && run->frames->len < FRAMES_KEPT)
 		strings_add(run->frames, line.text);
-	/* A debugger's stack comes without LLVM's report. */
-	if (line.kind == LINE_FRAME && strstr(line.text, "llvm::"))
+	/* A stack may come without LLVM's report, as from a debugger. */
+	if (line.kind == LINE_FRAME &&
+	    text_has_any(line.text, (const char *[]){"llvm::", "bolt", NULL}))
 		run->log->crash_report = true;
 }
 
@@ -175,7 +177,7 @@ static bool belongs_to_next_run(const Reader *reader, LogLine line)
 	const LoggedRun *run = reader->run;
 	if (line.kind == LINE_OPENING || refuses_option(line))
 		return reader->is_under_way;
-	if (line.kind == LINE_PROGRESS && run->errors->len && run->standing < STANDING_WITNESSED)
+	if (line.kind == LINE_PROGRESS && run->errors->len && run->standing < STANDING_STACK)
 		return true;
 	/* People paste the stack in a block of its own. */
 	if (line.kind == LINE_FRAME || line.kind == LINE_CRASH)
@@ -190,19 +192,39 @@ static void read_quotation(Reader *reader, LogLine line)
 {
 	if (line.kind != LINE_ERROR)
 		return;
-	g_autofree char *quoted = g_strndup(line.text, strcspn(line.text, "\""));
+	g_autofree char *quoted =
+		g_strndup(line.text,
+			  strstr(line.text, "Assertion") ? ERROR_LIMIT : strcspn(line.text, "\"`"));
 	line.text = quoted;
 	LoggedRun *run = run_new();
 	add_line(run, line);
 	file_run(&reader->paste, run);
 }
 
-static void read_tool_line(Reader *reader, LogLine line, size_t lead)
+static Standing standing_of(const Reader *reader, LogLine line)
+{
+	if (reader->run->commands || line.kind < LINE_ERROR ||
+	    strstr(line.text, "Program arguments"))
+		return STANDING_WITNESSED;
+	if (line.kind != LINE_ERROR)
+		return STANDING_STACK;
+	return reader->is_fenced  ? STANDING_FENCED
+	       : reader->has_text ? STANDING_ALONE
+				  : STANDING_QUOTED;
+}
+
+/* `lead` is the length of what stands before the tool's words. */
+static bool is_quotation(const Reader *reader, LogLine line, size_t lead)
 {
 	/* A prefix that we do not know is as long on each line. */
-	bool follows_run = reader->tool_lines && lead == reader->lead;
-	if (lead && !follows_run && (line.is_in_sentence || reader->distance) &&
-	    (line.kind == LINE_ERROR || (line.is_in_sentence && line.kind != LINE_OPENING))) {
+	if (!lead || (reader->tool_lines && lead == reader->lead) || line.kind == LINE_OPENING)
+		return false;
+	return line.is_in_sentence || (line.kind == LINE_ERROR && reader->distance >= STATUS_REACH);
+}
+
+static void read_tool_line(Reader *reader, LogLine line, size_t lead)
+{
+	if (is_quotation(reader, line, lead)) {
 		read_quotation(reader, line);
 		reader->distance++;
 		return;
@@ -211,11 +233,11 @@ static void read_tool_line(Reader *reader, LogLine line, size_t lead)
 		begin_run(reader);
 
 	LoggedRun *run = reader->run;
-	Standing standing = line.kind != LINE_ERROR || run->commands ? STANDING_WITNESSED
-			    : reader->is_fenced			     ? STANDING_FENCED
-			    : reader->has_text			     ? STANDING_ALONE
-								     : STANDING_QUOTED;
-	run->standing = MAX(run->standing, standing);
+	run->standing = MAX(run->standing, standing_of(reader, line));
+	/* LLVM gives its reason on the line before. */
+	if (g_str_has_prefix(line.text, "UNREACHABLE") && reader->tool_lines && reader->distance &&
+	    reader->distance < STATUS_REACH && reader->last_foreign->len)
+		strings_add(run->errors, reader->last_foreign->str);
 	add_line(run, line);
 	reader->is_title |= !reader->has_text;
 	reader->is_under_way |= run->machine || line.kind > LINE_ERROR ||
@@ -246,6 +268,10 @@ static void read_foreign_line(Reader *reader, const char *line)
 	if (run->log->gave_up && !reader->is_over && g_str_has_prefix(line, "ERROR: ")) {
 		add_error(run, line); /* The reason, at the end of BOLT's dump of a function. */
 		reader->is_over = true;
+	} else if (!reader->distance && !log_line_status(line) && run->errors->len < ERRORS_KEPT &&
+		   g_str_has_prefix(strings_at(run->errors, run->errors->len - 1) ?: "",
+				    "PERF-ERROR: return")) {
+		strings_addf(run->errors, "perf: %.*s", ERROR_LIMIT, line);
 	} else if (!run->status && runs_output(run, line)) {
 		run->output_ran = true;
 		reader->distance = 0;
@@ -295,18 +321,17 @@ static void read_break(Reader *reader, bool is_fence)
 	reader->distance = reader->is_fenced && reader->tool_lines == 0 ? 0 : FAR;
 }
 
-static void read_line(const char *line, void *context)
+static void read_version(Paste *paste, const char *line)
 {
-	Reader *reader = context;
-	bool is_fence = g_str_has_prefix(line, "```") || g_str_has_prefix(line, "~~~");
-	if (!*line || is_fence) {
-		read_break(reader, is_fence);
-		reader->distance += !*line && !reader->distance;
-		return;
-	}
-	if (!reader->paste.version && strstr(line, " version "))
-		reader->paste.version =
-			text_capture(line, "(?:LLVM|clang) version (\\d+(?:\\.\\w+)+)");
+	if (!paste->llvm_version && strstr(line, "LLVM version "))
+		paste->llvm_version = text_capture(line, "LLVM version (\\d+(?:\\.\\w+)+)");
+	if (!paste->clang_version && strstr(line, "clang version "))
+		paste->clang_version = text_capture(line, "clang version (\\d+(?:\\.\\w+)+)");
+}
+
+static void read_text(Reader *reader, const char *line)
+{
+	read_version(&reader->paste, line);
 	if (g_str_has_prefix(line, "boltguard: "))
 		return;
 
@@ -317,11 +342,39 @@ static void read_line(const char *line, void *context)
 		read_foreign_line(reader, line);
 	reader->paste.has_more_text |= reader->has_text || read.text != line;
 	reader->has_text = true;
+	g_string_truncate(reader->last_foreign, 0);
+	if (read.kind == LINE_FOREIGN)
+		g_string_append_len(reader->last_foreign, line, (gssize)strnlen(line, ERROR_LIMIT));
+}
+
+/* People put a fence on the log's first or last line too. */
+static void read_line(const char *line, void *context)
+{
+	Reader *reader = context;
+	const char *fence = g_str_has_prefix(line, "~~~") ? line : strstr(line, "```");
+	const char *after = fence ? fence + strspn(fence, "`~") : NULL;
+	if (!*line) {
+		read_break(reader, false);
+		reader->distance += !reader->distance;
+	} else if (!fence || strstr(after, "```") || (fence != line && *after)) {
+		read_text(reader, line);
+	} else {
+		g_autofree char *before = g_strndup(line, (size_t)(fence - line));
+		if (*before)
+			read_text(reader, before);
+		read_break(reader, true);
+		if (strchr(after, ' '))
+			read_text(reader, after + strspn(after, " "));
+	}
 }
 
 Paste paste_read(const char *text, size_t size)
 {
-	Reader reader = {.paste.others = strings_new(), .run = run_new(), .distance = FAR};
+	g_autoptr(GString) last_foreign = g_string_new(NULL);
+	Reader reader = {.paste.others = strings_new(),
+			 .run = run_new(),
+			 .distance = FAR,
+			 .last_foreign = last_foreign};
 	pasted_log_read(text, size, read_line, &reader);
 	Paste *paste = &reader.paste;
 	file_run(paste, reader.run);
@@ -336,5 +389,6 @@ void paste_clear(Paste *paste)
 	run_free(paste->finished);
 	g_ptr_array_unref(paste->others);
 	g_clear_pointer(&paste->commands, g_ptr_array_unref);
-	g_free(paste->version);
+	g_free(paste->llvm_version);
+	g_free(paste->clang_version);
 }

@@ -8,7 +8,8 @@ typedef enum {
 	STANDING_QUOTED,    /* In a title or a sentence. */
 	STANDING_ALONE,	    /* An error on a line of its own. */
 	STANDING_FENCED,    /* The same in a block of code. */
-	STANDING_WITNESSED, /* With its command, its progress lines or its stack. */
+	STANDING_STACK,	    /* With its stack. */
+	STANDING_WITNESSED, /* With its command or its progress lines. */
 } Standing;
 
 typedef struct {
@@ -31,8 +32,8 @@ typedef struct {
 	LoggedRun *finished; /* The last that wrote its output, or NULL. */
 	Strings *others;     /* The last errors of other runs that failed. */
 	GPtrArray *commands; /* The first that the paste shows after the failure, or NULL. */
-	char *version;	     /* The first that the paste states, or NULL. */
-	bool has_more_text;  /* Than one line of a tool. */
+	char *llvm_version, *clang_version; /* The first that the paste states, or NULL. */
+	bool has_more_text;		    /* Than one line of a tool. */
 } Paste;
 
 Paste paste_read(const char *text, size_t size);

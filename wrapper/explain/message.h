@@ -12,7 +12,8 @@ typedef struct {
 	Help help;
 	const char *id; /* Stable: reports carry it. Without a cause, it is a hazard's. */
 	const char *cause, *remedy;
-	bool skips;	    /* Skipping the functions that the errors name gets past it. */
+	bool skips; /* Skipping the functions that the errors name gets past it. */
+	bool needs_fdata;
 	bool is_last_guess; /* It counts only when no row above it does. */
 } Message;
 

@@ -113,8 +113,7 @@ static void add_stripped_symbols(Suspect *suspect, const Command *command, const
 }
 
 /* NULL when the row is a hazard's that the version, the machine or the flags rule out. */
-static Suspect *suspect_of_message(const Message *message, const Clues *clues,
-				   const Strings *errors, const Strings *functions)
+static Suspect *suspect_of_message(const Message *message, const Clues *clues, Statement said)
 {
 	g_autoptr(Finding) finding =
 		message->cause ? NULL : hazard_consider(hazard_named(message->id), clues);
@@ -123,11 +122,11 @@ static Suspect *suspect_of_message(const Message *message, const Clues *clues,
 	Suspect *suspect = finding ? suspect_of_finding(finding)
 				   : suspect_new(message->id, message->cause, message->remedy);
 	if (message->skips)
-		add_skips(suspect, functions);
+		add_skips(suspect, said.functions);
 	if (g_str_equal(message->id, "cold-fragments"))
-		add_stripped_symbols(suspect, clues->command, functions);
+		add_stripped_symbols(suspect, clues->command, said.functions);
 	if (g_str_equal(message->id, "flag-of-other-version")) {
-		add_spellings(suspect, clues->command, errors);
+		add_spellings(suspect, clues->command, said.errors);
 		if (!suspect->flags->len)
 			g_clear_pointer(&suspect, suspect_free);
 	}
@@ -142,17 +141,16 @@ static bool any_matches(const Message *message, const Strings *errors)
 	return false;
 }
 
-static void suspect_by_errors(Suspicion *suspicion, const Clues *clues, const Strings *errors,
-			      const Strings *functions)
+static void suspect_by_errors(Suspicion *suspicion, const Clues *clues, Statement said)
 {
 	size_t count = 0;
 	const Message *table = message_table(&count);
 	GPtrArray *suspects = suspicion->suspects;
 	for (const Message *row = table; row < table + count; row++) {
 		if ((row->is_last_guess && suspects->len) || is_suspected(suspects, row->id) ||
-		    !any_matches(row, errors))
+		    (row->needs_fdata && said.converts) || !any_matches(row, said.errors))
 			continue;
-		Suspect *suspect = suspect_of_message(row, clues, errors, functions);
+		Suspect *suspect = suspect_of_message(row, clues, said);
 		if (suspect && !suspects->len) {
 			suspicion->place = row->place;
 			suspicion->help = row->help;
@@ -176,13 +174,14 @@ static Strings *messages_among(const Strings *errors, const Failure *failure)
 	return messages;
 }
 
-Suspicion suspicion_of(const Clues *clues, const Strings *errors, const Strings *functions)
+Suspicion suspicion_of(const Clues *clues, Statement said)
 {
 	Kind kind = clues->failure->kind;
 	Suspicion suspicion = {suspects_new(), AT_UNKNOWN,
 			       kind == KIND_BAD_OUTPUT ? HELP_VERIFY : HELP_BISECT};
-	g_autoptr(Strings) messages = messages_among(errors, clues->failure);
-	suspect_by_errors(&suspicion, clues, messages, functions);
+	g_autoptr(Strings) messages = messages_among(said.errors, clues->failure);
+	said.errors = messages;
+	suspect_by_errors(&suspicion, clues, said);
 	/* Where BOLT has said what is wrong, the flags add nothing. */
 	if (kind == KIND_ERROR || (suspicion.suspects->len && kind != KIND_MEMORY))
 		return suspicion;

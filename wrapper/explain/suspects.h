@@ -21,5 +21,10 @@ typedef struct {
 Suspect *suspect_new(const char *id, const char *cause, const char *remedy);
 GPtrArray *suspects_new(void);
 
-/* `errors` are all that the run printed, and `functions` those that they name. */
-Suspicion suspicion_of(const Clues *clues, const Strings *errors, const Strings *functions);
+/* What the run itself said. */
+typedef struct {
+	const Strings *errors, *functions;
+	bool converts; /* It was reading a recording, and no fdata. */
+} Statement;
+
+Suspicion suspicion_of(const Clues *clues, Statement said);
