@@ -15,6 +15,7 @@ SILENT = [
     ("readonly-reordered-data", (16, 15), None),
     ("conditional-tail-call", (19, 22), None),
     ("falling-through", (22, 19), None),
+    ("internal-call-return", (19,), None),
     ("lock-prefix", (22, 19), 4),
     ("several-entries", (22, 19), None),
 ]

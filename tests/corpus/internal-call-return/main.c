@@ -1,0 +1,1 @@
+../internal-calls/main.c
