@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/elf_decompress.h"
+#include "analysis/elf_loaded.h"
 #include "analysis/elf_relaxed.h"
 
 GArray *elf_dynamic_entries(const ElfFile *file)
@@ -38,6 +39,7 @@ static void read_type_and_dynamic(const ElfFile *file, ElfFacts *facts)
 		const GElf_Dyn *entry = &g_array_index(entries, GElf_Dyn, i);
 		pie |= entry->d_tag == DT_DEBUG ||
 		       (entry->d_tag == DT_FLAGS_1 && (entry->d_un.d_val & DF_1_PIE));
+		facts->flag_word |= entry->d_tag == DT_FLAGS || entry->d_tag == DT_FLAGS_1;
 		facts->finalizer |= entry->d_tag == DT_FINI || entry->d_tag == DT_FINI_ARRAY;
 	}
 	facts->dynamic = entries->len > 0;
@@ -137,6 +139,20 @@ static bool signs_returns(const ElfFile *file)
 			memmem(code, size, pacibsp, sizeof pacibsp));
 }
 
+static bool has_unsorted_plt(const ElfFile *file)
+{
+	g_autoptr(GArray) all = elf_loaded_plt_relocations(file, NULL);
+	const Elf64_Rela *entries = (const Elf64_Rela *)all->data;
+	uint64_t last_call = 0;
+	for (guint i = 0; i < all->len; i++) {
+		if (entries[i].r_offset < last_call)
+			return elf_binds_lazily(file);
+		if (ELF64_R_SYM(entries[i].r_info))
+			last_call = entries[i].r_offset;
+	}
+	return false;
+}
+
 ElfFacts *elf_facts_read(const ElfFile *file)
 {
 	ElfFacts *facts = g_new0(ElfFacts, 1);
@@ -148,6 +164,7 @@ ElfFacts *elf_facts_read(const ElfFile *file)
 	facts->compilers = g_ptr_array_new_with_free_func(g_free);
 	facts->go_runtime = elf_has_go_runtime(file);
 	facts->signs_returns = facts->machine == EM_AARCH64 && signs_returns(file);
+	facts->unsorted_plt = elf_is_native64(file) && has_unsorted_plt(file);
 	facts->parted_got_loads = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	if (facts->machine == EM_RISCV)
 		read_parted_got_loads(file, facts->parted_got_loads);

@@ -13,7 +13,9 @@ typedef struct {
 	bool processed_by_bolt;
 	bool gnu_stack;
 	bool dynamic;
-	bool finalizer; /* DT_FINI or DT_FINI_ARRAY */
+	bool flag_word;	   /* DT_FLAGS or DT_FLAGS_1 */
+	bool unsorted_plt; /* Bound lazily, by relocations that are not sorted by place. */
+	bool finalizer;	   /* DT_FINI or DT_FINI_ARRAY */
 	bool debug_info;
 	bool go_runtime;
 	bool signs_returns;	 /* AArch64 pointer authentication. */

@@ -30,6 +30,34 @@ const Elf64_Dyn *elf_dynamic_entry(const GArray *entries, int64_t tag)
 	return NULL;
 }
 
+uint64_t elf_dynamic_value(const GArray *entries, int64_t tag)
+{
+	const Elf64_Dyn *entry = elf_dynamic_entry(entries, tag);
+	return entry ? entry->d_un.d_val : 0;
+}
+
+GArray *elf_loaded_plt_relocations(const ElfFile *file, uint64_t *offset)
+{
+	g_autoptr(GArray) entries = elf_loaded_dynamic(file);
+	uint64_t size = elf_dynamic_value(entries, DT_PLTRELSZ);
+	const uint8_t *bytes =
+		elf_dynamic_value(entries, DT_PLTREL) == DT_RELA && size <= G_MAXINT
+			? elf_bytes_at_address(file, elf_dynamic_value(entries, DT_JMPREL), size)
+			: NULL;
+	if (bytes && offset)
+		*offset = (uint64_t)(bytes - elf_bytes(file, 0, 1));
+	return g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Elf64_Rela)), bytes,
+				   bytes ? (guint)(size / sizeof(Elf64_Rela)) : 0);
+}
+
+bool elf_binds_lazily(const ElfFile *file)
+{
+	g_autoptr(GArray) entries = elf_loaded_dynamic(file);
+	return !elf_dynamic_entry(entries, DT_BIND_NOW) &&
+	       !(elf_dynamic_value(entries, DT_FLAGS) & DF_BIND_NOW) &&
+	       !(elf_dynamic_value(entries, DT_FLAGS_1) & DF_1_NOW);
+}
+
 static uint64_t padded(uint64_t size)
 {
 	return (size + 7) & ~(uint64_t)7;

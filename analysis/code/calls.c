@@ -62,7 +62,7 @@ static Callee callee_at(Walk *walk, uint64_t address)
 	return callee;
 }
 
-/* The function of this file that an entry of its PLT is bound to; else 0. */
+/* Names the function or resolver of this file that an entry of its PLT is bound to; else 0. */
 static uint64_t bound_function(const Image *image, uint64_t entry)
 {
 	Held slot = lead_at(image, entry).destination;
@@ -71,13 +71,15 @@ static uint64_t bound_function(const Image *image, uint64_t entry)
 			? image_dynamic_relocation(image, slot.value)
 			: NULL;
 	if (!relocation || !relocation->symbol)
-		return 0;
+		return relocation && relocation->is_relative
+			       ? hash_pair((uint64_t)relocation->addend, relocation->type)
+			       : 0;
 	const GElf_Sym *symbol =
 		&g_array_index(image->dynamic_symbols, ElfSymbol, relocation->symbol).symbol;
 	return symbol->st_shndx == SHN_UNDEF ? 0 : symbol->st_value;
 }
 
-/* In an AArch64 library, BOLT takes the PLT entries of a function's aliases for one. */
+/* BOLT takes the PLT entries of one resolver, and on AArch64 of a function's aliases, for one. */
 static bool are_aliases(const Walk *walk, const Event *input, const Event *output)
 {
 	if (!input->destination || !output->destination ||
@@ -188,6 +190,29 @@ static Throw throw_of_input(const Walk *walk, Point *site)
 	}
 }
 
+/* The unwinder pops the call's arguments. That matters once the stack's slots are followed. */
+static void land(Walk *walk, const State *state, Match returns, Point input, Point output)
+{
+	if (!walk->follows_frame) {
+		walk_reach(walk, state, input, output);
+		return;
+	}
+	State landed;
+	state_copy(&landed, state);
+	for (Side side = 0; side < SIDE_COUNT; side++) {
+		g_autoptr(GArray) rows = exception_tables_popping_rows(walk->exceptions[side],
+								       returns.addresses[side]);
+		uint64_t popped = 0;
+		for (guint i = 0; i < rows->len && g_array_index(rows, FrameRow, i).address <
+							   returns.addresses[side];
+		     i++)
+			popped = g_array_index(rows, FrameRow, i).arguments_size;
+		landed.registers[side][walk->machine->stack_pointer].offset += popped;
+		walk->work_left -= rows->len;
+	}
+	walk_reach(walk, &landed, input, output);
+}
+
 static void follow_throw(Walk *walk, const State *state, const Event *input, const Event *output)
 {
 	Point site = input->next;
@@ -207,9 +232,9 @@ static void follow_throw(Walk *walk, const State *state, const Event *input, con
 	else if (before.kind == THROW_LANDS && before.actions != after.actions)
 		problem = "the call catches other exceptions";
 	else if (before.kind == THROW_LANDS)
-		walk_reach(walk, state,
-			   (Point){before.landing_pad, site.inlining, .has_jumped = true},
-			   (Point){after.landing_pad, .has_jumped = true});
+		land(walk, state, (Match){{site.address, output->next.address}},
+		     (Point){before.landing_pad, site.inlining, .has_jumped = true},
+		     (Point){after.landing_pad, .has_jumped = true});
 	if (problem)
 		walk_refute(walk, TOPIC_EXCEPTIONS, place_of(input, output), "%s", problem);
 }

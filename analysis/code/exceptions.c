@@ -1,5 +1,6 @@
 #include "analysis/code/exceptions.h"
 
+#include "analysis/code/frame_operations.h"
 #include "analysis/code/hash.h"
 
 enum {
@@ -212,6 +213,17 @@ Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address
 	if (!digest_actions(tables->image, &table, site.action, &result.actions))
 		return (Throw){.kind = THROW_UNREADABLE};
 	return result;
+}
+
+GArray *exception_tables_popping_rows(const ExceptionTables *tables, uint64_t return_address)
+{
+	GArray *rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	FrameEntry entry;
+	if (frame_tables_find(tables->frames, FRAMES_AT_RUN_TIME, return_address - 1, &entry) &&
+	    cursor_has_more(&entry.program) &&
+	    memchr(entry.program.at, ARGS_SIZE, (size_t)(entry.program.end - entry.program.at)))
+		frame_rules_read(&entry, tables->image->machine, rows);
+	return rows;
 }
 
 bool exception_tables_count_from_zero(const ExceptionTables *tables, const FrameEntry *entry)

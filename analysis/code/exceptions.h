@@ -1,7 +1,7 @@
 /* What happens when a call throws. */
 #pragma once
 
-#include "analysis/code/frames.h"
+#include "analysis/code/frame_rules.h"
 
 typedef struct ExceptionTables ExceptionTables;
 
@@ -25,6 +25,9 @@ typedef struct {
 } Throw;
 
 Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address);
+
+/* The FrameRows of a call's function. May be empty if none of them pops arguments. */
+GArray *exception_tables_popping_rows(const ExceptionTables *tables, uint64_t return_address);
 
 /* Those by which it finds a function's table. */
 const FrameTables *exception_tables_frames(const ExceptionTables *tables);

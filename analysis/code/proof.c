@@ -57,6 +57,7 @@ void proof_clear(Proof *proof)
 {
 	g_clear_pointer(&proof->reason, g_free);
 	g_clear_pointer(&proof->matches, g_array_unref);
+	g_clear_pointer(&proof->unreached, g_array_unref);
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		g_clear_pointer(&proof->edges[side], g_array_unref);
 }
@@ -249,22 +250,52 @@ static void follow_labels(Walk *walk, guint first)
 	}
 }
 
-static bool has_unvisited_code(const Walk *walk)
+/* The first instruction from `at` on that does something and was not visited, or 0. */
+static uint64_t next_unvisited(const Walk *walk, uint64_t at)
 {
 	const Routine *own = walk->function->routines[SIDE_INPUT];
-	for (uint64_t at = own->address; at - own->address < own->size;) {
+	while (at - own->address < own->size) {
 		const Span *island = span_holding(walk_image(walk, SIDE_INPUT)->islands, at);
 		const Instruction *instruction =
 			island ? NULL : code_reader_at(walk->readers[SIDE_INPUT], at);
 		bool is_filler = instruction && (instruction->kind == INSTRUCTION_NOTHING ||
 						 instruction->kind == INSTRUCTION_TRAP);
 		if (!island && !is_filler && !walk->visited[at - own->address])
-			return true;
+			return at;
 		at = island	   ? island->address + island->size
 		     : instruction ? instruction_end(instruction)
 				   : at + 1;
 	}
-	return false;
+	return 0;
+}
+
+static bool has_unvisited_code(const Walk *walk)
+{
+	return next_unvisited(walk, walk->function->routines[SIDE_INPUT]->address) != 0;
+}
+
+/* With the no-ops before each stretch, on which its label may stand. */
+static GArray *list_unreached(const Walk *walk)
+{
+	const Routine *own = walk->function->routines[SIDE_INPUT];
+	GArray *unreached = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	uint64_t coming = next_unvisited(walk, own->address);
+	guint settled = 0;
+	for (uint64_t at = own->address; coming;) {
+		const Instruction *instruction = code_reader_at(walk->readers[SIDE_INPUT], at);
+		if (!instruction || at > coming)
+			break;
+		if (at == coming || instruction->kind == INSTRUCTION_NOTHING)
+			g_array_append_val(unreached, at);
+		else
+			g_array_set_size(unreached, settled);
+		if (at == coming) {
+			settled = unreached->len;
+			coming = next_unvisited(walk, instruction_end(instruction));
+		}
+		at = instruction_end(instruction);
+	}
+	return unreached;
 }
 
 /* BOLT cannot tell where such a jump goes either, so it leaves the tables where they are. */
@@ -361,6 +392,9 @@ static Proof attempt(Prover *prover, const FunctionPair *function, bool follows_
 	walk_entries(&walk);
 	follow_labels(&walk, 0);
 	check_whole(&walk);
+	if (walk_goes_on(&walk) && walk_image(&walk, SIDE_INPUT)->is_fixed &&
+	    !walk.pairing->moves_functions)
+		walk.proof.unreached = list_unreached(&walk);
 	tables_free(walk.tables);
 	return walk.proof;
 }

@@ -29,6 +29,9 @@ typedef struct {
 	 * jumps through tables lead. The input's include those of functions that were inlined. */
 	GArray *matches;
 	GArray *edges[SIDE_COUNT];
+	/* Where BOLT cannot tell an address from a number: the input's instructions that no path
+	 * reaches, and that it may have dropped. Otherwise NULL. */
+	GArray *unreached;
 } Proof;
 
 void proof_clear(Proof *proof);

@@ -38,6 +38,8 @@ FORESEEN = [
     ("pac-ret", "", "", "signed-return-addresses", ""),
     ("red-zone", "gcc -O2 -Wl,-q -Dchecksum=RC4_options main.c -o app", "", "openssl-rc4-options", "RC4_options/1"),
     ("red-zone", "gcc -shared -fPIC -nostartfiles -Wl,-q main.c -o app", "-instrument", "instrument-no-finalizer", ""),
+    ("plt-order", "", "", "plt-order", ""),
+    ("red-zone", "gcc -O2 -fno-pie -no-pie -Wl,-q main.c -o app", "-plt=all", "needs-bind-now", ""),
     ("go-runtime", "", "", "go-runtime", "Go is not supported"),
     ("riscv-got", "", "", "riscv-got", "survey"),
     ("mold-aarch64-plt 15", "", "", "linker-stubs", "labs$pltgot"),

@@ -79,6 +79,12 @@ FAULTS = [
     ("packed-pointers", (22, 19), "twice", "two pointers to it can differ"),
     ("mold-aarch64-plt", (16, 15), "labs$pltgot/1", "no longer jumps through its slot"),
     ("relative-vtables", (19, 16, 15), "_ZNK5Shape4areaEl", "overwritten"),
+    ("plt-order", (22, 19), None, "is bound to something else"),
+    ("dropped-label", (22,), "attempt", "a label whose code is lost"),
+    ("static-key", (22,), "traced", "keys describes traced+0x4"),
+    ("section-bounds", (22,), "trusted", "between __start_handlers and __stop_handlers"),
+    ("cfi-jump-table", (22,), "twice/1", "has left the table of jumps"),
+    ("cfi-prefix", (22,), "square", "no longer before its entry"),
     ("go-runtime", (19, 22, 16, 15), None, "Go is not supported"),
 ]
 

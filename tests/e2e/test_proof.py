@@ -18,6 +18,12 @@ SILENT = [
     ("internal-call-return", (19,), None),
     ("lock-prefix", (22, 19), 4),
     ("several-entries", (22, 19), None),
+    ("plt-order", (22, 15), 3),
+    ("dropped-label", (22, 19), 4),
+    ("static-key", (22, 19), 4),
+    ("section-bounds", (22, 19), None),
+    ("cfi-jump-table", (22, 16), None),
+    ("cfi-prefix", (22, 19), None),
 ]
 PASSES = [
     "-reorder-blocks=reverse",
@@ -132,8 +138,7 @@ def test_a_mask_that_looks_like_an_address_and_an_exported_label(prepare):
         case.sh(f"gcc -w -O2 -fno-pie -no-pie -rdynamic -Wl,--emit-relocs -DMASK={mask} lookalikes.c -o app")
         optimize(case, "-reorder-blocks=reverse", "-jump-tables=move")
         mask = hex(int(case.sh("nm app.out | awk '$3 == \"pick\" { print $1 }'"), 16) | 7)
-    result = case.guard("verify", "app", "app.out")
-    assert result.returncode == 0 and not result.report["verification"]["unproved"], result.stdout
+    assert_all_proved(case)
 
 
 def test_a_library_that_takes_the_address_of_an_exported_label(prepare):
@@ -143,3 +148,53 @@ def test_a_library_that_takes_the_address_of_an_exported_label(prepare):
     optimize(case, "-reorder-blocks=reverse")
     result = case.guard("verify", "app", "app.out")
     assert result.returncode == 0, result.stdout
+
+
+def assert_all_proved(case):
+    result = case.guard("verify", "app", "app.out")
+    assert result.returncode == 0 and not result.report["verification"]["unproved"], result.stdout
+
+
+LONG_PADDING = """
+__attribute__((noinline, aligned(256))) int first(int x) { return x + 1; }
+__attribute__((noinline, aligned(256))) int second(int x) { return x > 3 ? first(x) * 3 : x; }
+int main(int count) { return second(count) - 1; }
+"""
+
+
+def test_a_jump_over_padding_is_padding(prepare):
+    case = prepare("red-zone", 22)
+    (case / "padded.c").write_text(LONG_PADDING)
+    case.sh("gcc -w -O2 padded.c -o app")
+    optimize(case)
+    assert_all_proved(case)
+
+
+PUSHED_ARGUMENTS = """
+__attribute__((noinline)) void many(long a, long b, long c, long d, long e, long f, long g, long h) {
+  if (a + b + c + d + e + f + g > h) throw a; }
+__attribute__((noinline)) long caller(long x) {
+  __asm__ volatile("mov $1, %%ebx" ::: "rbx");
+  for (int i = 0; i < 99; i++) __asm__ volatile("mov $1, %%r15d; add %%r15d, %%r15d" ::: "r15");
+  try { many(x, 1, 2, 3, 4, 5, 6, 9); } catch (long v) { return v; }
+  return 0; }
+int main(int count, char **) { return caller(count) == 0; }
+"""
+
+
+def test_the_unwinder_pops_the_arguments_of_a_call_that_throws(prepare):
+    case = prepare("red-zone", 22)
+    (case / "pushed.cc").write_text(PUSHED_ARGUMENTS)
+    case.sh("clang++-19 -O2 -Wl,--emit-relocs pushed.cc -o app")
+    optimize(case, "-instrument", "-instrumentation-file=counts")
+    case.sh("./app.out")
+    optimize(case, "-data=counts", "-reg-reassign")
+    case.sh("./app.out")
+    assert_all_proved(case)
+
+
+def test_two_stubs_of_one_resolver_are_one_callee(prepare):
+    case = prepare("plt-order", 22)
+    optimize(case, "-relocs=0", "-reorder-blocks=reverse")
+    assert case.passes_check()
+    assert_all_proved(case)

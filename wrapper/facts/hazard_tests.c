@@ -75,6 +75,16 @@ bool has_relr(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 	return optimizes(inputs) && inputs->elf->relr;
 }
 
+bool has_unsorted_plt(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
+{
+	return optimizes(inputs) && inputs->elf->unsorted_plt && inputs->elf->relocations;
+}
+
+bool lacks_flag_word(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
+{
+	return optimizes(inputs) && inputs->elf->dynamic && !inputs->elf->flag_word;
+}
+
 bool signs_return_addresses(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 {
 	return optimizes(inputs) && inputs->elf->signs_returns;

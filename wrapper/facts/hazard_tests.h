@@ -7,7 +7,8 @@ typedef bool HazardTest(const Inputs *inputs, Finding *finding);
 
 /* The binary. */
 HazardTest input_is_unreadable, input_is_processed, input_is_stripped, lacks_relocations,
-	has_gnu_stack, has_relr, lacks_finalizer, has_go_runtime, signs_return_addresses;
+	has_gnu_stack, has_relr, has_unsorted_plt, lacks_flag_word, lacks_finalizer, has_go_runtime,
+	signs_return_addresses;
 
 /* Its functions. */
 HazardTest has_computed_gotos, has_address_taken_twins, has_frame_pointers, has_cold_fragments,

@@ -2,7 +2,8 @@
 
 /* What adds to the file comes before what orders its headers. Ends with NULL. */
 static const OutputMend *const mends[] = {
-	&debug_constants_mend, &unwind_mend, &end_symbol_mend, &program_headers_mend, NULL,
+	&debug_constants_mend, &unwind_mend,	      &end_symbol_mend,
+	&plt_order_mend,       &program_headers_mend, NULL,
 };
 
 const OutputMend *output_mend_named(const char *id)

@@ -21,7 +21,8 @@ typedef struct {
 	char *(*apply)(const MendedOutput *files, GError **error);
 } OutputMend;
 
-extern const OutputMend debug_constants_mend, unwind_mend, end_symbol_mend, program_headers_mend;
+extern const OutputMend debug_constants_mend, unwind_mend, end_symbol_mend, plt_order_mend,
+	program_headers_mend;
 
 /* Each is NULL when there is none. */
 const OutputMend *output_mend_named(const char *id);

@@ -43,13 +43,17 @@ Answer answer_for(const Outcome *outcome)
 	const char *risk = risks == 1U << KIND_BAD_OUTPUT  ? "write a broken binary"
 			   : risks & 1U << KIND_BAD_OUTPUT ? "fail, or write a broken binary,"
 							   : "fail";
-	Answer answer = {fails ? "no" : risks ? "risky" : "yes", NULL, strings_new()};
+	const char *gap = outcome->facts->gap;
+	Answer answer = {fails ? "no" : risks || gap ? "risky" : "yes", NULL, strings_new()};
 	if (fails)
 		answer.sentence =
 			g_strdup_printf("No: %s cannot handle %s with these flags.", tool, input);
 	else if (risks)
 		answer.sentence = g_strdup_printf("Risky: %s may %s on %s with these flags.", tool,
 						  risk, input);
+	else if (gap)
+		answer.sentence =
+			g_strdup_printf("Risky: %s, so %s may fail on %s too.", gap, tool, input);
 	else
 		answer.sentence = g_strdup_printf(
 			"Yes, as far as known faults go: %s can handle %s with these flags.", tool,

@@ -49,7 +49,7 @@ CheckFunction check_layout, check_symbols, check_stripping;
 
 CheckFunction measure_footprint;
 
-CheckFunction check_pointers, check_identity;
+CheckFunction check_pointers, check_labels, check_identity;
 
 /* A check of one rewritten function, in the thread that has just walked it. */
 typedef struct {

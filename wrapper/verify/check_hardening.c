@@ -65,19 +65,6 @@ static void compare_relro(Comparison *comparison)
 				  "%s has left PT_GNU_RELRO, so it stays writable", section);
 }
 
-static bool has_flag(const GArray *dynamic, int64_t tag, uint64_t flag)
-{
-	const Elf64_Dyn *entry = elf_dynamic_entry(dynamic, tag);
-	return entry && (entry->d_un.d_val & flag);
-}
-
-static bool binds_now(const ElfFile *file)
-{
-	g_autoptr(GArray) dynamic = elf_loaded_dynamic(file);
-	return elf_dynamic_entry(dynamic, DT_BIND_NOW) ||
-	       has_flag(dynamic, DT_FLAGS, DF_BIND_NOW) || has_flag(dynamic, DT_FLAGS_1, DF_1_NOW);
-}
-
 static unsigned count_writable_code(const ElfFile *file)
 {
 	unsigned count = 0;
@@ -110,7 +97,7 @@ bool check_hardening(Comparison *comparison, GError **error G_GNUC_UNUSED)
 		return true;
 
 	compare_relro(comparison);
-	if (binds_now(input) && !binds_now(output))
+	if (!elf_binds_lazily(input) && elf_binds_lazily(output))
 		comparison_report(comparison, "bind-now-lost", LEVEL_WARNING,
 				  "BIND_NOW is gone, so symbols are bound lazily");
 	/* BOLT puts the counters of instrumentation beside its code. */

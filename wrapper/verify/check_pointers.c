@@ -251,6 +251,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	pointers_check_dynamic(&check);
 	pointers_check_data(&check);
 	pointers_check_unmoved_code(&check);
+	pointers_check_placement(&check);
 	judge_stale_addresses(&check);
 
 	for (Level level = LEVEL_WARNING; level <= LEVEL_ERROR; level++)

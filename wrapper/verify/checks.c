@@ -10,6 +10,7 @@ const Check checks[] = {
 
 	{"code", check_code, 0},
 	{"pointer", check_pointers, 0},
+	{"pointer", check_labels, 0},
 	{"identity", check_identity, 0},
 
 	{"symbols", check_symbols, 0},

@@ -68,6 +68,7 @@ void pointers_check_old_copies(PointerCheck *check);
 void pointers_check_dynamic(PointerCheck *check);
 void pointers_check_data(PointerCheck *check);
 void pointers_check_unmoved_code(PointerCheck *check);
+void pointers_check_placement(PointerCheck *check);
 
 /* Whether pointers_check_tables() answers for the section's stale addresses. */
 bool pointers_is_foreign_table(const Region *region);

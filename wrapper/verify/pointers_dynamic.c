@@ -4,6 +4,7 @@
 
 #include "analysis/code/hash.h"
 #include "analysis/elf_headers.h"
+#include "analysis/elf_loaded.h"
 #include "verify/pointers.h"
 
 static void judge_hook(PointerCheck *check, const char *holder, uint64_t before, uint64_t after)
@@ -12,38 +13,15 @@ static void judge_hook(PointerCheck *check, const char *holder, uint64_t before,
 		pointers_judge(check, &(Pointer){{0, 0}, {before, after}, USE_TRANSFER, holder});
 }
 
-static GArray *read_tags(const ElfFile *file)
-{
-	GArray *tags = g_array_new(FALSE, FALSE, sizeof(Elf64_Dyn));
-	const GElf_Phdr *segment = elf_segment_of_type(file, PT_DYNAMIC);
-	const uint8_t *bytes =
-		segment ? elf_bytes_at_address(file, segment->p_vaddr, segment->p_filesz) : NULL;
-	Elf64_Dyn tag;
-	for (uint64_t at = 0; bytes && at + sizeof tag <= segment->p_filesz; at += sizeof tag) {
-		memcpy(&tag, bytes + at, sizeof tag);
-		if (tag.d_tag == DT_NULL)
-			break;
-		g_array_append_val(tags, tag);
-	}
-	return tags;
-}
-
-static uint64_t tag_value(const GArray *tags, int64_t wanted)
-{
-	for (guint i = 0; i < tags->len; i++)
-		if (g_array_index(tags, Elf64_Dyn, i).d_tag == wanted)
-			return g_array_index(tags, Elf64_Dyn, i).d_un.d_val;
-	return 0;
-}
-
 /* The loader takes the first DT_RELACOUNT relocations for relative without a look at their type. */
 static bool counts_only_relative(const Image *image, const GArray *tags)
 {
-	uint64_t count = tag_value(tags, DT_RELACOUNT);
-	const uint8_t *bytes = count <= tag_value(tags, DT_RELASZ) / sizeof(Elf64_Rela)
-				       ? elf_bytes_at_address(image->file, tag_value(tags, DT_RELA),
-							      count * sizeof(Elf64_Rela))
-				       : NULL;
+	uint64_t count = elf_dynamic_value(tags, DT_RELACOUNT);
+	const uint8_t *bytes =
+		count <= elf_dynamic_value(tags, DT_RELASZ) / sizeof(Elf64_Rela)
+			? elf_bytes_at_address(image->file, elf_dynamic_value(tags, DT_RELA),
+					       count * sizeof(Elf64_Rela))
+			: NULL;
 	uint64_t first_info = 0;
 	for (uint64_t i = 0; bytes && i < count; i++) {
 		Elf64_Rela entry;
@@ -68,8 +46,8 @@ static bool is_tag_kept(const Elf64_Dyn *before, const Elf64_Dyn *after)
 
 static void check_tags(PointerCheck *check)
 {
-	g_autoptr(GArray) old_tags = read_tags(check->input->file);
-	g_autoptr(GArray) new_tags = read_tags(check->output->file);
+	g_autoptr(GArray) old_tags = elf_loaded_dynamic(check->input->file);
+	g_autoptr(GArray) new_tags = elf_loaded_dynamic(check->output->file);
 	for (guint i = 0; i < old_tags->len; i++) {
 		const Elf64_Dyn *before = &g_array_index(old_tags, Elf64_Dyn, i);
 		Elf64_Dyn after =
@@ -247,10 +225,33 @@ static void check_relocations(PointerCheck *check)
 	}
 }
 
+/* A stub tells the loader the number of its relocation, so a lazy call's must keep its place. */
+static void check_plt_order(PointerCheck *check)
+{
+	g_autoptr(GArray) old = elf_loaded_plt_relocations(check->input->file, NULL);
+	g_autoptr(GArray) new = elf_loaded_plt_relocations(check->output->file, NULL);
+	guint count = elf_binds_lazily(check->output->file) ? MIN(old->len, new->len) : 0;
+	for (guint i = 0; i < count; i++) {
+		const Elf64_Rela *before = &g_array_index(old, Elf64_Rela, i);
+		const DynamicRelocation *call =
+			image_dynamic_relocation(check->input, before->r_offset);
+		if (!call || before->r_offset == g_array_index(new, Elf64_Rela, i).r_offset ||
+		    relocation_kind(check->input, call->type).role != RELOCATION_LAZY_CALL)
+			continue;
+		comparison_report(
+			check->comparison, "plt-order", LEVEL_ERROR,
+			"the PLT's relocations have another order, so the first call of %s "
+			"is bound to something else",
+			symbol_name(check->input, call));
+		return;
+	}
+}
+
 void pointers_check_dynamic(PointerCheck *check)
 {
 	judge_hook(check, "the entry point", check->input->file->header.e_entry,
 		   check->output->file->header.e_entry);
 	check_tags(check);
 	check_relocations(check);
+	check_plt_order(check);
 }

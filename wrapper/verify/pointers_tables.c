@@ -73,25 +73,52 @@ static void guess_entries(PointerCheck *check, const Region *region, Level level
 	}
 }
 
-static bool is_unchanged(const PointerCheck *check, const Slot *slot)
+/* What the output has in a slot's place, or 0. */
+static uint64_t new_target(const PointerCheck *check, const Slot *slot)
 {
 	const DynamicRelocation *relocation = image_dynamic_relocation(check->output, slot->place);
 	uint64_t target = 0;
 	if (slot->kind == SLOT_RELOCATED)
-		return relocation &&
-		       dynamic_relocation_target(check->output, relocation, &target) &&
-		       target == slot->target;
+		return relocation && dynamic_relocation_target(check->output, relocation, &target)
+			       ? target
+			       : 0;
 	const uint8_t *before = image_bytes(check->input, slot->place, slot->size);
 	const uint8_t *after = image_bytes(check->output, slot->place, slot->size);
-	return before && after && memcmp(before, after, slot->size) == 0;
+	bool is_signed = slot->kind == SLOT_DISTANCE;
+	return before && after ? slot->target + field_value(after, slot->size, is_signed) -
+					 field_value(before, slot->size, is_signed)
+			       : 0;
+}
+
+/* 0 unless a no-op is there. */
+static unsigned room_to_patch(const Image *image, uint64_t address)
+{
+	const Region *region = image_region_at(image, address);
+	uint64_t at = region ? address - region->address : 0;
+	Instruction found;
+	return region && region->is_code && image->machine &&
+			       image->machine->decode(region->bytes + at, region->size - at,
+						      address, &found) &&
+			       found.kind == INSTRUCTION_NOTHING && !found.is_landing
+		       ? found.length
+		       : 0;
+}
+
+/* A label on a no-op is for a runtime that patches it, as with static keys. BOLT drops no-ops. */
+static bool is_outdated_label(const PointerCheck *check, const Slot *slot)
+{
+	if (pairing_entry(check->pairing, SIDE_INPUT, slot->target))
+		return false;
+	uint64_t target = new_target(check, slot);
+	return target == slot->target ||
+	       room_to_patch(check->input, slot->target) > room_to_patch(check->output, target);
 }
 
 static void check_table(PointerCheck *check, const Region *region, const Slot *slots, guint count)
 {
 	const KnownTable *known = known_table(region);
 	for (const Slot *slot = slots; slot < slots + count; slot++)
-		if (known || (!pairing_entry(check->pairing, SIDE_INPUT, slot->target) &&
-			      is_unchanged(check, slot)))
+		if (known || is_outdated_label(check, slot))
 			report_table(check, region, known ? known->level : LEVEL_ERROR, slot->place,
 				     slot->target);
 }

@@ -301,14 +301,16 @@ static void check_stretch(PointerCheck *check, Span code, const AddressSet *old_
 			"code that BOLT did not rewrite has changed");
 }
 
-/* No-ops, and runs of one byte: zeros or breakpoints. */
+/* No-ops, with GNU as's jump over many of them; and runs of one byte: zeros or breakpoints. */
 static bool is_padding(const Machine *machine, const uint8_t *bytes, Span code)
 {
 	Instruction instruction;
 	uint64_t at = 0;
 	while (at < code.size &&
 	       machine->decode(bytes + at, code.size - at, code.address + at, &instruction) &&
-	       instruction.kind == INSTRUCTION_NOTHING)
+	       (instruction.kind == INSTRUCTION_NOTHING ||
+		(!at && instruction.kind == INSTRUCTION_JUMP &&
+		 instruction.target == code.address + code.size)))
 		at += instruction.length;
 	return at == code.size || memcmp(bytes + at, bytes + at + 1, code.size - at - 1) == 0;
 }

@@ -1,0 +1,1 @@
+../cfi-jump-table/main.c
