@@ -1,7 +1,7 @@
 """Every case of tests/corpus, on every BOLT version."""
 
 import pytest
-from support import INLINING_PAIR, TEST, blamed, changes, hazards, wait_until, without_build_id
+from support import BASIC, INLINING_PAIR, TEST, blamed, changes, hazards, wait_until, without_build_id
 
 ICP, FRAME, DEBUG = "-indirect-call-promotion=all", "-frame-opt=hot", "-update-debug-sections"
 MEND = ([], [], [], 1)
@@ -191,6 +191,20 @@ def test_cpython(prepare):
     explained = case.guard("explain", input=result.stdout + result.stderr)
     assert explained.report["hazards"][0]["flags"] == INLINING_PAIR
     assert "the frame optimizer had finished" in explained.stdout
+
+
+@pytest.mark.slow
+def test_a_likely_crash_is_mended_beside_the_first_run(prepare):
+    case = prepare("cpython")
+    case.wrapped_bolt(before='''
+        [ $number = 1 ] && ! has -skip-funcs=mix && for _ in $(seq 600); do
+            [ "$(wc -l <../runs)" -gt 1 ] && touch ../overlapped && break; sleep 0.1; done''')
+    case.sh("mv wrapped llvm-bolt-19")
+    options = ["--guard-bolt=./llvm-bolt-19", "--guard-mend=on", "--guard-jobs=2", "--guard-cache=off", BASIC]
+    assert case.guard(*case.args, "-skip-funcs=mix", *options).report["outcome"] == "healthy"
+    assert len(case.runs()) == 1
+    case.rescue(*options, "--guard-effort=quick")
+    assert (case / "../overlapped").exists()
 
 
 @pytest.mark.slow

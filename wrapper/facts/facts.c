@@ -6,7 +6,7 @@
 #include "support/files.h"
 
 /* Facts, findings, functions, machine, flaws, profile_is_unreadable, refusal. */
-#define ANSWER_TYPE "(sa(uuayauaay)a(aaytb)ua(ayayayay)bay)"
+#define ANSWER_TYPE "(sa(uubayauaay)a(aaytb)ua(ayayayay)bay)"
 
 typedef struct {
 	const Command *command;
@@ -21,7 +21,7 @@ static GVariant *pack_findings(const Inputs *inputs)
 	const Hazard *table = hazard_table(&count);
 	g_autoptr(GPtrArray) findings = hazards_evaluate(inputs);
 	GVariantBuilder list;
-	g_variant_builder_init(&list, G_VARIANT_TYPE("a(uuayauaay)"));
+	g_variant_builder_init(&list, G_VARIANT_TYPE("a(uubayauaay)"));
 	for (guint i = 0; i < findings->len; i++) {
 		const Finding *finding = findings->pdata[i];
 		GVariantBuilder flags;
@@ -30,9 +30,10 @@ static GVariant *pack_findings(const Inputs *inputs)
 			if (arguments_contain(finding->flags,
 					      inputs->command->arguments->pdata[place]))
 				g_variant_builder_add(&flags, "u", place);
-		g_variant_builder_add(&list, "(uu^ayau@aay)", (guint32)(finding->hazard - table),
-				      finding->level, finding->detail ? finding->detail : "",
-				      &flags, strings_to_variant(finding->functions));
+		g_variant_builder_add(&list, "(uub^ayau@aay)", (guint32)(finding->hazard - table),
+				      finding->level, finding->is_remote,
+				      finding->detail ? finding->detail : "", &flags,
+				      strings_to_variant(finding->functions));
 	}
 	return g_variant_builder_end(&list);
 }
@@ -105,14 +106,16 @@ static void unpack_findings(GVariantIter *list, const Command *command, Facts *f
 	size_t count = 0;
 	const Hazard *table = hazard_table(&count);
 	guint32 row = 0, level = 0, place = 0;
+	gboolean is_remote = FALSE;
 	const char *detail = NULL;
 	GVariantIter *flags = NULL;
 	GVariant *functions = NULL;
 	/* Not g_variant_iter_loop(), which in GLib 2.74 frees the borrowed string. */
-	while (g_variant_iter_next(list, "(uu^&ayau@aay)", &row, &level, &detail, &flags,
-				   &functions)) {
+	while (g_variant_iter_next(list, "(uub^&ayau@aay)", &row, &level, &is_remote, &detail,
+				   &flags, &functions)) {
 		Finding *finding = finding_new(&table[row]);
 		finding->level = level;
+		finding->is_remote = is_remote;
 		finding->detail = text_unless_empty(detail);
 		while (g_variant_iter_next(flags, "u", &place))
 			g_ptr_array_add(finding->flags, command->arguments->pdata[place]);
@@ -152,7 +155,7 @@ static void unpack(GVariant *packed, const Command *command, Facts *facts)
 	g_autoptr(GVariantIter) flaws = NULL;
 	const char *json = NULL, *refusal = NULL;
 	gboolean unreadable = FALSE;
-	g_variant_get(packed, "(&sa(uuayauaay)a(aaytb)ua(ayayayay)b^&ay)", &json, &findings,
+	g_variant_get(packed, "(&sa(uubayauaay)a(aaytb)ua(ayayayay)b^&ay)", &json, &findings,
 		      &functions, &facts->machine, &flaws, &unreadable, &refusal);
 
 	facts->json = json_loads(json, 0, NULL);

@@ -16,7 +16,8 @@ const char *level_id(Level level)
 Finding *finding_new(const Hazard *hazard)
 {
 	Finding *finding = g_new0(Finding, 1);
-	*finding = (Finding){hazard, hazard->level, NULL, g_ptr_array_new(), strings_new()};
+	*finding = (Finding){hazard, hazard->level, .flags = g_ptr_array_new(),
+			     .functions = strings_new()};
 	return finding;
 }
 

@@ -15,6 +15,7 @@ typedef struct Hazard Hazard;
 typedef struct {
 	const Hazard *hazard;
 	Level level;	    /* A test may lower the hazard's. */
+	bool is_remote;	    /* It can strike, but is not likely to. */
 	char *detail;	    /* What was seen, or NULL. */
 	Arguments *flags;   /* The suspects. */
 	Strings *functions; /* The suspects, hottest first. */

@@ -226,6 +226,17 @@ static bool is_in_file_zero_unit(const ElfFunction *function, const void *dwarf)
 	return dwarf_file_zero_unit_at(dwarf, function->address) != 0;
 }
 
+static GHashTable *processed_functions(const Inputs *inputs)
+{
+	GHashTable *processed = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < inputs->ranked->len; i++) {
+		const RankedFunction *function = &g_array_index(inputs->ranked, RankedFunction, i);
+		if (function->processed)
+			g_hash_table_add(processed, (ElfFunction *)function->elf);
+	}
+	return processed;
+}
+
 bool calls_into_file_zero_units(const Inputs *inputs, Finding *finding)
 {
 	const DwarfFacts *dwarf = inputs->dwarf;
@@ -234,7 +245,9 @@ bool calls_into_file_zero_units(const Inputs *inputs, Finding *finding)
 	if (!inputs->profile || !g_hash_table_size(inputs->profile->calls))
 		return found_functions(inputs, finding, is_in_file_zero_unit, dwarf);
 
+	g_autoptr(GHashTable) processed = processed_functions(inputs);
 	g_autoptr(GHashTable) involved = g_hash_table_new(NULL, NULL);
+	finding->is_remote = true;
 	GHashTableIter each;
 	gpointer key;
 	g_hash_table_iter_init(&each, inputs->profile->calls);
@@ -245,10 +258,14 @@ bool calls_into_file_zero_units(const Inputs *inputs, Finding *finding)
 		ElfFunction *callee =
 			g_hash_table_lookup(inputs->functions->by_name, call->callee->name);
 		unsigned unit = callee ? dwarf_file_zero_unit_at(dwarf, callee->address) : 0;
-		if (caller && unit && unit != dwarf_file_zero_unit_at(dwarf, caller->address)) {
-			g_hash_table_add(involved, caller);
-			g_hash_table_add(involved, callee);
-		}
+		if (!caller || !unit || unit == dwarf_file_zero_unit_at(dwarf, caller->address))
+			continue;
+		g_hash_table_add(involved, caller);
+		g_hash_table_add(involved, callee);
+		/* A call through a pointer is seldom inlined. */
+		if (!callee->address_taken && g_hash_table_contains(processed, caller) &&
+		    g_hash_table_contains(processed, callee))
+			finding->is_remote = false;
 	}
 	return found_functions(inputs, finding, is_in_set, involved);
 }

@@ -206,8 +206,8 @@ static bool forestall(const Job *job, const Plan *own, Outcome *outcome)
 	for (guint i = 0; session->facts && i < session->facts->findings->len; i++) {
 		const Finding *finding = session->facts->findings->pdata[i];
 		const Hazard *hazard = finding->hazard;
-		if (finding->level == LEVEL_NOTE || !hazard_can_be_forestalled(hazard) ||
-		    !facts_flaw(session->facts, hazard->mend))
+		if (finding->level == LEVEL_NOTE || finding->is_remote ||
+		    !hazard_can_be_forestalled(hazard) || !facts_flaw(session->facts, hazard->mend))
 			continue;
 		g_autoptr(Plan) mended = plan_with_one(own, change_mending(hazard->mend));
 		scheduler_prefetch(job->scheduler,
