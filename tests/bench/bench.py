@@ -294,6 +294,9 @@ def compare_on_cpython(flags):
     print(f"\n{yardstick}")
     shares = [own_share(*invisible) for _ in range(REPEATS)]
     print(f"A healthy run, over the BOLT run inside it: {statistics.median(shares):.3f}x")
+    again = [BOLTGUARD, *FILES, *search, "--guard-cache=cache", "--guard-report=report.json"]
+    shares = [own_share(*again) for _ in range(1 + REPEATS)][1:]  # The first one searches.
+    print(f"The same command again, over the BOLT run inside it: {statistics.median(shares):.3f}x")
     print(f"Own memory: {peak_megabytes(*invisible):.0f} MB on a healthy run, "
           f"{peak_megabytes(*inspect):.0f} MB for inspect")
 
