@@ -120,8 +120,9 @@ def own_share(*argv):
     """The whole run over the BOLT run inside it, which the machine's drift does not affect."""
     # Its name tells the version, as the real one's path does.
     script = Path(Path("bolt").resolve().parents[1].name.replace("llvm", "llvm-bolt"))
-    script.write_text('#!/bin/sh\ndate +%s.%N >times; ./bolt "$@"; date +%s.%N >>times\n')
-    script.chmod(0o755)
+    if not script.exists():  # The cache knows a BOLT by its file's time.
+        script.write_text('#!/bin/sh\ndate +%s.%N >times; ./bolt "$@" || exit; date +%s.%N >>times\n')
+        script.chmod(0o755)
     wall = timed(once(*argv, f"--guard-bolt=./{script}"))[0]
     start, end = map(float, Path("times").read_text().split())
     return wall / (end - start)
