@@ -79,7 +79,12 @@ WITHOUT_PTRACE = {"prefix": ["strace", "-f", "-qq", "-e", "trace=none", "-o", "/
 
 
 def crash(case, flag, **options):
-    return case.guard("bisect", "app", "-data=app.fdata", flag, **options).report["faults"][0]
+    # In about one run of a hundred, BOLT 15 damages its own stack here and so crashes elsewhere.
+    for _ in range(3):
+        fault = case.guard("bisect", "app", "-data=app.fdata", flag, **options).report["faults"][0]
+        if not fault["flaky"] and fault["signature"] != "crash: ":
+            break
+    return fault
 
 
 @pytest.mark.parametrize("version", VERSIONS)
