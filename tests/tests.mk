@@ -25,7 +25,7 @@ SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) te
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
 	$(wildcard tests/cpython/*) tests/fuzz/make-pairs
 
-.PHONY: demo test lint tidy unit e2e mutation bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy tools unit e2e mutation bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -35,7 +35,7 @@ demo:
 test:
 	@scripts/install-packages test
 	$(AGAIN) lint
-	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS=-O0 WERROR=-Werror all
+	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS=-O0 WERROR=-Werror all tools
 	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror unit
 	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror e2e SELECT='-m "not slow"'
 	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror unit
@@ -78,6 +78,9 @@ $(BUILD)/tests/bench/formulas: $(BUILD)/tests/bench/formulas.o $(BUILD)/wrapper/
 
 $(BUILD)/tests/bench/footprint: $(BUILD)/tests/bench/footprint.o $(MODULES)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+# The tests run neither fuzzers nor benchmarks, but must notice when one no longer builds.
+tools: $(FUZZERS:%=%.o) $(BUILD)/tests/bench/formulas $(BUILD)/tests/bench/footprint
 
 BENCHED = $(or $(BOLTGUARD),$(BUILD)/boltguard)
 FORMULAS = $(if $(filter formulas,$(TABLES)),$(BUILD)/tests/bench/formulas)

@@ -11,7 +11,6 @@ static void read_entry(const Image *image, const ExceptionTables *tables, FrameS
 		return;
 	g_assert(address - entry.address < entry.size);
 	g_assert(frame_rules_are_same(&entry, &entry, image->machine));
-	frame_entry_starts_function(&entry, image->machine);
 	frame_pointee(image, entry.personality, entry.personality_encoding);
 	exception_tables_count_from_zero(tables, &entry);
 }
@@ -19,6 +18,11 @@ static void read_entry(const Image *image, const ExceptionTables *tables, FrameS
 static void survey_routine(const Image *image, const ExceptionTables *tables,
 			   const Routine *routine)
 {
+	FrameEntry entry;
+	bool is_for_debugger;
+	frame_find_original(image, exception_tables_frames(tables), routine, &entry,
+			    &is_for_debugger);
+
 	g_autoptr(CodeReader) reader = code_reader_new(image, false);
 	g_autoptr(FrameSurvey) survey =
 		frame_survey((FrameRequest){image, reader, tables, .entry = routine->address},
