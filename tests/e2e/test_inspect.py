@@ -79,19 +79,18 @@ WITHOUT_PTRACE = {"prefix": ["strace", "-f", "-qq", "-e", "trace=none", "-o", "/
 
 
 def crash(case, flag, **options):
-    # In about one run of a hundred, BOLT 15 damages its own stack here and so crashes elsewhere.
-    for _ in range(3):
-        fault = case.guard("bisect", "app", "-data=app.fdata", flag, **options).report["faults"][0]
-        if not fault["flaky"] and fault["signature"] != "crash: ":
-            break
-    return fault
+    return case.guard("bisect", "app", "-data=app.fdata", flag, **options).report["faults"][0]
 
 
 @pytest.mark.parametrize("version", VERSIONS)
 def test_stacks_on_every_version(prepare, version):
     case = prepare("aarch64-flags", version)
-    # Without a symbolizer BOLT's own dump has no offsets, so these can only come from ptrace.
-    fault = crash(case, "-icp=all", env={"LLVM_DISABLE_SYMBOLIZATION": "1", "PATH": "/bin-none"})
+    # In about one run of a hundred, BOLT 15 damages its own stack here and so crashes elsewhere.
+    for _ in range(3 if version == 15 else 1):
+        # Without a symbolizer BOLT's own dump has no offsets, so these can only come from ptrace.
+        fault = crash(case, "-icp=all", env={"LLVM_DISABLE_SYMBOLIZATION": "1", "PATH": "/bin-none"})
+        if not fault["flaky"] and fault["signature"] != "crash: ":
+            break
     assert (fault["stage"], fault["pass"]) == ("passes", "indirect-call-promotion")
     assert len(fault["stack"]) > 6 and all(re.fullmatch(r"[\w.+-]+\+0x[0-9a-f]+", frame) for frame in fault["stack"])
     assert fault["stack"][-2].startswith("libc.so")
