@@ -35,6 +35,13 @@ static bool is_used_at(const Walk *walk, uint64_t address, unsigned reg)
 	return false;
 }
 
+static void note_promotion(Walk *walk, uint64_t target)
+{
+	if (walk->is_first_visit)
+		g_array_append_val(walk->proof.promotions,
+				   ((Match){{target, walk->last_jump[SIDE_OUTPUT]}}));
+}
+
 /* Only the input has fetched the target. What that left in registers is dead, unless it is used. */
 static void reach_case(Walk *walk, const State *state, const Event *input, uint64_t target,
 		       Point output)
@@ -48,6 +55,7 @@ static void reach_case(Walk *walk, const State *state, const Event *input, uint6
 		    !is_used_at(walk, target, reg))
 			taken.registers[SIDE_INPUT][reg] = taken.registers[SIDE_OUTPUT][reg];
 	}
+	note_promotion(walk, target);
 	if (target)
 		walk_reach(walk, &taken, (Point){target, input->next.inlining, .has_jumped = true},
 			   output);
@@ -88,6 +96,7 @@ static bool follow_callee(Walk *walk, const State *state, Event input, Point equ
 	input.destination = entry ? entry->addresses[SIDE_INPUT] : expected.offset;
 	input.place = address_value(walk, SIDE_INPUT, input.destination, NULL);
 	input.key = 0;
+	note_promotion(walk, input.destination);
 
 	State taken;
 	state_copy(&taken, state);

@@ -57,6 +57,7 @@ void proof_clear(Proof *proof)
 {
 	g_clear_pointer(&proof->reason, g_free);
 	g_clear_pointer(&proof->matches, g_array_unref);
+	g_clear_pointer(&proof->promotions, g_array_unref);
 	g_clear_pointer(&proof->unreached, g_array_unref);
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		g_clear_pointer(&proof->edges[side], g_array_unref);
@@ -379,6 +380,7 @@ static Proof attempt(Prover *prover, const FunctionPair *function, bool follows_
 	walk.visited = visited;
 	walk.tables = tables_new();
 	walk.proof.matches = g_array_new(FALSE, FALSE, sizeof(Match));
+	walk.proof.promotions = g_array_new(FALSE, FALSE, sizeof(Match));
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		walk.proof.edges[side] = g_array_new(FALSE, FALSE, sizeof(Edge));
 

@@ -29,6 +29,7 @@ typedef struct {
 	 * jumps through tables lead. The input's include those of functions that were inlined. */
 	GArray *matches;
 	GArray *edges[SIDE_COUNT];
+	GArray *promotions; /* Match: a target in the input, and the branch that tests for it. */
 	/* Where BOLT cannot tell an address from a number: the input's instructions that no path
 	 * reaches, and that it may have dropped. Otherwise NULL. */
 	GArray *unreached;

@@ -8,12 +8,13 @@ import shlex
 import subprocess
 import tempfile
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-DROPPED = ["-reorder-blocks", "-reorder-functions", "-split-functions", "-inline-all", "-inline-ap", "-icf",
-           "-jump-tables", "-indirect-call-promotion", "-frame-opt", "-reorder-functions-use-hot-size"]
+KEPT = ["-skip-funcs", "-dyno-stats", "-use-gnu-stack", "-peepholes"]  # They ask for no optimization.
 MISS = 20  # Instructions that one miss of the cache is taken to cost.
-Row = namedtuple("Row", "label lines work instructions misses")
+Row = namedtuple("Row", "label work our_instructions our_misses instructions misses")
 
 
 def name(flag):
@@ -41,24 +42,42 @@ def measure(footprint, program, label, flags):
         return Row(label, *map(int, ours.split()), *cachegrind(program, output))
 
 
-def print_comparison(title, rows):
+def print_plans(title, rows):
+    columns = ["work", "our_instructions", "instructions", "our_misses", "misses"]
     full = rows[0]
-    print(f"| {title} | Hot lines | Our work | Instructions | Cache misses |\n|---|--:|--:|--:|--:|")
-    print(f"| {full.label} | {full.lines:,} | | {full.instructions:,} | {full.misses:,} |")
+    print(f"| {title} | Our work | Our instructions | Cachegrind's | Our misses | Cachegrind's |\n|---|{'--:|' * 5}")
+    print(f"| {full.label} | {' | '.join(f'{getattr(full, column):,}' for column in columns)} |")
     for row in sorted(rows[1:], key=lambda row: -row.work):
-        changes = (f"{getattr(row, field) / getattr(full, field) - 1:+.2%}" for field in Row._fields[2:])
-        print(f"| {row.label} | {row.lines:,} | {' | '.join(changes)} |")
+        changes = (f"{getattr(row, column) / getattr(full, column) - 1:+.2%}" for column in columns)
+        print(f"| {row.label} | {' | '.join(changes)} |")
+    print(flush=True)
 
-    print("\n| Pairs that differ by over 1% in | Pairs | In our order |\n|---|--:|--:|")
-    for label, count in (("instructions", lambda row: row.instructions), ("misses", lambda row: row.misses),
-                         (f"instructions + {MISS} x misses", lambda row: row.instructions + MISS * row.misses)):
-        pairs = [(a, b) for a, b in itertools.permutations(rows, 2) if count(a) > 1.01 * count(b)]
-        print(f"| {label} | {len(pairs)} | {sum(a.work > b.work for a, b in pairs)} |")
-    both = [(a, b) for a, b in itertools.permutations(rows, 2)
-            if a.instructions > 1.01 * b.instructions and max(a.misses, b.misses) > 1.01 * min(a.misses, b.misses)]
-    agreeing = [(a, b) for a, b in both if a.misses > b.misses]
-    print(f"| both, the same way | {len(agreeing)} | {sum(a.work > b.work for a, b in agreeing)} |")
-    print(f"| both, opposite ways | {len(both) - len(agreeing)} | |\n", flush=True)
+
+def exceeds(a, b):
+    return a > 1.01 * b
+
+
+def agreement(rows):
+    """Of the pairs of plans that cachegrind puts over 1% apart, how many we put in its order."""
+    pairs = list(itertools.permutations(rows, 2))
+    slower = {(a, b) for a, b in pairs if exceeds(a.instructions, b.instructions)}
+    colder = {(a, b) for a, b in pairs if exceeds(a.misses, b.misses)}
+    opposed = {(a, b) for a, b in slower if (b, a) in colder}
+    unopposed = {(a, b) for a, b in slower | colder if not {(a, b), (b, a)} & opposed}
+    dearer = {(a, b) for a, b in pairs if exceeds(a.instructions + MISS * a.misses, b.instructions + MISS * b.misses)}
+
+    def share(chosen, ours):
+        return f"{sum(getattr(a, ours) > getattr(b, ours) for a, b in chosen)} of {len(chosen)}"
+
+    return {"Either count": share(unopposed, "work"), "Opposed": str(len(opposed)), "Their sum": share(dearer, "work"),
+            "Instructions": share(slower, "our_instructions"), "Misses": share(colder, "our_misses")}
+
+
+def print_agreements(agreements):
+    columns = next(iter(agreements.values()))
+    print(f"| Program | {' | '.join(columns)} |\n|---|{'--:|' * len(columns)}")
+    for title, shares in agreements.items():
+        print(f"| {title} | {' | '.join(shares.values())} |")
 
 
 def main():
@@ -66,12 +85,17 @@ def main():
     parser.add_argument("footprint", type=lambda text: Path(text).resolve())
     parser.add_argument("programs", nargs="+", type=lambda text: Path(text).resolve())
     options = parser.parse_args()
+    agreements = {}
     for program in options.programs:
         # Debug info changes no code, and takes most of the time.
         flags = [flag for flag in (program / "args").read_text().split() if flag != "-update-debug-sections"]
         plans = {"every flag": flags} | {f"no `{name(dropped)}`": [flag for flag in flags if flag != dropped]
-                                         for dropped in flags if name(dropped) in DROPPED}
-        print_comparison(program.name, [measure(options.footprint, program, *plan) for plan in plans.items()])
+                                         for dropped in flags if name(dropped) not in KEPT}
+        with ThreadPoolExecutor(2) as pool:  # BOLT takes over 1 GB for a large program.
+            rows = list(pool.map(partial(measure, options.footprint, program), plans, plans.values()))
+        print_plans(program.name, rows)
+        agreements[program.name] = agreement(rows)
+    print_agreements(agreements)
 
 
 if __name__ == "__main__":

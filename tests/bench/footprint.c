@@ -19,6 +19,7 @@ int main(int argc, char **argv)
 		return 1;
 	}
 	const Footprint *output = &verification->footprints.output;
-	printf("%" PRIu64 " %" PRId64 "\n", output->lines, footprint_work(output));
+	printf("%" PRId64 " %" PRIu64 " %" PRIu64 "\n", footprint_work(output),
+	       output->instructions, output->line_misses);
 	return 0;
 }

@@ -99,7 +99,7 @@ Cost cost_of(const Changes *changes, const Facts *facts, int64_t gain)
 
 int64_t footprint_work(const Footprint *footprint)
 {
-	enum { LINE_MISS = 10, PAGE_MISS = 5 }; /* Low, since the model counts too many. */
+	enum { LINE_MISS = 20, PAGE_MISS = 10 }; /* A hit in the next level of each. */
 	uint64_t work = footprint->instructions + footprint->taken_branches +
 			LINE_MISS * footprint->line_misses + PAGE_MISS * footprint->page_misses;
 	return (int64_t)MIN(work, INT64_MAX);

@@ -1,13 +1,8 @@
 /* Finds no defect: it measures what the plan's cost needs, while the proofs are at hand. */
-#include <math.h>
-
 #include "analysis/code/traffic.h"
 #include "profiles/fdata.h"
 #include "profiles/profile.h"
 #include "verify/check.h"
-
-#define PAGE 4096
-#define LARGEST_COUNT 1e16 /* Keeps sums of a damaged profile's counts within 63 bits. */
 
 typedef struct {
 	const ElfSymbol *symbol;
@@ -65,85 +60,17 @@ static uint64_t address_of(GHashTable *symbols, FdataLocation location)
 	return found ? found->symbol.st_value + location.offset : 0;
 }
 
-static bool read_branches(const char *path, const Image *image, Flow *flow)
+static bool read_branches(const char *path, const Image *image, Branches *branches)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(FdataReader) reader = fdata_open(path, NULL);
 	g_autoptr(GHashTable) symbols = index_symbols(image);
 	for (FdataLine line; reader && fdata_next(reader, &line, &error);)
 		if (line.kind == FDATA_BRANCH && line.count)
-			flow_add(flow,
-				 (Edge){address_of(symbols, line.from),
-					address_of(symbols, line.to)},
-				 line.count);
+			branches_add(branches, address_of(symbols, line.from),
+				     address_of(symbols, line.to), line.count);
+	branches_finish(branches);
 	return reader && !error;
-}
-
-static GArray *pages_of(const GArray *lines)
-{
-	GArray *pages = g_array_new(FALSE, FALSE, sizeof(HotLine));
-	for (guint i = 0; i < lines->len; i++) {
-		HotLine line = g_array_index(lines, HotLine, i);
-		HotLine *last = pages->len ? &g_array_index(pages, HotLine, pages->len - 1) : NULL;
-		line.address /= PAGE;
-		if (last && last->address == line.address)
-			last->runs = MAX(last->runs, line.runs);
-		else
-			g_array_append_val(pages, line);
-	}
-	return pages;
-}
-
-/*
- * Che's approximation of an LRU cache: an entry is still there if it was used within the time in
- * which `capacity` different ones are. That time, as a share of the run, is found by bisection.
- */
-static double misses_of(const GArray *entries, double capacity)
-{
-	double low = 0, high = 1, misses = 0;
-	for (int round = 0; round < 64; round++) {
-		double time = (low + high) / 2, held = 0;
-		misses = 0;
-		for (guint i = 0; i < entries->len; i++) {
-			double runs = g_array_index(entries, HotLine, i).runs;
-			double absent = exp(-runs * time);
-			held += 1 - absent;
-			misses += runs * absent;
-		}
-		*(held > capacity ? &high : &low) = time;
-	}
-	return misses;
-}
-
-/* Each set is a cache of its own, so hot lines that lie scattered evict one another. */
-static double line_misses_of(const GArray *lines)
-{
-	enum { WAYS = 8, SETS = CACHED_LINES / WAYS };
-	double misses = 0;
-	for (unsigned set = 0; set < SETS; set++) {
-		g_autoptr(GArray) rivals = g_array_new(FALSE, FALSE, sizeof(HotLine));
-		for (guint i = 0; i < lines->len; i++)
-			if (g_array_index(lines, HotLine, i).address / CACHE_LINE % SETS == set)
-				g_array_append_val(rivals, g_array_index(lines, HotLine, i));
-		misses += misses_of(rivals, WAYS);
-	}
-	return misses;
-}
-
-static uint64_t whole(double count)
-{
-	return (uint64_t)round(fmin(count, LARGEST_COUNT));
-}
-
-static Footprint footprint_of(const Traffic *traffic)
-{
-	g_autoptr(GArray) pages = pages_of(traffic->lines);
-	return (Footprint){traffic->lines->len,
-			   pages->len,
-			   whole(traffic->instructions),
-			   whole(traffic->taken_branches),
-			   whole(line_misses_of(traffic->lines)),
-			   whole(misses_of(pages, CACHED_PAGES))};
 }
 
 bool measure_footprint(Comparison *comparison, GError **error G_GNUC_UNUSED)
@@ -154,16 +81,10 @@ bool measure_footprint(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	    !pairing->images[SIDE_OUTPUT]->machine || profile_format(profile) != PROFILE_FDATA)
 		return true;
 
-	g_autoptr(Flow) flow = flow_new(pairing);
-	bool is_read = read_branches(profile, pairing->images[SIDE_INPUT], flow);
+	g_autoptr(Branches) branches = branches_new(pairing->images[SIDE_INPUT]);
+	bool is_read = read_branches(profile, pairing->images[SIDE_INPUT], branches);
 	const Proof *proofs = comparison_await_proofs(comparison);
-	if (!is_read || !proofs)
-		return true;
-
-	g_auto(Traffic) input = {0};
-	g_auto(Traffic) output = {0};
-	flow_measure(flow, proofs, &input, &output);
-	comparison->verification->footprints =
-		(Footprints){footprint_of(&input), footprint_of(&output)};
+	if (is_read && proofs)
+		comparison->verification->footprints = traffic_measure(branches, pairing, proofs);
 	return true;
 }
