@@ -53,7 +53,7 @@ tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 $(BUILD)/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(OWN_FLAGS) $(LIBRARY_CFLAGS) -isystem /usr/include/python3.11d \
-		-isystem /usr/include/llvm-c-19 -isystem /usr/include/llvm-19 \
+		-isystem /usr/include/llvm-c-19 -isystem /usr/include/llvm-19 -isystem /usr/include/lua5.4 \
 		-Xclang -analyzer-config -Xclang max-nodes=30000 \
 		>$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
