@@ -1,6 +1,7 @@
 """Compares the order of the plans "drop this flag" by our cost with cachegrind's counts."""
 
 import argparse
+import hashlib
 import itertools
 import os
 import re
@@ -13,8 +14,8 @@ from functools import partial
 from pathlib import Path
 
 KEPT = ["-skip-funcs", "-dyno-stats", "-use-gnu-stack", "-peepholes"]  # They ask for no optimization.
-MISS = 20  # Instructions that one miss of the cache is taken to cost.
-Row = namedtuple("Row", "label work our_instructions our_misses instructions misses")
+MISS_COSTS = (10, 20, 50)  # In instructions.
+Row = namedtuple("Row", "label work our_instructions our_misses instructions misses image")
 
 
 def name(flag):
@@ -33,13 +34,19 @@ def cachegrind(program, binary):
             for label in ("I +refs", "I1 +misses")]
 
 
+def loaded_image(binary):
+    image = binary.with_name("image")
+    subprocess.run(["objcopy", "-O", "binary", binary, image], capture_output=True, check=True)
+    return hashlib.sha256(image.read_bytes()).digest()
+
+
 def measure(footprint, program, label, flags):
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch) / "app"
         subprocess.run(["timeout", "-s", "KILL", "600", "./bolt", "app", "-data=app.fdata", "-o", output, *flags],
                        cwd=program, capture_output=True, check=True)
         ours = subprocess.check_output([footprint, "app", output, "app.fdata"], cwd=program)
-        return Row(label, *map(int, ours.split()), *cachegrind(program, output))
+        return Row(label, *map(int, ours.split()), *cachegrind(program, output), loaded_image(output))
 
 
 def print_plans(title, rows):
@@ -64,12 +71,15 @@ def agreement(rows):
     colder = {(a, b) for a, b in pairs if exceeds(a.misses, b.misses)}
     opposed = {(a, b) for a, b in slower if (b, a) in colder}
     unopposed = {(a, b) for a, b in slower | colder if not {(a, b), (b, a)} & opposed}
-    dearer = {(a, b) for a, b in pairs if exceeds(a.instructions + MISS * a.misses, b.instructions + MISS * b.misses)}
+
+    def dearer(miss):
+        return {(a, b) for a, b in pairs if exceeds(a.instructions + miss * a.misses, b.instructions + miss * b.misses)}
 
     def share(chosen, ours):
         return f"{sum(getattr(a, ours) > getattr(b, ours) for a, b in chosen)} of {len(chosen)}"
 
-    return {"Either count": share(unopposed, "work"), "Opposed": str(len(opposed)), "Their sum": share(dearer, "work"),
+    return {"Both": share(slower & colder, "work"), **{f"Sum, {miss}": share(dearer(miss), "work") for miss in MISS_COSTS},
+            "Either": share(unopposed, "work"), "Opposed": str(len(opposed)),
             "Instructions": share(slower, "our_instructions"), "Misses": share(colder, "our_misses")}
 
 
@@ -93,6 +103,8 @@ def main():
                                          for dropped in flags if name(dropped) not in KEPT}
         with ThreadPoolExecutor(2) as pool:  # BOLT takes over 1 GB for a large program.
             rows = list(pool.map(partial(measure, options.footprint, program), plans, plans.values()))
+        # A flag that changes nothing would count each pair with the full plan again.
+        rows = rows[:1] + [row for row in rows[1:] if row.image != rows[0].image]
         print_plans(program.name, rows)
         agreements[program.name] = agreement(rows)
     print_agreements(agreements)
