@@ -97,10 +97,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	GBytes **pair = pairs[data[0] % pair_count];
+	g_autofree char *profile =
+		g_strdup_printf("%s/%u.fdata", g_getenv("FUZZ_PAIRS"), data[0] % pair_count);
 	size_t count = MIN((size - 1) / sizeof(Edit), MOST_EDITS);
 	VerifyRequest request = {damaged(pair[SIDE_INPUT], SIDE_INPUT, data + 1, count),
 				 damaged(pair[SIDE_OUTPUT], SIDE_OUTPUT, data + 1, count),
-				 .level = VERIFY_CODE, .threads = 1, .stands_alone = true};
+				 .level = VERIFY_CODE,
+				 .threads = 1,
+				 .stands_alone = true,
+				 .weighing_profile = profile};
 
 	/* A comparison expects a process of its own, and leaves its handlers behind. */
 	struct sigaction actions[G_N_ELEMENTS(crash_signals)];
