@@ -69,7 +69,7 @@ Stretch *stretch_at(Stretches *stretches, uint64_t address)
 Stretch *stretch_after(Stretches *stretches, Stretch *stretch, bool is_taken)
 {
 	Stretch **known = &stretch->successors[is_taken];
-	if (*known)
+	if (*known != NULL)
 		return *known;
 	if (is_taken)
 		*known = stretch_at(stretches, stretch->target);
