@@ -75,7 +75,7 @@ static void add_fall_into_jump(const Branches *branches, Fork *fork)
 
 	Stretch *next = stretch_after(branches->code, fork->transfer, false);
 	const Fork *jump = branches_fork(branches, next);
-	if (jump && next->kind == INSTRUCTION_JUMP && !next->is_indirect && next->instructions == 1)
+	if (jump && stretch_jumps_directly(next) && next->instructions == 1)
 		add_way(fork, (Way){next, jump->count, .is_taken = false});
 }
 
@@ -197,8 +197,7 @@ Stretch *branches_bridge(const Branches *branches, Stretch *stretch)
 
 		bool is_branch = at->kind == INSTRUCTION_BRANCH;
 		const bool goes[] = {is_branch || at->kind == INSTRUCTION_CALL,
-				     is_branch ||
-					     (at->kind == INSTRUCTION_JUMP && !at->is_indirect)};
+				     is_branch || stretch_jumps_directly(at)};
 		for (unsigned is_taken = 0; is_taken < 2 && end < LONGEST_BRIDGE; is_taken++)
 			if (goes[is_taken]) {
 				queue[end].reached = stretch_after(branches->code, at, is_taken);

@@ -13,4 +13,4 @@ typedef struct {
 	Footprint input, output;
 } Footprints;
 
-enum { CACHED_LINES = 512, CACHED_PAGES = 64 };
+enum { CACHE_LINE = 64, CACHED_LINES = 512, CACHED_PAGES = 64 };

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-enum { LINE = 64, PAGE = 4096 };
+enum { PAGE = 4096 };
 
 FrontEnd *front_end_new(void)
 {
@@ -38,8 +38,9 @@ void front_end_fetch(FrontEnd *front_end, uint64_t address, uint64_t size, unsig
 {
 	Footprint *counts = &front_end->counts;
 	counts->instructions += instructions;
-	for (uint64_t line = address / LINE; size && line <= (address + size - 1) / LINE; line++) {
-		uint64_t page = line / (PAGE / LINE);
+	for (uint64_t line = address / CACHE_LINE;
+	     size && line <= (address + size - 1) / CACHE_LINE; line++) {
+		uint64_t page = line / (PAGE / CACHE_LINE);
 		if (misses(front_end->sets[line % G_N_ELEMENTS(front_end->sets)], CACHE_WAYS,
 			   line)) {
 			counts->line_misses++;

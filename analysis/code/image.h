@@ -62,6 +62,11 @@ static inline const Routine *image_routine_at(const Image *image, uint64_t addre
 	return span_holding(image->routines, address);
 }
 
+static inline guint image_routine_index(const Image *image, const Routine *routine)
+{
+	return (guint)(routine - &g_array_index(image->routines, Routine, 0));
+}
+
 static inline bool image_is_code(const Image *image, uint64_t address)
 {
 	const Region *region = image_region_at(image, address);

@@ -218,12 +218,12 @@ static const FunctionPair *parent_of(const Pairing *pairing, const Routine *frag
 
 const FunctionPair *pairing_function_at(const Pairing *pairing, Side side, uint64_t address)
 {
-	const GArray *routines = pairing->images[SIDE_INPUT]->routines;
-	const Routine *routine = image_routine_at(pairing->images[side], address);
-	if (!routine || side == SIDE_INPUT)
-		return routine ? pairing_function(pairing, (guint)(routine -
-								   (const Routine *)routines->data))
-			       : NULL;
+	const Image *image = pairing->images[side];
+	const Routine *routine = image_routine_at(image, address);
+	if (!routine)
+		return NULL;
+	if (side == SIDE_INPUT)
+		return pairing_function(pairing, image_routine_index(image, routine));
 
 	const Entry *entry = pairing_entry(pairing, SIDE_OUTPUT, routine->address);
 	if (entry)

@@ -82,8 +82,7 @@ static void index_proof(Shadow *shadow, const Routine *own, const Proof *proof)
 	for (guint i = 0; i < proof->promotions->len; i++)
 		g_hash_table_add(shadow->tests, &g_array_index(proof->promotions, Match, i));
 
-	/* The sides list their edges in one order. Only the output's has calls that do not return.
-	 */
+	/* The sides list their edges in one order. The output's also has calls with no return. */
 	for (guint i = 0, paired = 0; i < proof->edges[SIDE_OUTPUT]->len; i++) {
 		Edge edge = g_array_index(proof->edges[SIDE_OUTPUT], Edge, i);
 		if (!edge.to || paired == proof->edges[SIDE_INPUT]->len)
@@ -97,8 +96,7 @@ static void index_proof(Shadow *shadow, const Routine *own, const Proof *proof)
 
 static guint function_index(const Shadow *shadow, const Routine *routine)
 {
-	return (guint)(routine -
-		       &g_array_index(shadow->pairing->images[SIDE_INPUT]->routines, Routine, 0));
+	return image_routine_index(shadow->pairing->images[SIDE_INPUT], routine);
 }
 
 /* Whether the function of the input has matches, which are in the tables from then on. */
@@ -255,7 +253,7 @@ static bool run_to_counterpart(Shadow *shadow, const Move *move)
 			return true;
 		}
 
-		if (at->kind == INSTRUCTION_JUMP && !at->is_indirect) {
+		if (stretch_jumps_directly(at)) {
 			path_pass(shadow, &path, true);
 			if (!leaves(shadow, at, path.next))
 				continue;
@@ -294,7 +292,7 @@ static bool find_the_way(Shadow *shadow, const Move *move)
 static void run_move(Shadow *shadow, const Move *move)
 {
 	const Stretch *stretch = move->stretch;
-	bool is_inner_jump = stretch->kind == INSTRUCTION_JUMP && !stretch->is_indirect &&
+	bool is_inner_jump = stretch_jumps_directly(stretch) &&
 			     (!move->target || move->target->routine == stretch->routine);
 	if (shadow->coming && (is_inner_jump || run_to_counterpart(shadow, move)))
 		return;

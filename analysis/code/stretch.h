@@ -26,6 +26,11 @@ Stretch *stretch_at(Stretches *stretches, uint64_t address);
 /* At its target, or behind it. Behind a function's last instruction is an empty one. */
 Stretch *stretch_after(Stretches *stretches, Stretch *stretch, bool is_taken);
 
+static inline bool stretch_jumps_directly(const Stretch *stretch)
+{
+	return stretch->kind == INSTRUCTION_JUMP && !stretch->is_indirect;
+}
+
 /* Whether only a profile can tell where it leads. */
 static inline bool stretch_forks(const Stretch *stretch)
 {

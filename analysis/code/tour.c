@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#include "analysis/code/footprint.h"
+
 #define LOAD_PER_WAY 500.0
 #define LARGEST_LOAD 4e6
 
@@ -29,7 +31,7 @@ struct Tour {
 /* The time that a move takes to simulate: one, and one for each cache line. */
 static double load_of(const Stretch *stretch)
 {
-	return stretch ? 1 + (double)stretch->size / 64 : 1;
+	return stretch ? 1 + (double)stretch->size / CACHE_LINE : 1;
 }
 
 static double fork_load(const Fork *fork)

@@ -1,7 +1,5 @@
 # LLVM's optimizer and x86 back end, linked statically: the size of a real compiler. Needs llvm-19-dev.
-# The flags are those of clang's own build.
-flags=(-reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-all-cold
-  -split-eh -dyno-stats -use-gnu-stack -update-debug-sections)
+flags=("${clang_flags[@]}")
 compile() {
   # shellcheck disable=SC2046 # The lists are words.
   clang-19 -O2 -c $(llvm-config-19 --cflags) main.c &&
