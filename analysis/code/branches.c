@@ -27,10 +27,45 @@ void branches_free(Branches *branches)
 	g_free(branches);
 }
 
+static int compare_targets(gconstpointer left, gconstpointer right)
+{
+	const Stretch *a = ((const Way *)left)->target, *b = ((const Way *)right)->target;
+	if (!a || !b)
+		return !a - !b;
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+static int compare_counts(gconstpointer left, gconstpointer right)
+{
+	const Way *a = left, *b = right;
+	return (a->count < b->count) - (a->count > b->count);
+}
+
+/* Profiles that were joined by `cat` repeat a record. */
+static void sort_ways(GArray *ways)
+{
+	g_array_sort(ways, compare_targets);
+	guint kept = 0;
+	for (guint i = 0; i < ways->len; i++) {
+		const Way *way = &g_array_index(ways, Way, i);
+		if (kept && g_array_index(ways, Way, kept - 1).target == way->target)
+			g_array_index(ways, Way, kept - 1).count += way->count;
+		else
+			g_array_index(ways, Way, kept++) = *way;
+	}
+	g_array_set_size(ways, kept);
+	g_array_sort(ways, compare_counts);
+}
+
 static void add_way(Fork *fork, Way way)
 {
 	g_array_append_val(fork->ways, way);
 	fork->count += way.count;
+	/* So that memory follows the distinct records, and not the size of the file. */
+	if (fork->ways->len > 2 * fork->merged + 2) {
+		sort_ways(fork->ways);
+		fork->merged = fork->ways->len;
+	}
 }
 
 void branches_add(Branches *branches, uint64_t from, uint64_t to, uint64_t count)
@@ -77,36 +112,6 @@ static void add_fall_into_jump(const Branches *branches, Fork *fork)
 	const Fork *jump = branches_fork(branches, next);
 	if (jump && stretch_jumps_directly(next) && next->instructions == 1)
 		add_way(fork, (Way){next, jump->count, .is_taken = false});
-}
-
-static int compare_targets(gconstpointer left, gconstpointer right)
-{
-	const Stretch *a = ((const Way *)left)->target, *b = ((const Way *)right)->target;
-	if (!a || !b)
-		return !a - !b;
-	return (a->address > b->address) - (a->address < b->address);
-}
-
-static int compare_counts(gconstpointer left, gconstpointer right)
-{
-	const Way *a = left, *b = right;
-	return (a->count < b->count) - (a->count > b->count);
-}
-
-/* Profiles that were joined by `cat` repeat a record. */
-static void sort_ways(GArray *ways)
-{
-	g_array_sort(ways, compare_targets);
-	guint kept = 0;
-	for (guint i = 0; i < ways->len; i++) {
-		const Way *way = &g_array_index(ways, Way, i);
-		if (kept && g_array_index(ways, Way, kept - 1).target == way->target)
-			g_array_index(ways, Way, kept - 1).count += way->count;
-		else
-			g_array_index(ways, Way, kept++) = *way;
-	}
-	g_array_set_size(ways, kept);
-	g_array_sort(ways, compare_counts);
 }
 
 static int compare_forks(gconstpointer left, gconstpointer right)

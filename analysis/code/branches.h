@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
 	Stretch *transfer; /* The one instruction. */
 	GArray *ways;	   /* The most frequent first. */
+	guint merged;	   /* How many there were when repeats were last merged. */
 	double count;
 	double left, spare; /* The sum of its ways' quotas, and the visits allowed beyond that. */
 } Fork;
