@@ -4,11 +4,13 @@
 #include <unistd.h>
 
 #include "analysis/dwarf_source.h"
+#include "support/reading.h"
 
 int dwarf_reader_note(DwarfReader *reader, int status)
 {
 	if (status != DW_DLV_ERROR)
 		return status;
+	reading_note_failure();
 	if (!reader->problem)
 		reader->problem = g_strdup(dwarf_errmsg(reader->error));
 	dwarf_dealloc_error(reader->debug, reader->error);

@@ -1,6 +1,9 @@
 #include "analysis/elf_decompress.h"
 
+#include <errno.h>
 #include <zstd.h>
+
+#include "support/reading.h"
 
 enum { COMPRESS_ZSTD = 2 }; /* ELFCOMPRESS_ZSTD, which older <elf.h> lacks. */
 
@@ -38,15 +41,28 @@ static GBytes *inflate_zstd(const ElfFile *file, const ElfSection *section, size
 	return g_bytes_new_take(g_steal_pointer(&plain), size);
 }
 
-static GBytes *inflate(const ElfFile *file, const ElfSection *section)
+static GBytes *inflate_zlib(const ElfSection *section)
 {
-	GElf_Chdr header;
-	if (is_zstd(section, &header))
-		return inflate_zstd(file, section, header.ch_size);
 	int status = is_gnu_compressed(section) ? elf_compress_gnu(section->handle, 0, 0)
 						: elf_compress(section->handle, 0, 0);
 	const Elf_Data *data = status < 0 ? NULL : elf_getdata(section->handle, NULL);
 	return data ? g_bytes_new_static(data->d_buf, data->d_size) : NULL;
+}
+
+static GBytes *inflate(const ElfFile *file, const ElfSection *section)
+{
+	/* Neither format packs more tightly. To ask for more would pass for a lack of memory. */
+	enum { BEST_RATIO = 1 << 16 };
+	GElf_Chdr header = {0};
+	bool has_zstd = is_zstd(section, &header);
+	if (header.ch_size / BEST_RATIO > section->header.sh_size)
+		return NULL;
+	errno = 0;
+	GBytes *plain =
+		has_zstd ? inflate_zstd(file, section, header.ch_size) : inflate_zlib(section);
+	if (!plain)
+		reading_note_failure();
+	return plain;
 }
 
 GBytes *elf_debug_contents(const ElfFile *file, const ElfSection *section)

@@ -105,13 +105,20 @@ ElfFile *elf_file_open(const char *path, GError **error)
 		problem = "not a regular file";
 	} else {
 		file->size = (uint64_t)status.st_size;
+		errno = 0;
 		file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-		if (!file->elf || !gelf_getehdr(file->elf, &file->header))
+		if (!file->elf || !elf_rawfile(file->elf, NULL) ||
+		    !gelf_getehdr(file->elf, &file->header))
 			problem = "not an ELF file";
 		else if (!read_sections(file))
 			problem = "the section table is damaged or cut off";
 		else if (!read_segments(file))
 			problem = "the segment table is damaged or cut off";
+	}
+	if (problem && errno == ENOMEM) {
+		reading_note_failure();
+		elf_fail_errno(error);
+		return NULL;
 	}
 	if (problem) {
 		g_set_error_literal(error, ANALYSIS_ERROR, 0, problem);
@@ -190,6 +197,8 @@ GArray *elf_symbols(const ElfFile *file, uint32_t table_type)
 	GArray *symbols = g_array_new(FALSE, FALSE, sizeof(ElfSymbol));
 	const ElfSection *table = elf_section_of_type(file, table_type);
 	Elf_Data *data = table ? elf_getdata(table->handle, NULL) : NULL;
+	if (table && !data)
+		reading_note_failure();
 	ElfSymbol entry;
 	for (int i = 0; data && gelf_getsym(data, i, &entry.symbol); i++) {
 		const char *name =

@@ -173,6 +173,8 @@ static Failure *classify(const ChildExit *exit, const Log *log, const Stack *sta
 		return failure_with_line(KIND_HANG, 1, flood, log->last_line ? log->last_line : "");
 	if (exit->ending == ENDED_TIMEOUT)
 		return failure_new(KIND_HANG, 1, "did not end within the time limit");
+	if (exit->ending == ENDED_DEADLOCK)
+		return failure_new(KIND_HANG, 1, "deadlock: all its threads wait for one another");
 	if (exit->ending == ENDED_MEMORY)
 		return failure_new(KIND_MEMORY, SIGNAL_STATUS + SIGKILL,
 				   "grew past the memory limit");
@@ -188,8 +190,8 @@ Failure *failure_from_run(const ChildExit *exit, const Log *log)
 		stack_drop_handler(&stack);
 
 	Failure *failure = classify(exit, log, &stack);
-	failure->by_accident = exit->ending == ENDED_TIMEOUT || failure->kind == KIND_MEMORY ||
-			       child_was_killed(exit);
+	failure->by_accident = exit->ending == ENDED_TIMEOUT || exit->ending == ENDED_DEADLOCK ||
+			       failure->kind == KIND_MEMORY || child_was_killed(exit);
 	strings_add_all(failure->errors, log->errors);
 	/* Before BOLT 22, that warning is all that explains a crash which comes right after it. */
 	if (log->missing_dwo && failure->kind == KIND_CRASH && log->position.stage < STAGE_PASSES)

@@ -13,6 +13,7 @@
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/shortage.h"
 #include "trial/spool.h"
 #include "trial/tester.h"
 

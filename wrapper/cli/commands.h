@@ -3,8 +3,6 @@
 
 #include "job/outcome.h"
 
-#define STATUS_CANNOT_WORK 125
-
 typedef struct {
 	Mode mode;
 	const Strings *words; /* Without the command's name and the --guard- options. */

@@ -10,6 +10,7 @@
 #include "steps/steps.h"
 #include "support/console.h"
 #include "support/files.h"
+#include "support/shortage.h"
 
 /* If one of the three is closed, the next file that we open would take its place. */
 static void fill_standard_descriptors(void)
@@ -114,6 +115,7 @@ static int run(const char *own_name, char **arguments)
 int main(int argc, char **argv)
 {
 	fill_standard_descriptors();
+	shortage_install();
 	signals_install();
 	int status = run(argc ? argv[0] : "boltguard", argv + (argc > 0));
 

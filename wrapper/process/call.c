@@ -1,12 +1,12 @@
 #include "process/call.h"
 
 #include <string.h>
-#include <sysexits.h>
 #include <unistd.h>
 
 #include "support/error.h"
 #include "support/files.h"
 #include "support/reading.h"
+#include "support/shortage.h"
 #include "support/text.h"
 
 enum { MOST_ATTEMPTS = 3 };
@@ -47,7 +47,7 @@ static void answer(void *data)
 	reading_take_refusal();
 	g_autoptr(GVariant) value = g_variant_ref_sink(spec->function(spec->data));
 	if (reading_take_refusal())
-		_exit(EX_TEMPFAIL);
+		_exit(STATUS_CANNOT_WORK);
 	write_frame(true, g_variant_get_data(value), g_variant_get_size(value));
 }
 
@@ -84,7 +84,7 @@ static CallState state_after(const Call *call, const ChildExit *exit)
 		return CALL_ANSWERED;
 	if (exit->ending == ENDED_TIMEOUT || exit->ending == ENDED_MEMORY)
 		return CALL_RAN_AWAY;
-	if (exit->ending == ENDED_EXIT && exit->code == EX_TEMPFAIL)
+	if (exit->ending == ENDED_EXIT && exit->code == STATUS_CANNOT_WORK)
 		return CALL_REFUSED;
 	bool crashed = exit->ending == ENDED_SIGNAL ? signal_is_crash(exit->code)
 						    : exit->ending == ENDED_EXIT && exit->code;

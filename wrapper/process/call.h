@@ -1,6 +1,7 @@
 /*
  * Runs one of our functions in a child, since parsers can die, and requires its answer: silence is
- * never taken for one. A child that is killed from outside, or refused a file, is started again.
+ * never taken for one. A child that is killed from outside, or refused memory or a file, is started
+ * again.
  */
 #pragma once
 
@@ -20,11 +21,11 @@ typedef enum {
 	CALL_CRASHED,
 	CALL_RAN_AWAY, /* Past its time or its memory. */
 	CALL_LOST,     /* Cancelled, or killed every time. It says nothing about the data. */
-	CALL_REFUSED,  /* The system kept a file from it every time, so its answer is void. */
+	CALL_REFUSED,  /* The system kept memory or a file from it each time, so its answer is void.
+			*/
 } CallState;
 
-#define CALL_REFUSED_PHRASE                                                                        \
-	"could not open a file: too many are open (ulimit -n), or the system failed"
+#define CALL_REFUSED_PHRASE "ran out of memory, or could not open a file (ulimit -v, ulimit -n)"
 
 typedef struct {
 	CallState state;

@@ -23,8 +23,9 @@ typedef struct {
 
 	bool inherit_stdin;
 	bool separate_stderr;
-	bool trace;	       /* Take the stack of a crash or hang, where ptrace is allowed. */
-	bool ask_to_end;       /* SIGTERM before SIGKILL, for a launcher that holds a remote job. */
+	bool trace;	 /* Take the stack of a crash or hang, where ptrace is allowed. */
+	bool ask_to_end; /* SIGTERM before SIGKILL, for a launcher that holds a remote job. */
+	bool ends_deadlock;
 	double timeout;	       /* Seconds; 0 is none. */
 	uint64_t memory_limit; /* Resident bytes of the child and its descendants; 0 is none. */
 } ChildSpec;
@@ -35,6 +36,7 @@ typedef enum {
 	ENDED_EXIT,
 	ENDED_SIGNAL,
 	ENDED_TIMEOUT,
+	ENDED_DEADLOCK,
 	ENDED_MEMORY,
 	ENDED_HALTED, /* By supervisor_halt(). */
 	ENDED_CANCELLED,

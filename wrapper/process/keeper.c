@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "process/deadlock.h"
 #include "process/procfs.h"
 #include "process/signals.h"
 #include "process/unwind.h"
@@ -134,6 +135,7 @@ static int wait_for_news(Keeper *keeper)
 static Ending watch(Keeper *keeper, double start)
 {
 	const ChildSpec *spec = keeper->spec;
+	DeadlockWatch deadlock = {.looked_at = start};
 	for (double used = 0, last = start;;) {
 		int number = wait_for_news(keeper);
 		if (keeper->finished)
@@ -152,6 +154,8 @@ static Ending watch(Keeper *keeper, double start)
 			return ENDED_TIMEOUT;
 		if (spec->memory_limit && procfs_resident_bytes(keeper->child) > spec->memory_limit)
 			return ENDED_MEMORY;
+		if (spec->ends_deadlock && deadlock_is_certain(&deadlock, keeper->child, now))
+			return ENDED_DEADLOCK;
 	}
 }
 
@@ -208,7 +212,8 @@ static void keep(Keeper *keeper, int exec_report)
 	double start = now_seconds();
 	exit->ending = watch(keeper, start);
 	exit->seconds = now_seconds() - start;
-	if (keeper->traced && (exit->ending == ENDED_TIMEOUT || exit->ending == ENDED_HALTED))
+	if (keeper->traced && (exit->ending == ENDED_TIMEOUT || exit->ending == ENDED_DEADLOCK ||
+			       exit->ending == ENDED_HALTED))
 		take_stack_of_hang(keeper);
 	if (keeper->spec->ask_to_end && !keeper->finished)
 		ask_to_end(keeper);

@@ -3,18 +3,19 @@
 #include <errno.h>
 #include <fcntl.h>
 
-static bool was_refused;
+static _Atomic bool was_refused;
 
-static void note_failure(void)
+void reading_note_failure(void)
 {
-	was_refused |= errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO;
+	if (errno == EMFILE || errno == ENFILE || errno == ENOMEM || errno == EIO)
+		was_refused = true;
 }
 
 int reading_open(const char *path, int flags)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC | flags);
 	if (fd < 0)
-		note_failure();
+		reading_note_failure();
 	return fd;
 }
 
@@ -22,7 +23,7 @@ FILE *reading_open_stream(const char *path)
 {
 	FILE *stream = fopen(path, "rbe");
 	if (!stream)
-		note_failure();
+		reading_note_failure();
 	return stream;
 }
 

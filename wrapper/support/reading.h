@@ -11,5 +11,8 @@
 int reading_open(const char *path, int flags);
 FILE *reading_open_stream(const char *path);
 
+/* Call when a library has failed to read: errno tells whether the system was the reason. */
+void reading_note_failure(void);
+
 /* Whether that has happened since the last call. */
 bool reading_take_refusal(void);

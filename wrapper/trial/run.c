@@ -378,6 +378,7 @@ static void start_bolt(Run *run)
 		.environment = invocation->environment,
 		.trace = is_worth_tracing(run),
 		.ask_to_end = run->setup.launched,
+		.ends_deadlock = !run->setup.launched,
 		.timeout = run->setup.launched ? 0 : limits.seconds,
 		.memory_limit = limits.bytes,
 	};

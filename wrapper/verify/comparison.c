@@ -6,6 +6,7 @@
 #include "mend/build_id.h"
 #include "mend/output.h"
 #include "process/call.h"
+#include "support/shortage.h"
 #include "verify/debug_comparison.h"
 
 struct SharedProofs {
@@ -43,6 +44,7 @@ const Check *comparison_last_check(const char *note, Side *side)
 /* The fault comes again when this returns, and then has its earlier course. */
 static void note_crash(int number)
 {
+	shortage_check();
 	call_note(place);
 	for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
 		if (crash_signals[i] == number)
