@@ -4,8 +4,6 @@
  */
 #include "analysis/dwarf_constants.h"
 
-#include <unistd.h>
-
 #include "analysis/dwarf_lines.h"
 #include "analysis/dwarf_put.h"
 
@@ -219,15 +217,15 @@ static GHashTable *units_by_shape(const DwarfUnits *units)
 	return queues;
 }
 
-static bool restore_units(const DwarfSections *input, const DwarfSections *output, int fd,
-			  unsigned *restored, GError **error)
+unsigned dwarf_restore_constants(const DwarfSections *input, const DwarfSections *output,
+				 ElfEdit *edit)
 {
 	const ElfSection *info = elf_section_named(output->file, ".debug_info");
 	const ElfSection *section = elf_section_named(output->file, ".debug_abbrev");
-	if (!info || !section || !elf_is_native64(output->file) ||
+	if (!info || !section ||
 	    ((info->header.sh_flags | section->header.sh_flags) & SHF_COMPRESSED) ||
 	    dwarf_left(&output->of[DEBUG_ABBREV]) > LARGEST_SECTION)
-		return true;
+		return 0;
 
 	g_autoptr(DwarfUnits) old_units = dwarf_units_read(input);
 	g_autoptr(DwarfUnits) units = dwarf_units_read(output);
@@ -236,6 +234,7 @@ static bool restore_units(const DwarfSections *input, const DwarfSections *outpu
 	g_autoptr(GArray) entries = g_array_new(FALSE, FALSE, sizeof(Entry));
 	g_autoptr(GByteArray) abbreviations = g_byte_array_new();
 	Listing before = {.entries = old_entries}, after = {.entries = entries};
+	unsigned restored = 0;
 	put_cursor(abbreviations, output->of[DEBUG_ABBREV]);
 	for (guint i = 0; i < units->units->len && abbreviations->len <= LARGEST_SECTION; i++) {
 		const DwarfUnit *unit = dwarf_unit(units, i);
@@ -247,23 +246,11 @@ static bool restore_units(const DwarfSections *input, const DwarfSections *outpu
 		    old_entries->len != entries->len)
 			continue;
 		g_autoptr(GByteArray) bytes =
-			restore_unit(&after, &before, abbreviations, restored);
-		if (!elf_write_at(fd, bytes->data, bytes->len,
-				  info->header.sh_offset + unit->offset, error))
-			return false;
+			restore_unit(&after, &before, abbreviations, &restored);
+		elf_edit_patch(edit, info->header.sh_offset + unit->offset, bytes->data,
+			       bytes->len);
 	}
-	return elf_move_section(output->file, section, abbreviations, fd, error);
-}
-
-bool dwarf_restore_constants(const char *input, const char *output, unsigned *restored,
-			     GError **error)
-{
-	g_autoptr(DwarfSections) before = dwarf_sections_open(input, error);
-	g_autoptr(DwarfSections) after = before ? dwarf_sections_open(output, error) : NULL;
-	int fd = after ? elf_open_with_size(output, after->file->size, error) : -1;
-	if (fd < 0)
-		return false;
-	bool is_written = restore_units(before, after, fd, restored, error);
-	close(fd);
-	return is_written;
+	elf_edit_set_contents(edit, (size_t)(section - output->file->sections),
+			      g_byte_array_free_to_bytes(g_steal_pointer(&abbreviations)));
+	return restored;
 }

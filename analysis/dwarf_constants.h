@@ -1,9 +1,9 @@
 /* Gives an output back the values of DW_FORM_implicit_const, which BOLT replaces with 0. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "analysis/dwarf_sections.h"
+#include "analysis/elf_edit.h"
 
-/* Edits `output` in place. `restored` counts the entries. */
-bool dwarf_restore_constants(const char *input, const char *output, unsigned *restored,
-			     GError **error);
+/* `edit` is of the output. Returns how many entries have their values again. */
+unsigned dwarf_restore_constants(const DwarfSections *input, const DwarfSections *output,
+				 ElfEdit *edit);

@@ -12,6 +12,7 @@ enum { LARGEST_SECTION = 1 << 29 };
 typedef struct {
 	const DwarfSections *sections;
 	GByteArray *contents;
+	const LineStrings *strings;
 	GHashTable *offsets; /* From a LineTable to its new place. */
 	uint64_t allowance;
 	unsigned respelled;
@@ -28,8 +29,8 @@ static void add_table(NewTables *tables, const DwarfUnit *unit, const LineTable 
 {
 	g_hash_table_insert(tables->offsets, (gpointer)table,
 			    GUINT_TO_POINTER(tables->contents->len));
-	if (line_table_append_respelled(tables->contents, tables->sections, unit, table,
-					&tables->allowance)) {
+	if (line_table_append_respelled(tables->contents, tables->strings, tables->sections, unit,
+					table, &tables->allowance)) {
 		tables->respelled++;
 		return;
 	}
@@ -89,17 +90,25 @@ bool dwarf_replace_line_tables(const char *path, int fd, GError **error)
 	const ElfFile *file = sections->file;
 	const ElfSection *section = elf_section_named(file, ".debug_line");
 	uint64_t size = dwarf_left(&sections->of[DEBUG_LINE]);
-	if (!section || size > LARGEST_SECTION)
+	if (!section || MAX(size, dwarf_left(&sections->of[DEBUG_LINE_STR])) > LARGEST_SECTION)
 		return refuse(error, "its line tables are missing or too large");
 
 	g_autoptr(DwarfUnits) units = dwarf_units_read(sections);
 	g_autoptr(DwarfLines) lines = dwarf_lines_read(units);
 	g_autoptr(GByteArray) contents = g_byte_array_new();
 	g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
-	NewTables tables = {sections, contents, offsets,
-			    MIN(256 * dwarf_allowance(sections, DEBUG_LINE), LARGEST_SECTION), 0};
+	g_auto(LineStrings) strings = line_strings_read(sections);
+	const ElfSection *names = elf_section_named(file, ".debug_line_str");
+	NewTables tables = {sections,
+			    contents,
+			    &strings,
+			    offsets,
+			    MIN(256 * dwarf_allowance(sections, DEBUG_LINE), LARGEST_SECTION),
+			    0};
 	g_byte_array_append(contents, sections->of[DEBUG_LINE].at, (guint)size);
 	return add_tables(&tables, units, lines, error) &&
 	       redirect_units(&tables, units, lines, fd, error) &&
-	       elf_move_section(file, section, contents, fd, error);
+	       elf_move_section(file, section, contents, fd, error) &&
+	       (!names || !strings.contents->len ||
+		elf_move_section(file, names, strings.contents, fd, error));
 }

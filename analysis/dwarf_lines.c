@@ -223,6 +223,27 @@ static void read_table(LineMachine *machine, const DwarfSections *sections, cons
 			     run_program(machine, table, &encoding);
 }
 
+bool dwarf_lists_main_file_twice(const DwarfUnits *units)
+{
+	const DwarfSections *sections = units->sections;
+	uint64_t allowance = dwarf_allowance(sections, DEBUG_LINE);
+	for (guint i = 0; i < units->units->len; i++) {
+		const DwarfUnit *unit = dwarf_unit(units, i);
+		if (!unit->table || unit->is_type_unit || unit->line_table == DWARF_NO_OFFSET)
+			continue;
+		g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(SourceFile));
+		LineTable table = {.files = files};
+		Encoding encoding;
+		DwarfCursor section = dwarf_from(sections->of[DEBUG_LINE], unit->line_table);
+		DwarfCursor whole = dwarf_contribution(&section, &table.format.offset_size);
+		if (dwarf_spend(&allowance, dwarf_left(&whole)) &&
+		    read_header(whole, sections, unit, &table, &encoding) &&
+		    table.format.version >= 5 && table.repeats_first_file)
+			return true;
+	}
+	return false;
+}
+
 static void free_table(gpointer table)
 {
 	g_array_unref(((LineTable *)table)->files);

@@ -48,6 +48,9 @@ DwarfLines *dwarf_lines_read(const DwarfUnits *units);
 void dwarf_lines_free(DwarfLines *lines);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DwarfLines, dwarf_lines_free)
 
+/* Whether any table has `repeats_first_file`. It reads headers only. */
+bool dwarf_lists_main_file_twice(const DwarfUnits *units);
+
 /* NULL when the unit names none. */
 const LineTable *dwarf_line_table(const DwarfLines *lines, const DwarfUnit *unit);
 

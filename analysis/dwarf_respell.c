@@ -29,6 +29,7 @@ typedef struct {
 	uint8_t rest_count;
 	GStringChunk *texts;
 	GHashTable *spellings, *added_folders;
+	const LineStrings *strings;
 } Respelling;
 
 static Path *path_at(GArray *paths, uint64_t index)
@@ -238,17 +239,52 @@ static bool put_program(Respelling *work, GByteArray *out)
 	return !program.has_failed && dwarf_left(&counts) >= DW_LNS_set_file;
 }
 
-/* The names are stored in place: BOLT needs .debug_line_str to be free of repeats. */
+LineStrings line_strings_read(const DwarfSections *sections)
+{
+	LineStrings strings = {g_byte_array_new(),
+			       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+	for (const char *text;
+	     (text = dwarf_string_at(sections, DEBUG_LINE_STR, strings.contents->len));) {
+		g_hash_table_insert(strings.offsets, g_strdup(text),
+				    GUINT_TO_POINTER(strings.contents->len));
+		put_text(strings.contents, text);
+	}
+	return strings;
+}
+
+void line_strings_clear(LineStrings *strings)
+{
+	g_byte_array_unref(strings->contents);
+	g_hash_table_unref(strings->offsets);
+}
+
+static void put_path(const Respelling *work, GByteArray *out, const char *name)
+{
+	const LineStrings *strings = work->strings;
+	if (!strings->contents->len) {
+		put_text(out, name);
+		return;
+	}
+	if (!g_hash_table_contains(strings->offsets, name)) {
+		g_hash_table_insert(strings->offsets, g_strdup(name),
+				    GUINT_TO_POINTER(strings->contents->len));
+		put_text(strings->contents, name);
+	}
+	put_fixed(out, GPOINTER_TO_UINT(g_hash_table_lookup(strings->offsets, name)),
+		  work->table->format.offset_size);
+}
+
+/* rpm's debugedit reads no DWARF 5 table whose names are stored in place. */
 static void put_header(const Respelling *work, GByteArray *out)
 {
-	static const uint8_t folder_format[] = {1, DW_LNCT_path, DW_FORM_string};
-	static const uint8_t file_format[] = {DW_LNCT_path, DW_FORM_string, DW_LNCT_directory_index,
-					      DW_FORM_udata};
+	uint8_t form = work->strings->contents->len ? DW_FORM_line_strp : DW_FORM_string;
+	const uint8_t folder_format[] = {1, DW_LNCT_path, form};
+	const uint8_t file_format[] = {DW_LNCT_path, form, DW_LNCT_directory_index, DW_FORM_udata};
 	put_cursor(out, work->table->parameters);
 	g_byte_array_append(out, folder_format, sizeof folder_format);
 	put_uleb(out, work->folders->len);
 	for (guint i = 0; i < work->folders->len; i++)
-		put_text(out, path_at(work->folders, i)->name);
+		put_path(work, out, path_at(work->folders, i)->name);
 
 	put_fixed(out, 2U + work->rest_count, 1);
 	g_byte_array_append(out, file_format, sizeof file_format);
@@ -256,7 +292,7 @@ static void put_header(const Respelling *work, GByteArray *out)
 	put_uleb(out, work->files->len);
 	for (guint i = 0; i < work->files->len; i++) {
 		const Path *file = path_at(work->files, i);
-		put_text(out, file->name);
+		put_path(work, out, file->name);
 		put_uleb(out, file->folder);
 		if (file->rest_size)
 			g_byte_array_append(out, work->rests->data + file->rest, file->rest_size);
@@ -286,8 +322,9 @@ static bool put_table(Respelling *work, GByteArray *out)
 	return true;
 }
 
-bool line_table_append_respelled(GByteArray *section, const DwarfSections *sections,
-				 const DwarfUnit *unit, const LineTable *table, uint64_t *allowance)
+bool line_table_append_respelled(GByteArray *section, const LineStrings *strings,
+				 const DwarfSections *sections, const DwarfUnit *unit,
+				 const LineTable *table, uint64_t *allowance)
 {
 	g_autoptr(GArray) folders = g_array_new(FALSE, FALSE, sizeof(Path));
 	g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Path));
@@ -297,7 +334,7 @@ bool line_table_append_respelled(GByteArray *section, const DwarfSections *secti
 	g_autoptr(GHashTable) spellings =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) added_folders = g_hash_table_new(g_str_hash, g_str_equal);
-	Respelling work = {sections, unit,	  table, allowance, folders,   files,
-			   rests,    rest_format, 0,	 texts,	    spellings, added_folders};
+	Respelling work = {sections,	unit, table, allowance, folders,       files,  rests,
+			   rest_format, 0,    texts, spellings, added_folders, strings};
 	return table->is_readable && table->format.version == 5 && put_table(&work, section);
 }

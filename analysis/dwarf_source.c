@@ -53,21 +53,13 @@ static bool hide_attributes(const GArray *offsets, int fd, GError **error)
 }
 
 /* Debian 12's libdwarf has no zstd. */
-static bool has_compression(const ElfFile *file)
-{
-	for (size_t i = 0; i < file->section_count; i++)
-		if (elf_debug_compression(file, &file->sections[i]))
-			return true;
-	return false;
-}
-
 int dwarf_source_open(const char *path, GError **error)
 {
 	g_autoptr(ElfFile) file = elf_file_open(path, error);
 	if (!file)
 		return -1;
 	g_autoptr(GArray) bases = find_constant_bases(file);
-	bool needs_copy = bases->len || has_compression(file);
+	bool needs_copy = bases->len || elf_has_compressed_debug_info(file);
 
 	int fd = needs_copy ? memfd_create("debug-info", MFD_CLOEXEC)
 			    : fcntl(file->fd, F_DUPFD_CLOEXEC, 0);

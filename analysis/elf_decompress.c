@@ -123,3 +123,11 @@ bool elf_write_decompressed(const ElfFile *file, int fd, GError **error)
 			return false;
 	return true;
 }
+
+bool elf_has_compressed_debug_info(const ElfFile *file)
+{
+	for (size_t i = 0; i < file->section_count; i++)
+		if (elf_debug_compression(file, &file->sections[i]))
+			return true;
+	return false;
+}

@@ -5,6 +5,7 @@
 
 /* "zlib" or "zstd" for a compressed debug section, else NULL. */
 const char *elf_debug_compression(const ElfFile *file, const ElfSection *section);
+bool elf_has_compressed_debug_info(const ElfFile *file);
 
 /* A debug section's plain bytes, which last no longer than the file; NULL when it is damaged. */
 GBytes *elf_debug_contents(const ElfFile *file, const ElfSection *section);

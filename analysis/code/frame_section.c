@@ -1,7 +1,6 @@
 #include "analysis/code/frame_section.h"
 
 #include "analysis/code/frame_program.h"
-#include "analysis/elf_append.h"
 
 enum { FIELD = 4, RECORD_HEAD = 2 * FIELD, LONGEST_SECTION = 1 << 30 };
 enum { SIGNED_4 = POINTER_SIGNED | POINTER_UNSIGNED_4 };
@@ -198,54 +197,77 @@ static bool is_relocated(const Image *image, const GElf_Shdr *header)
 }
 
 /* gdb prefers .debug_frame. An entry there whose size, its last field, is 0 covers nothing. */
-static GArray *stale_debug_sizes(const Image *image, const GArray *entries)
+static void empty_debug_entries(ElfEdit *edit, const Image *image, const GArray *entries)
 {
+	static const uint64_t zero;
 	const ElfSection *section = elf_section_named(image->file, ".debug_frame");
 	g_autoptr(FrameTables) frames = frame_tables_new(image);
-	GArray *offsets = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	for (guint i = 0; section && i < entries->len; i++) {
 		FrameEntry old;
 		uint64_t address = g_array_index(entries, NewEntry, i).entry.address;
-		if (!frame_tables_find(frames, FRAMES_FOR_DEBUGGER, address, &old) ||
-		    old.program.address - old.place != RECORD_HEAD + 2 * WHOLE)
-			continue;
-		uint64_t offset = section->header.sh_offset + old.program.address - WHOLE;
-		g_array_append_val(offsets, offset);
+		if (frame_tables_find(frames, FRAMES_FOR_DEBUGGER, address, &old) &&
+		    old.program.address - old.place == RECORD_HEAD + 2 * WHOLE)
+			elf_edit_patch(edit,
+				       section->header.sh_offset + old.program.address - WHOLE,
+				       &zero, sizeof zero);
 	}
-	return offsets;
 }
 
-/* NULL when it has no header. */
-static const ElfSection *section_of_index(const Image *image, const GElf_Phdr *segment)
+/* 0 when it has no header. */
+static size_t section_of_index(const Image *image, const GElf_Phdr *segment)
 {
 	const Region *region = segment ? image_region_at(image, segment->p_vaddr) : NULL;
-	return region && region->address == segment->p_vaddr ? region->section : NULL;
+	return region && region->address == segment->p_vaddr
+		       ? (size_t)(region->section - image->file->sections)
+		       : 0;
 }
 
-bool frame_section_rewrite(const char *path, const Image *image, const GArray *entries,
-			   GError **error)
+/* Takes the contents. */
+static void place_index(ElfEdit *edit, size_t section, uint64_t address, GBytes *contents)
+{
+	if (!elf_edit_find_segment(edit, PT_GNU_EH_FRAME))
+		g_array_append_val(edit->segments,
+				   ((GElf_Phdr){PT_GNU_EH_FRAME, PF_R, .p_align = FIELD}));
+	GElf_Phdr *segment = elf_edit_find_segment(edit, PT_GNU_EH_FRAME);
+	segment->p_vaddr = segment->p_paddr = address;
+	segment->p_filesz = segment->p_memsz = g_bytes_get_size(contents);
+
+	if (!section)
+		section = elf_edit_add_section(
+			edit, ".eh_frame_hdr",
+			(GElf_Shdr){.sh_type = SHT_PROGBITS, .sh_flags = SHF_ALLOC});
+	elf_edit_section(edit, section)->header.sh_addralign = FIELD;
+	elf_edit_move(edit, section, address, contents);
+}
+
+bool frame_section_rewrite(ElfEdit *edit, const Image *image, const GArray *entries,
+			   bool adds_index)
 {
 	const ElfSection *section = elf_section_named(image->file, ".eh_frame");
 	const GElf_Phdr *segment = elf_segment_of_type(image->file, PT_GNU_EH_FRAME);
-	const ElfSection *index_section = section_of_index(image, segment);
-	uint64_t address = elf_append_address(image->file);
-	if (!section || !address || (segment && !index_section) || index_section == section ||
+	size_t own = section ? (size_t)(section - image->file->sections) : 0;
+	size_t index_section = section_of_index(image, segment);
+	if (!own || (segment && !index_section) || index_section == own ||
 	    is_relocated(image, &section->header))
 		return false;
 
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	g_autoptr(GHashTable) commons = g_hash_table_new(NULL, NULL);
 	g_autoptr(GArray) index = g_array_new(FALSE, FALSE, sizeof(IndexRow));
-	Writer writer = {image, address, bytes, commons, index, false};
+	Writer writer = {image, elf_edit_free_address(edit, WHOLE), bytes, commons, index, false};
 	put_entries(&writer, entries);
 	guint size = bytes->len;
-	if (segment)
+	if (segment || adds_index)
 		put_index(&writer);
+	if (writer.has_failed)
+		return false;
 
-	g_autoptr(GArray) stale = stale_debug_sizes(image, entries);
-	const MovedSection moved[] = {{section, NULL, 0, size},
-				      {index_section, segment, size, bytes->len - size}};
-	return !writer.has_failed &&
-	       elf_append(path, image->file, &(Appendix){bytes, moved, segment ? 2 : 1, stale},
-			  error);
+	elf_edit_load(edit, bytes->len, WHOLE);
+	elf_edit_section(edit, own)->header.sh_addralign = MIN(section->header.sh_addralign, WHOLE);
+	elf_edit_move(edit, own, writer.address, g_bytes_new(bytes->data, size));
+	if (bytes->len > size)
+		place_index(edit, index_section, writer.address + size,
+			    g_bytes_new(bytes->data + size, bytes->len - size));
+	empty_debug_entries(edit, image, entries);
+	return true;
 }

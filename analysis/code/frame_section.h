@@ -2,10 +2,12 @@
 #pragma once
 
 #include "analysis/code/frame_derive.h"
+#include "analysis/elf_edit.h"
 
 /*
- * `entries` are NewEntry, by address and apart. No old entry for the same code is left. False
- * without an error, and with the file as it was, when its layout or encodings do not allow it.
+ * `entries` are NewEntry, by address and apart. No old entry for the same code is left. An index is
+ * written if there was one, or with `adds_index`. False, with nothing edited, when the file's
+ * encodings do not allow it.
  */
-bool frame_section_rewrite(const char *path, const Image *image, const GArray *entries,
-			   GError **error);
+bool frame_section_rewrite(ElfEdit *edit, const Image *image, const GArray *entries,
+			   bool adds_index);

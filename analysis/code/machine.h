@@ -107,6 +107,7 @@ extern const Machine x86_64_machine, aarch64_machine;
 
 /* NULL when there is no decoder for this EM_ number. */
 const Machine *machine_for(unsigned number);
+#define UNDECODED_REASON "only x86-64 and AArch64 code is decoded"
 
 /* For the decoders. */
 bool x86_64_decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction);

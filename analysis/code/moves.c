@@ -64,14 +64,13 @@ static GArray *read_moved_objects(const Image *input, const Image *output)
 static GArray *read_markers(const Pairing *pairing)
 {
 	static const char *const names[] = {"__hot_start", "__hot_end", "__hot_data_start",
-					    "__hot_data_end", "_end"};
+					    "__hot_data_end"};
 	Entry markers[G_N_ELEMENTS(names)] = {0};
 	for (Side side = 0; side < SIDE_COUNT; side++) {
 		const Image *image = pairing->images[side];
 		for (guint i = 0; i < image->symbols->len; i++) {
 			const ElfSymbol *entry = image_symbol(image, i);
-			if (entry->name[0] != '_' ||
-			    (entry->name[1] != '_' && entry->name[1] != 'e'))
+			if (entry->name[0] != '_' || entry->name[1] != '_')
 				continue;
 			for (size_t j = 0; j < G_N_ELEMENTS(names); j++)
 				if (g_str_equal(entry->name, names[j]))

@@ -303,6 +303,7 @@ Failure *failure_copy(const Failure *failure)
 	g_autoptr(GVariant) packed = g_variant_ref_sink(failure_to_variant(failure));
 	Failure *copy = failure_from_variant(packed);
 	copy->by_accident = failure->by_accident;
+	copy->is_mended = failure->is_mended;
 	copy->log = g_strdup(failure->log);
 	return copy;
 }

@@ -19,6 +19,7 @@ typedef struct {
 	Blame blame;
 	int status;	   /* What the drop-in exits with. */
 	bool by_test;	   /* Only the user's test saw it. */
+	bool is_mended;	   /* A defect that a mend of the output cures. */
 	bool by_accident;  /* Killed or timed out, which the machine may have caused. */
 	char *message;	   /* One line. */
 	char *headline;	   /* The message without what differs between runs of one fault. */

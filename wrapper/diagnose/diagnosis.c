@@ -18,7 +18,8 @@ Fault *diagnosis_add_fault(Diagnosis *diagnosis, const Trial *failed, Fault *pre
 {
 	Fault *fault = fault_new(failed->failure, failed->plan, previous);
 	fault->seconds = failed->seconds;
-	fault->verification = failed->verification ? verification_ref(failed->verification) : NULL;
+	const Verification *evidence = trial_evidence(failed, failed->failure);
+	fault->verification = evidence ? verification_ref(evidence) : NULL;
 	g_ptr_array_add(diagnosis->faults, fault);
 	return fault;
 }
@@ -132,7 +133,7 @@ static Verdict judge(void *context, const GPtrArray *batch)
 		scheduler_await(prober->diagnosis->scheduler, trials->pdata[0], trials);
 
 	Verdict verdict = trial_verdict(trial, prober->fault->failure);
-	if (verdict == VERDICT_SAME)
+	if (verdict == VERDICT_SAME && trial->failure)
 		fault_take_evidence(prober->fault, trial->failure);
 	if (prober->experiments && verdict != VERDICT_UNJUDGED) {
 		Experiment experiment = {g_array_copy(batch->pdata[0]), verdict};

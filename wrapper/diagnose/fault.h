@@ -60,8 +60,3 @@ GPtrArray *faults_new(void);
 void faults_merge(GPtrArray *faults, Fault *fault);
 /* Merges a fault and those before it, first to last. */
 void faults_merge_path(GPtrArray *faults, Fault *last);
-
-/* All that a report says of a fault that no mend cures. `own` is the user's command. */
-#define FAULT_VARIANT "(" FAILURE_VARIANT "aaybaayayaaybuaaay)"
-GVariant *fault_to_variant(const Fault *fault);
-Fault *fault_from_variant(GVariant *variant, const Plan *own, const Facts *facts);

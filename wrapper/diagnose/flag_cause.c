@@ -45,10 +45,12 @@ static const Trial *trial_for_flags(const Prober *prober, const Items *items)
 	guint left_out = fault->suspects->len - items->len;
 
 	/* Without just one flag it may be the repair, so it runs in its final form. */
+	bool may_repair = left_out == 1 && !fault->failure->is_mended &&
+			  !failure_resists_mend(fault->failure);
 	return scheduler_trial(diagnosis->scheduler,
-			       left_out == 0   ? diagnosis_evidence(diagnosis, plan)
-			       : left_out == 1 ? diagnosis_candidate(diagnosis, plan)
-					       : diagnosis_probe(diagnosis, fault, plan));
+			       left_out == 0 ? diagnosis_evidence(diagnosis, plan)
+			       : may_repair  ? diagnosis_candidate(diagnosis, plan)
+					     : diagnosis_probe(diagnosis, fault, plan));
 }
 
 static Items *items_named(const Fault *fault, const Strings *texts)
@@ -216,10 +218,11 @@ void flag_cause_prefetch(const Diagnosis *diagnosis, Fault *fault)
 /* Defects of one kind can have several causes, and the one that is shown must have this one. */
 static void choose_example(Fault *fault, const Trial *with_cause)
 {
-	if (!fault->verification || !with_cause->verification)
+	const Verification *evidence = trial_evidence(with_cause, fault->failure);
+	if (!fault->verification || !evidence)
 		return;
 	const char *kind = fault->failure->headline;
-	g_autoptr(Strings) functions = verification_functions(with_cause->verification, kind);
+	g_autoptr(Strings) functions = verification_functions(evidence, kind);
 	const Defect *example = verification_first_fault(fault->verification, kind, functions);
 	if (example)
 		text_set(&fault->failure->message, example->message);

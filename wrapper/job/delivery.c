@@ -43,7 +43,7 @@ void delivery_copy_input(const Session *session, Outcome *outcome)
 	outcome_fail(outcome, error);
 }
 
-static bool deliver_plan(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome)
+bool delivery_take_file(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome)
 {
 	const Trial *final = is_final(verified) ? verified : run_for_files(diagnosis, verified);
 	if (final->failure) {
@@ -51,13 +51,17 @@ static bool deliver_plan(const Diagnosis *diagnosis, const Trial *verified, Outc
 		unsteady->flaky = true;
 		g_ptr_array_add(outcome->faults, unsteady);
 	}
-	if (!trial_passed(final))
-		return false;
+	if (trial_passed(final))
+		text_set(&outcome->file, final->output);
+	return trial_passed(final);
+}
 
-	outcome->result = RESULT_REPAIRED;
-	outcome->status = 0;
-	outcome->file = g_strdup(final->output);
-	return true;
+/* Then BOLT's output may well be right, and is a smaller risk than what else is left. */
+static bool lacks_only_proof(const Outcome *outcome)
+{
+	const Fault *last =
+		outcome->faults->len ? outcome->faults->pdata[outcome->faults->len - 1] : NULL;
+	return outcome->obstacle || (last && g_str_equal(last->failure->headline, UNPROVED_KIND));
 }
 
 bool delivery_accepts(const Loss *loss, Outcome *outcome)
@@ -74,8 +78,12 @@ void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *o
 	const Session *session = diagnosis->session;
 	if (verified) {
 		g_auto(Loss) loss = loss_of(verified->plan->changes, session->facts, 0);
-		if (delivery_accepts(&loss, outcome) && deliver_plan(diagnosis, verified, outcome))
+		if (delivery_accepts(&loss, outcome) &&
+		    delivery_take_file(diagnosis, verified, outcome)) {
+			outcome->result = RESULT_REPAIRED;
+			outcome->status = 0;
 			return;
+		}
 	}
 
 	g_auto(Loss) copy = loss_of_copy(session->facts);
@@ -87,5 +95,9 @@ void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *o
 	    delivery_accepts(&copy, outcome)) {
 		delivery_copy_input(session, outcome);
 		outcome->gain_kept = gain_share(0, diagnosis->full_gain);
+	} else if (lacks_only_proof(outcome)) {
+		outcome->needs_allow = ALLOW_UNPROVED;
+		outcome->would_copy = false;
+		g_ptr_array_set_size(outcome->demands_lost, 0);
 	}
 }

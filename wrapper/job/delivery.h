@@ -7,6 +7,9 @@
 /* `verified` may be NULL. Sets the result, and `file` and `repair`, or `needs_allow`. */
 void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome);
 
+/* Sets `file` to the output of a verified plan, which may have to run once more for that. */
+bool delivery_take_file(const Diagnosis *diagnosis, const Trial *verified, Outcome *outcome);
+
 /* Whether the user allows the loss. Sets `needs_allow` and what explains it. */
 bool delivery_accepts(const Loss *loss, Outcome *outcome);
 

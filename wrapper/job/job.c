@@ -3,10 +3,12 @@
 #include <math.h>
 
 #include "bolt/refusal.h"
+#include "diagnose/mended.h"
 #include "job/audit.h"
 #include "job/delivery.h"
 #include "job/history.h"
 #include "job/mistake.h"
+#include "job/preflight.h"
 #include "job/reproducer.h"
 #include "mend/mend.h"
 #include "process/signals.h"
@@ -56,14 +58,22 @@ static const Trial *run_first(const Job *job, const Plan *plan, char **file)
 static void note_passing(const Job *job, const Trial *passed, Outcome *outcome)
 {
 	const Verification *verification = passed->verification;
+	if (verification)
+		outcome->final_verification = verification_ref(verification);
+	if (verification && !outcome->verification)
+		outcome->verification = verification_ref(passed->found);
 	for (guint i = 0; verification && i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
 		const Hazard *hazard = hazard_named(defect->kind);
+		guint earlier = outcome->warnings->len;
 		/* Nothing cures it, so a packager must hear of it. `check` lists every defect. */
 		if (g_str_equal(defect->kind, "dwz-refuses") && outcome->mode != MODE_CHECK)
 			outcome_warn(outcome, defect->kind, "%s", defect->message);
 		if (hazard && !outcome_has_warned(outcome, hazard->id))
 			outcome_warn(outcome, hazard->id, "%s %s", hazard->cause, hazard->remedy);
+		for (guint w = earlier; outcome->mode == MODE_DROP_IN && w < outcome->warnings->len;
+		     w++)
+			g_array_index(outcome->warnings, Warning, w).repeats_finding = true;
 	}
 	if (outcome->mode == MODE_CHECK && !outcome->error)
 		audit_run(job->diagnosis, passed, outcome);
@@ -73,27 +83,40 @@ static void note_repair(const Job *job, const Trial *verified, Outcome *outcome)
 {
 	outcome->repair = repair_new(verified, job->session->facts, job->diagnosis->full_gain);
 	outcome->gain_kept = outcome->repair->gain_kept;
-	if (verified->verification)
-		outcome->repair_verification = verification_ref(verified->verification);
-	if (verified->verification && !outcome->verification)
-		outcome->verification = verification_ref(verified->verification);
 	note_passing(job, verified, outcome);
 }
 
-/* After retraining alone, the last repair ends the search if it does as well as it did. */
-static bool history_stands(const Job *job, const History *history, const Trial *failed,
-			   const Trial *last)
+static void note_passing_plan(const Job *job, const Trial *passed, Outcome *outcome)
 {
-	Diagnosis *diagnosis = job->diagnosis;
-	if (!trial_passed(last) || !history_fits(history, job->session->facts, failed->failure))
-		return false;
-	diagnosis_note_gain(diagnosis, failed);
-	diagnosis_note_gain(diagnosis, last);
-	if (isfinite(history->gain_kept))
-		diagnosis_measure_gain(diagnosis, history->faults->pdata[0]);
+	if (passed->plan->changes->len ||
+	    (passed->verification && passed->verification->mends->len))
+		note_repair(job, passed, outcome);
+	else
+		note_passing(job, passed, outcome);
+}
 
-	g_autoptr(Repair) repair = repair_new(last, job->session->facts, diagnosis->full_gain);
-	return history_holds_up(history, repair);
+/* The plan again on a mended input, if a warning asks for that and is then gone. */
+static const Trial *mend_input_for_warnings(const Job *job, const Trial *passed)
+{
+	const Verification *verification = passed->verification;
+	for (guint i = 0;
+	     job->session->mends_outputs && verification && i < verification->defects->len; i++) {
+		const char *kind = verification_defect(verification, i)->kind;
+		const Mend *mend = mend_for_warning(kind);
+		if (!mend || strings_contain(passed->plan->mends, mend->id))
+			continue;
+		g_autoptr(Plan) plan = plan_with_one(passed->plan, change_mending(mend->id));
+		scheduler_allow_runs(job->scheduler, 1);
+		const Trial *mended = scheduler_run(
+			job->scheduler, (Request){&candidate_run, plan,
+						  .plain = passed->plain || passed->mode->is_real});
+		return trial_passed(mended) &&
+				       verification_count(mended->verification, LEVEL_WARNING) <=
+					       verification_count(verification, LEVEL_WARNING)
+			       ? mended
+			       : passed;
+	}
+	return passed;
 }
 
 static bool loses_less(const Trial *a, const Trial *b, const Facts *facts)
@@ -110,8 +133,7 @@ static Rescue find_repair(const Job *job, const Trial *failed, const History *hi
 	if (history) {
 		last = scheduler_run(job->scheduler, (Request){&candidate_run, history->plan,
 							       .plain = history->plain});
-		if (history_stands(job, history, failed, last))
-			return (Rescue){last, g_ptr_array_ref(history->faults), NULL};
+
 		diagnosis->guessed_flags = history->flags;
 		diagnosis->guessed_functions = history->plan->skipped;
 	}
@@ -127,6 +149,8 @@ static Rescue find_repair(const Job *job, const Trial *failed, const History *hi
 	if (last && trial_passed(last) && scheduler_tally(job->scheduler).out_of_time &&
 	    (!rescue.trial || loses_less(last, rescue.trial, job->session->facts)))
 		rescue.trial = last;
+	if (rescue.trial && trial_passed(rescue.trial))
+		rescue.trial = mend_input_for_warnings(job, rescue.trial);
 	return rescue;
 }
 
@@ -145,8 +169,7 @@ static void remember(const Job *job, const Trial *verified, const Outcome *outco
 {
 	bool is_steady = depends_on_inputs_alone(outcome->faults);
 	if (outcome->result == RESULT_REPAIRED && is_steady)
-		history_write(job->cache, job->diagnosis, verified, outcome->faults,
-			      outcome->gain_kept);
+		history_write(job->cache, verified, outcome->faults);
 	else if (!is_steady || (!outcome->error && !scheduler_tally(job->scheduler).out_of_time))
 		records_discard(cache_journal(job->cache));
 }
@@ -207,7 +230,9 @@ static bool forestall(const Job *job, const Plan *own, Outcome *outcome)
 		const Finding *finding = session->facts->findings->pdata[i];
 		const Hazard *hazard = finding->hazard;
 		if (finding->level == LEVEL_NOTE || finding->is_remote ||
-		    !hazard_can_be_forestalled(hazard) || !facts_flaw(session->facts, hazard->mend))
+		    !hazard_can_be_forestalled(hazard) ||
+		    !facts_flaw(session->facts, hazard->mend) ||
+		    strings_contain(own->mends, hazard->mend))
 			continue;
 		g_autoptr(Plan) mended = plan_with_one(own, change_mending(hazard->mend));
 		scheduler_prefetch(job->scheduler,
@@ -218,10 +243,79 @@ static bool forestall(const Job *job, const Plan *own, Outcome *outcome)
 	return true;
 }
 
+static bool has_reader(const Outcome *outcome)
+{
+	const Settings *settings = outcome->settings;
+	return outcome->mode == MODE_CHECK || settings->report || settings->junit;
+}
+
+static bool prevents_failure(const Plan *plan)
+{
+	for (guint i = 0; i < plan->mends->len; i++)
+		if (mend_named(plan->mends->pdata[i])->prevents_failure)
+			return true;
+	return false;
+}
+
+/* The cause of a mended error takes further runs, which only a report or a bundle is worth. */
+static void note_mended_errors(const Job *job, const Trial *passed, Outcome *outcome)
+{
+	mended_faults_list(job->diagnosis, passed, outcome->faults);
+	if (!outcome->faults->len || !(has_reader(outcome) || outcome->settings->bundle))
+		return;
+	program_ask_version(job->task->bolt, job->session->supervisor);
+	if (!gather_facts(job, outcome))
+		return;
+	mended_faults_prefetch(job->diagnosis, passed, NULL);
+	mended_faults_attribute(job->diagnosis, passed, outcome->faults);
+	reproducer_prepare(job->diagnosis, outcome);
+}
+
+/* For a first run that has passed, perhaps by mends. */
+static void accept_first(const Job *job, const Trial *first, Outcome *outcome)
+{
+	const Trial *passed = mend_input_for_warnings(job, first);
+	if (passed != first && job->session->publishes &&
+	    !delivery_take_file(job->diagnosis, passed, outcome))
+		passed = first;
+	note_mended_errors(job, passed, outcome);
+	if (outcome->error)
+		return;
+	bool has_failed = outcome->faults->len || prevents_failure(passed->plan);
+	outcome->result = !has_failed		    ? RESULT_HEALTHY
+			  : job->session->publishes ? RESULT_REPAIRED
+						    : RESULT_FAILED;
+	outcome->gain_kept = gain_share(passed->gain, passed->gain);
+	note_passing_plan(job, passed, outcome);
+}
+
+/* NULL when that has settled the outcome. */
+static Plan *first_plan(const Job *job, Outcome *outcome)
+{
+	const Session *session = job->session;
+	g_autoptr(GError) error = NULL;
+	g_auto(Preflight) preflight = {0};
+	preflight_run(session, !session->publishes || session->settings->bundle, &preflight,
+		      &error);
+	outcome_fail(outcome, error);
+	if (error || !preflight.obstacle)
+		return error ? NULL : plan_ref(preflight.plan);
+	outcome->obstacle = g_steal_pointer(&preflight.obstacle);
+	outcome->result = RESULT_FAILED;
+	outcome->status = 1;
+	outcome->needs_allow = ALLOW_UNPROVED;
+	bool may_copy = session->publishes && (session->settings->allow & ALLOW_UNOPTIMIZED);
+	if ((may_copy || has_reader(outcome)) && gather_facts(job, outcome) && may_copy)
+		delivery_make(job->diagnosis, NULL, outcome);
+	return NULL;
+}
+
 static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 {
 	const Session *session = job->session;
-	const Settings *settings = session->settings;
+	g_autoptr(Plan) own = first_plan(job, outcome);
+	if (!own)
+		return;
 	bool recalls =
 		uses_cache && job->cache && session->publishes && cache_knows_command(job->cache);
 	if (recalls) {
@@ -229,14 +323,13 @@ static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 		scheduler_use_journal(job->scheduler, cache_journal(job->cache));
 	}
 
-	g_autoptr(Plan) own = plan_new(session->command);
-	if (!recalls && !forestall(job, own, outcome))
+	if (!forestall(job, own, outcome))
 		return;
 	const Trial *first = run_first(job, own, &outcome->file);
 	if (first->state != TRIAL_DONE)
 		return;
-	if (first->verification)
-		outcome->verification = verification_ref(first->verification);
+	if (first->found)
+		outcome->verification = verification_ref(first->found);
 	if (first->failure && mistake_is_plain(session, first)) {
 		mistake_note(outcome, first->failure, NULL, session->publishes);
 		return;
@@ -245,26 +338,21 @@ static void run_command(const Job *job, bool uses_cache, Outcome *outcome)
 	/* A healthy drop-in runs BOLT once, so there the version is only what its path says. */
 	if (first->failure || !session->publishes)
 		program_ask_version(job->task->bolt, session->supervisor);
-	bool wants_facts = first->failure || outcome->mode == MODE_CHECK || settings->report ||
-			   settings->junit;
-	if (wants_facts && !gather_facts(job, outcome))
+	if ((first->failure || has_reader(outcome)) && !gather_facts(job, outcome))
 		return;
 
 	g_autofree char *mistake =
 		first->failure ? mistake_in_inputs(session, first->failure) : NULL;
-	if (mistake) {
+	if (mistake)
 		mistake_note(outcome, first->failure, mistake, session->publishes);
-	} else if (first->failure) {
+	else if (first->failure)
 		rescue_command(job, first, recalls, outcome);
-	} else {
-		outcome->result = RESULT_HEALTHY;
-		outcome->gain_kept = gain_share(first->gain, first->gain);
-		note_passing(job, first, outcome);
-	}
+	else
+		accept_first(job, first, outcome);
 }
 
 /* A mend of a flaw that the input no longer has is left out. */
-static Plan *recorded_plan(const Session *session, const Changes *recorded)
+static Plan *recorded_plan(const Session *session, const Plan *first, const Changes *recorded)
 {
 	g_autoptr(GPtrArray) changes = g_ptr_array_new();
 	for (guint i = 0; i < recorded->len; i++) {
@@ -273,8 +361,7 @@ static Plan *recorded_plan(const Session *session, const Changes *recorded)
 		    facts_flaw(session->facts, change->names->pdata[0]))
 			g_ptr_array_add(changes, recorded->pdata[i]);
 	}
-	g_autoptr(Plan) own = plan_new(session->command);
-	return plan_with(own, changes);
+	return plan_with(first, changes);
 }
 
 static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome *outcome)
@@ -285,7 +372,11 @@ static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome
 	if (!gather_facts(job, outcome))
 		return;
 
-	g_autoptr(Plan) plan = recorded_plan(session, recorded->changes);
+	g_autoptr(Plan) first =
+		recorded->is_unoptimized ? plan_new(session->command) : first_plan(job, outcome);
+	if (!first)
+		return;
+	g_autoptr(Plan) plan = recorded_plan(session, first, recorded->changes);
 	g_auto(Loss) loss = recorded->is_unoptimized ? loss_of_copy(session->facts)
 						     : loss_of(plan->changes, session->facts, 0);
 	if (!delivery_accepts(&loss, outcome)) {
@@ -299,21 +390,22 @@ static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome
 	}
 
 	const Trial *trial = run_first(job, plan, &outcome->file);
-	if (trial->verification)
-		outcome->verification = verification_ref(trial->verification);
+	if (trial->found)
+		outcome->verification = verification_ref(trial->found);
 	if (trial->failure && refusal_in(trial->failure, plan->arguments)) {
 		mistake_note(outcome, trial->failure, NULL, true);
 	} else if (trial->failure) {
 		outcome->result = RESULT_FAILED;
 		outcome->status = trial->failure->status;
 		g_ptr_array_add(outcome->faults, fault_new(trial->failure, plan, NULL));
-	} else if (trial_passed(trial) && plan->changes->len) {
-		outcome->result = RESULT_REPAIRED;
-		note_repair(job, trial, outcome);
-		outcome->gain_kept = outcome->repair->gain_kept = recorded->gain_kept;
 	} else if (trial_passed(trial)) {
-		outcome->result = RESULT_HEALTHY;
-		note_passing(job, trial, outcome);
+		g_autoptr(GPtrArray) errors = trial_mended_errors(trial);
+		bool is_repaired = plan->changes->len > first->changes->len || errors->len ||
+				   prevents_failure(plan);
+		outcome->result = is_repaired ? RESULT_REPAIRED : RESULT_HEALTHY;
+		note_passing_plan(job, trial, outcome);
+		if (outcome->repair)
+			outcome->gain_kept = outcome->repair->gain_kept = recorded->gain_kept;
 	}
 }
 
@@ -324,6 +416,12 @@ static Outcome *attempt(const Task *task, const RecordedRepair *recorded, JobObs
 	Outcome *outcome = outcome_new(task);
 	Session *session = outcome->session = session_new(task->settings, task->command, task->bolt,
 							  task->mode == MODE_DROP_IN, &error);
+	/* Bisection is of BOLT's own outputs, and doubt is no fault of BOLT's. */
+	if (session && task->mode == MODE_BISECT) {
+		session->mends_outputs = false;
+		session->accepted_risks |=
+			task->settings->verify == VERIFY_STRICT ? 0 : ALLOW_UNPROVED;
+	}
 	g_autoptr(Runner) runner = session ? runner_new(session, &error) : NULL;
 	outcome_fail(outcome, error);
 	if (!runner)
@@ -346,7 +444,7 @@ static Outcome *attempt(const Task *task, const RecordedRepair *recorded, JobObs
 	Tally tally = scheduler_tally(scheduler);
 	if (outcome->mistake && cache && cache_knows_command(cache))
 		records_discard(cache_journal(cache));
-	outcome->trials = tally.runs - runner->spare.uses;
+	outcome->trials = tally.runs;
 	outcome->from_cache |= tally.replayed > 0;
 	outcome->cut_short = tally.cut_short;
 	outcome->out_of_time = tally.out_of_time;

@@ -50,13 +50,14 @@ void outcome_free(Outcome *outcome)
 {
 	g_free(outcome->error);
 	g_clear_pointer(&outcome->verification, verification_unref);
-	g_clear_pointer(&outcome->repair_verification, verification_unref);
+	g_clear_pointer(&outcome->final_verification, verification_unref);
 	g_ptr_array_unref(outcome->faults);
 	g_clear_pointer(&outcome->facts, facts_free);
 	g_clear_pointer(&outcome->explanation, explanation_free);
 	g_clear_pointer(&outcome->repair, repair_free);
 	g_ptr_array_unref(outcome->demands_lost);
 	g_free(outcome->mistake);
+	g_free(outcome->obstacle);
 	g_ptr_array_unref(outcome->mistake_lines);
 	g_array_unref(outcome->warnings);
 	g_array_unref(outcome->other_bolts);
@@ -94,9 +95,7 @@ bool outcome_publish(const Outcome *outcome, GError **error)
 
 const Footprints *outcome_footprints(const Outcome *outcome)
 {
-	const Verification *verification = outcome->result == RESULT_HEALTHY
-						   ? outcome->verification
-						   : outcome->repair_verification;
+	const Verification *verification = outcome->final_verification;
 	return verification && verification->footprints.input.lines ? &verification->footprints
 								    : NULL;
 }

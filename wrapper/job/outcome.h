@@ -66,19 +66,18 @@ typedef struct {
 	char *error; /* Why boltguard itself could not go on, or NULL. */
 	Facts *facts;
 	Explanation *explanation;
-	/* Of the first output of the user's own command, else of the repair's; and of the latter.
-	 */
-	Verification *verification, *repair_verification;
-
+	/* Of the first output, as BOLT wrote it; and of the one that is published or proposed. */
+	Verification *verification, *final_verification;
 	GPtrArray *faults;
 	Repair *repair; /* NULL when there is none. */
 	double gain_kept;
 	Speedup speedup;
-	bool is_recorded;	/* The plan came from --guard-repair. */
-	unsigned needs_allow;	/* The ALLOW_ bits that are lacking for an output. */
-	bool would_copy;	/* That output is a copy of the input. */
-	Strings *demands_lost;	/* By the output, or by the one that `needs_allow` is about. */
-	char *mistake;		/* The user's, which ended the command. */
+	bool is_recorded;      /* The plan came from --guard-repair. */
+	unsigned needs_allow;  /* The ALLOW_ bits that are lacking for an output. */
+	bool would_copy;       /* That output is a copy of the input. */
+	Strings *demands_lost; /* By the output, or by the one that `needs_allow` is about. */
+	char *obstacle;	       /* Why nothing could be proved, so that BOLT was not run; or NULL. */
+	char *mistake;	       /* The user's, which ended the command. */
 	Strings *mistake_lines; /* What the user has not been shown of it yet. */
 	GArray *warnings;	/* Warning */
 

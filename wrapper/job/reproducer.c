@@ -4,7 +4,7 @@
 #include "repair/respelling.h"
 #include "trial/copies.h"
 
-enum { RUNS_ALLOWED = 200 };
+enum { RUNS_ALLOWED = 200, SETS_LISTED = 8 };
 
 static bool selects_functions(const Argument *argument)
 {
@@ -45,20 +45,39 @@ static Plan *cause_on_all_functions(const Diagnosis *diagnosis, const Fault *fau
 	return drop_if_spared(diagnosis, fault, cause, selects_functions);
 }
 
-/* Those that the fault needs; if it needs none, any one keeps the profile valid. */
-static Strings *functions_to_keep(const Diagnosis *diagnosis, const Fault *fault)
+/* The search goes on in a twin, so that the fault still names the functions of its repair. */
+static GPtrArray *sets_that_fail(const Diagnosis *diagnosis, const Fault *fault, bool wants_all)
 {
-	/* A twin, since the search is only for the profile's sake and is not reported. */
 	Fault *twin = fault_new(fault->failure, fault->plan, fault->previous);
 	g_ptr_array_add(diagnosis->faults, twin);
 	g_ptr_array_extend(twin->flags, fault->flags, NULL, NULL);
 	strings_add_all(twin->functions, fault->functions);
+	twin->verification = fault->verification ? verification_ref(fault->verification) : NULL;
 	twin->needs_skip_lists = fault->needs_skip_lists;
-	function_cause_find(diagnosis, twin, (FunctionQuest){RUNS_ALLOWED, .wants_any = true});
-	function_sets_find(diagnosis, twin, 1);
-	if (twin->function_sets->len)
-		return g_ptr_array_ref(twin->function_sets->pdata[0]);
+	function_cause_find(diagnosis, twin,
+			    (FunctionQuest){RUNS_ALLOWED, SETS_LISTED, .wants_any = !wants_all});
+	function_sets_find(diagnosis, twin, wants_all ? SETS_LISTED : 1);
+	return twin->function_sets;
+}
 
+static void find_function_sets(const Diagnosis *diagnosis, Fault *fault, bool wants_all)
+{
+	bool may_have_some = fault->functions->len || fault->failure->is_mended ||
+			     (fault->flaw && fault->flags->len);
+	if (fault->function_sets->len || !may_have_some || !can_be_probed(diagnosis, fault))
+		return;
+	const GPtrArray *sets = sets_that_fail(diagnosis, fault, wants_all);
+	for (guint i = 0; i < sets->len; i++)
+		g_ptr_array_add(fault->function_sets, g_ptr_array_ref(sets->pdata[i]));
+}
+
+/* Those that the fault needs; if it needs none, any one keeps the profile valid. */
+static Strings *functions_to_keep(const Diagnosis *diagnosis, const Fault *fault)
+{
+	const GPtrArray *sets = fault->function_sets->len ? fault->function_sets
+							  : sets_that_fail(diagnosis, fault, false);
+	if (sets->len)
+		return g_ptr_array_ref(sets->pdata[0]);
 	const Facts *facts = diagnosis->session->facts;
 	Strings *hottest = strings_new();
 	if (facts->functions->len)
@@ -70,7 +89,11 @@ static void prepare_bundle(const Diagnosis *diagnosis, const Fault *fault, Outco
 {
 	const Session *session = diagnosis->session;
 	const char *profile = session->command->profile;
-	outcome->bundled = cause_on_all_functions(diagnosis, fault);
+	g_autoptr(Plan) cause = cause_on_all_functions(diagnosis, fault);
+	g_autoptr(Plan) unmended = plan_without(cause, &mends_input);
+	bool needs_mends = cause->mends->len && can_be_probed(diagnosis, fault) &&
+			   diagnosis_ask(diagnosis, fault, unmended) != VERDICT_SAME;
+	outcome->bundled = plan_ref(needs_mends ? cause : unmended);
 	if (!can_be_probed(diagnosis, fault) || !profile ||
 	    command_reads_traces(session->command) || profile_format(profile) != PROFILE_FDATA ||
 	    facts_flaw(session->facts, profile_mend.id))
@@ -129,6 +152,8 @@ void reproducer_prepare(const Diagnosis *diagnosis, Outcome *outcome)
 		g_autoptr(Plan) plan = cause_on_all_functions(diagnosis, fault);
 		fault->shortest = drop_if_spared(diagnosis, fault, plan, is_profile);
 	}
+	for (guint i = 0; outcome->mode != MODE_DROP_IN && i < outcome->faults->len; i++)
+		find_function_sets(diagnosis, outcome->faults->pdata[i], bisects);
 	if (outcome->settings->bundle)
 		prepare_bundle(diagnosis, outcome->faults->pdata[0], outcome);
 	if (bisects && outcome->facts)

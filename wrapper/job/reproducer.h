@@ -5,7 +5,8 @@
 #include "job/outcome.h"
 
 /*
- * For `bisect`, each fault's shortest command and the verdict of every other installed BOLT. For a
- * bundle, `bundled` and `cut_profile`.
+ * For `check` and `bisect`, the functions that each fault needs. For `bisect`, each fault's
+ * shortest command and the verdict of every other installed BOLT. For a bundle, `bundled` and
+ * `cut_profile`.
  */
 void reproducer_prepare(const Diagnosis *diagnosis, Outcome *outcome);

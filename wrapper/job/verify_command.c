@@ -34,6 +34,7 @@ Outcome *verify_command_run(const Task *task, const Strings *words, GError **err
 		.input = words->pdata[0],
 		.output = words->pdata[1],
 		.level = task->settings->verify,
+		.allow = task->settings->allow,
 		.stands_alone = true,
 		.threads = task->settings->jobs ? task->settings->jobs : resources_cores(),
 		/* Far above any real need: these only end a parser that runs away. */

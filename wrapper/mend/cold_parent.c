@@ -30,4 +30,5 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	return file && elf_write_with_parents(file, copy, error);
 }
 
-const Mend cold_parent_mend = {"cold-parent", TARGET_BINARY, .find = find, .write = write_copy};
+const Mend cold_parent_mend = {"cold-parent", "symbols of cold fragments", TARGET_BINARY,
+			       .find = find, .write = write_copy};

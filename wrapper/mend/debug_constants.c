@@ -3,19 +3,16 @@
 #include "analysis/dwarf_constants.h"
 #include "mend/output.h"
 
-static char *apply(const MendedOutput *files, GError **error)
+static char *apply(Mender *mender)
 {
-	unsigned restored = 0;
-	g_autoptr(GError) problem = NULL;
-	if (dwarf_restore_constants(files->input, files->output, &restored, &problem))
-		return restored ? g_strdup_printf("restored the constants of %u debug entries",
-						  restored)
-				: NULL;
-	if (problem->domain == G_FILE_ERROR)
-		g_propagate_error(error, g_steal_pointer(&problem));
-	return NULL;
+	g_autoptr(DwarfSections) before = dwarf_sections_open(mender->request->input, NULL);
+	g_autoptr(DwarfSections) after = dwarf_sections_open(mender->request->output, NULL);
+	unsigned restored =
+		before && after ? dwarf_restore_constants(before, after, mender->edit) : 0;
+	return restored ? g_strdup_printf("restored the constants of %u debug entries", restored)
+			: NULL;
 }
 
-const OutputMend debug_constants_mend = {"debug-constants",
-					 "restore the constants of the debug info",
-					 (const char *const[]){"debug-constants", NULL}, apply};
+const OutputMend debug_constants_mend = {"debug-constants", "constants of the debug info",
+					 (const char *const[]){"debug-constants", NULL},
+					 PART_DEBUG_ENTRIES, apply};

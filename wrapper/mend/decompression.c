@@ -29,5 +29,16 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	return written;
 }
 
-const Mend decompression_mend = {"decompress", TARGET_BINARY, "update-debug-sections",
-				 find,	       write_copy,    false};
+static bool is_certain(const ElfFile *binary, const char *path G_GNUC_UNUSED)
+{
+	return elf_has_compressed_debug_info(binary);
+}
+
+const Mend decompression_mend = {"decompress",
+				 "compressed debug sections",
+				 TARGET_BINARY,
+				 "update-debug-sections",
+				 find,
+				 write_copy,
+				 .is_certain = is_certain,
+				 .prevents_failure = true};

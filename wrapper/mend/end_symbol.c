@@ -1,7 +1,5 @@
 /* BOLT moves _end to the end of its new code and makes it absolute, even where it is exported. */
-#include <unistd.h>
 
-#include "analysis/elf_file.h"
 #include "mend/output.h"
 
 /* The index of the defined _end in a table, or 0. */
@@ -35,43 +33,34 @@ static uint16_t renumbered(const ElfFile *input, const ElfFile *output, uint16_t
 	return SHN_UNDEF;
 }
 
-static bool restore(const ElfFile *output, int fd, uint32_t type, const GElf_Sym *wanted,
-		    GError **error)
+static void restore(const Mender *mender, uint32_t type, const GElf_Sym *wanted)
 {
 	GElf_Sym symbol;
-	guint index = find_end(output, type, &symbol);
+	guint index = find_end(mender->output, type, &symbol);
 	if (!index)
-		return true;
+		return;
 	symbol.st_shndx = wanted->st_shndx;
 	symbol.st_value = wanted->st_value;
-	uint64_t table = elf_section_of_type(output, type)->header.sh_offset;
-	return elf_write_at(fd, &symbol, sizeof symbol, table + index * sizeof symbol, error);
+	uint64_t table = elf_section_of_type(mender->output, type)->header.sh_offset;
+	elf_edit_patch(mender->edit, table + index * sizeof symbol, &symbol, sizeof symbol);
 }
 
-static char *apply(const MendedOutput *files, GError **error)
+static char *apply(Mender *mender)
 {
-	g_autoptr(ElfFile) input = elf_file_open(files->input, NULL);
-	g_autoptr(ElfFile) output = elf_file_open(files->output, NULL);
 	GElf_Sym wanted, found;
-	if (!input || !output || !elf_is_native64(output) ||
-	    !find_end(input, SHT_DYNSYM, &wanted) || !find_end(output, SHT_DYNSYM, &found))
+	if (!find_end(mender->input, SHT_DYNSYM, &wanted) ||
+	    !find_end(mender->output, SHT_DYNSYM, &found))
 		return NULL;
-	wanted.st_shndx = renumbered(input, output, wanted.st_shndx);
+	wanted.st_shndx = renumbered(mender->input, mender->output, wanted.st_shndx);
 	if (wanted.st_shndx == SHN_UNDEF ||
 	    (wanted.st_shndx == found.st_shndx && wanted.st_value == found.st_value))
 		return NULL;
 
-	int fd = elf_open_with_size(files->output, output->size, error);
-	if (fd < 0)
-		return NULL;
-	bool written = restore(output, fd, SHT_DYNSYM, &wanted, error) &&
-		       restore(output, fd, SHT_SYMTAB, &wanted, error);
-	close(fd);
-	return written ? g_strdup_printf("put _end back at the end of the data, "
-					 "0x%" G_GINT64_MODIFIER "x",
-					 wanted.st_value)
-		       : NULL;
+	restore(mender, SHT_DYNSYM, &wanted);
+	restore(mender, SHT_SYMTAB, &wanted);
+	return g_strdup_printf("put _end back at the end of the data, 0x%" G_GINT64_MODIFIER "x",
+			       wanted.st_value);
 }
 
-const OutputMend end_symbol_mend = {"end-symbol", "restore the exported _end",
-				    (const char *const[]){"end-symbol", NULL}, apply};
+const OutputMend end_symbol_mend = {"end-symbol", "the symbol _end",
+				    (const char *const[]){"end-symbol", NULL}, PART_DYNAMIC, apply};

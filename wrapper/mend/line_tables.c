@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "analysis/dwarf_line_copy.h"
+#include "analysis/dwarf_lines.h"
 #include "analysis/elf_file.h"
 #include "mend/mend.h"
 
@@ -30,5 +31,21 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	return written;
 }
 
-const Mend line_tables_mend = {"line-tables", TARGET_BINARY, "update-debug-sections",
-			       find,	      write_copy,    .needs_hazard = true};
+/* BOLT merges the two entries, and so gives each later file the name of the next. */
+static bool is_certain(const ElfFile *binary G_GNUC_UNUSED, const char *path)
+{
+	g_autoptr(DwarfSections) sections = dwarf_sections_open(path, NULL);
+	g_autoptr(DwarfUnits) units = sections ? dwarf_units_read(sections) : NULL;
+	return units && dwarf_lists_main_file_twice(units);
+}
+
+const Mend line_tables_mend = {
+	"line-tables",
+	"line tables",
+	TARGET_BINARY,
+	"update-debug-sections",
+	find,
+	write_copy,
+	.needs_hazard = true,
+	.is_certain = is_certain,
+	.cures = (const char *const[]){"source-file", "gcc-dwarf5-file-tables", NULL}};

@@ -21,3 +21,22 @@ void mends_find_flaws(const Inputs *inputs, GArray *flaws)
 		g_array_append_val(flaws, flaw);
 	}
 }
+
+const Mend *mend_for_warning(const char *defect_kind)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(mends); i++)
+		if (mends[i]->cures && g_strv_contains(mends[i]->cures, defect_kind))
+			return mends[i];
+	return NULL;
+}
+
+void mends_find_certain(const Command *command, const ElfFile *binary, Strings *ids)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(mends); i++) {
+		const Mend *mend = mends[i];
+		if (mend->is_certain &&
+		    (!mend->flag || arguments_enable(command->arguments, mend->flag)) &&
+		    mend->is_certain(binary, command->input))
+			strings_add(ids, mend->id);
+	}
+}

@@ -1,12 +1,14 @@
 /* Edits of a private copy of an input. A new one is a file and a row in mend.c. */
 #pragma once
 
+#include "analysis/elf_file.h"
 #include "facts/facts.h"
 
 typedef enum { TARGET_BINARY, TARGET_PROFILE } MendTarget;
 
 typedef struct {
-	const char *id; /* Stable: reports and the cache store it. */
+	const char *id;	     /* Stable: reports and the cache store it. */
+	const char *subject; /* "line tables" */
 	MendTarget target;
 	const char *flag; /* The flaw matters only under this flag; or NULL. */
 
@@ -16,6 +18,13 @@ typedef struct {
 	bool (*write)(const char *source, const char *copy, GError **error);
 
 	bool needs_hazard; /* Most inputs have the flaw, so it is no suspect by itself. */
+
+	/* In a child, before any run: whether BOLT is sure to go wrong on this binary. May be NULL.
+	 */
+	bool (*is_certain)(const ElfFile *binary, const char *path);
+	bool prevents_failure; /* What is then sure is a failure, and not only a warning. */
+	const char *const
+		*cures; /* Kinds of warning that call for a second run. NULL, or ends with it. */
 } Mend;
 
 extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_keys_mend,
@@ -23,6 +32,12 @@ extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_ke
 
 /* NULL for an id that this release does not have. */
 const Mend *mend_named(const char *id);
+
+/* NULL when no mend of an input cures it. */
+const Mend *mend_for_warning(const char *defect_kind);
+
+/* In a child. Adds the ids of the mends that the command is certain to need. */
+void mends_find_certain(const Command *command, const ElfFile *binary, Strings *ids);
 
 /* For facts_gather(). */
 FlawFinder mends_find_flaws;

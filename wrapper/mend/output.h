@@ -2,32 +2,55 @@
  */
 #pragma once
 
+#include "analysis/elf_edit.h"
 #include "support/text.h"
 
+/* What a mend writes, and what a check reads. */
+typedef enum {
+	PART_CODE = 1 << 0, /* With the data and the line tables. */
+	PART_HEADERS = 1 << 1,
+	PART_DYNAMIC = 1 << 2, /* The loader's symbols and relocations. */
+	PART_UNWIND = 1 << 3,
+	PART_DEBUG_ENTRIES = 1 << 4,
+	ALL_PARTS = (1 << 5) - 1,
+} Parts;
+
 typedef struct {
-	const char *input;  /* The user's binary. */
-	const char *output; /* Private. A mend changes it wholly or not at all. */
-	bool is_strict;	    /* Warnings are faults too. */
+	const char *input, *output;
 	unsigned threads;
-} MendedOutput;
+} MendRequest;
+
+/* What the mends of one edit share. */
+typedef struct {
+	const MendRequest *request;
+	const ElfFile *input, *output;
+	ElfEdit *edit;
+	bool wants_headers_first;
+} Mender;
 
 typedef struct {
-	const char *id;		  /* Stable: reports and the cache store it. */
-	const char *cure;	  /* "rewrite the unwind rules" */
+	const char *id;		  /* Stable: reports store it. */
+	const char *subject;	  /* "unwind rules" */
 	const char *const *kinds; /* Of the defects that it cures. Ends with NULL. */
-
-	/* In the verifying child. Returns what it did, or NULL if nothing. Fails only when the disk
-	 * does: the checks that follow judge the rest. */
-	char *(*apply)(const MendedOutput *files, GError **error);
+	Parts writes;
+	/* Returns what it did, or NULL if nothing. The checks that follow judge it. */
+	char *(*apply)(Mender *mender);
 } OutputMend;
 
 extern const OutputMend debug_constants_mend, unwind_mend, end_symbol_mend, plt_order_mend,
 	program_headers_mend;
 
+/* Not for a defect: what -remove-symtab asks for, once the symbols have served the proof. */
+extern const OutputMend symbol_removal;
+
 /* Each is NULL when there is none. */
 const OutputMend *output_mend_named(const char *id);
 const OutputMend *output_mend_for(const char *defect_kind);
 
-/* Applies those that `ids` names, in the table's order, and adds to `done` what each did. */
-bool output_mends_apply(const Strings *ids, const MendedOutput *files, Strings *done,
-			GError **error);
+/*
+ * In a child. Writes the output, with the mends that `ids` names, to another path. `applied`
+ * receives the id and `deeds` the words of each that did something; without any, nothing is
+ * written. Fails only when the system does.
+ */
+bool output_mends_apply(const Strings *ids, const MendRequest *request, const char *path,
+			Strings *applied, Strings *deeds, GError **error);

@@ -1,6 +1,5 @@
 /* BOLT sorts the PLT's relocations by their places, though the stubs know them by number. */
 #include <string.h>
-#include <unistd.h>
 
 #include "analysis/elf_loaded.h"
 #include "mend/output.h"
@@ -23,29 +22,18 @@ static GArray *reordered(const GArray *before, const GArray *after)
 	return ordered->len == after->len ? g_steal_pointer(&ordered) : NULL;
 }
 
-static char *apply(const MendedOutput *files, GError **error)
+static char *apply(Mender *mender)
 {
-	g_autoptr(ElfFile) input = elf_file_open(files->input, NULL);
-	g_autoptr(ElfFile) output = elf_file_open(files->output, NULL);
-	if (!input || !output || !elf_is_native64(input) || !elf_is_native64(output))
-		return NULL;
 	uint64_t offset = 0;
-	g_autoptr(GArray) before = elf_loaded_plt_relocations(input, NULL);
-	g_autoptr(GArray) after = elf_loaded_plt_relocations(output, &offset);
+	g_autoptr(GArray) before = elf_loaded_plt_relocations(mender->input, NULL);
+	g_autoptr(GArray) after = elf_loaded_plt_relocations(mender->output, &offset);
 	g_autoptr(GArray) ordered = reordered(before, after);
 	size_t size = after->len * sizeof(Elf64_Rela);
 	if (!ordered || !size || memcmp(ordered->data, after->data, size) == 0)
 		return NULL;
-
-	int fd = elf_open_with_size(files->output, output->size, error);
-	if (fd < 0)
-		return NULL;
-	bool written = elf_write_at(fd, ordered->data, size, offset, error);
-	close(fd);
-	return written ? g_strdup_printf("put the %u relocations of the PLT back in their order",
-					 after->len)
-		       : NULL;
+	elf_edit_patch(mender->edit, offset, ordered->data, size);
+	return g_strdup_printf("put the %u relocations of the PLT back in their order", after->len);
 }
 
-const OutputMend plt_order_mend = {"plt-order", "restore the order of the PLT's relocations",
-				   (const char *const[]){"plt-order", NULL}, apply};
+const OutputMend plt_order_mend = {"plt-order", "order of the PLT",
+				   (const char *const[]){"plt-order", NULL}, PART_DYNAMIC, apply};

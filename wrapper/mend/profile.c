@@ -41,4 +41,5 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	return profile_write_copy(source, copy, NULL, error);
 }
 
-const Mend profile_mend = {"tidy-profile", TARGET_PROFILE, NULL, find, write_copy, false};
+const Mend profile_mend = {"tidy-profile", "profile", TARGET_PROFILE, .find = find,
+			   .write = write_copy};

@@ -19,5 +19,5 @@ static bool find(const Inputs *inputs, Flaw *flaw)
 	return true;
 }
 
-const Mend profile_keys_mend = {"profile-keys", TARGET_PROFILE, .find = find,
+const Mend profile_keys_mend = {"profile-keys", "keys of the profile", TARGET_PROFILE, .find = find,
 				.write = yaml_write_without_late_keys};

@@ -1,20 +1,21 @@
 /* BOLT needs one more program header. It either moves the table, and then strip breaks the file, or
  * takes the entry of PT_GNU_STACK. */
-#include "analysis/elf_headers.h"
 #include "mend/output.h"
 
-static char *apply(const MendedOutput *files, GError **error)
+static char *apply(Mender *mender)
 {
-	g_autoptr(ElfFile) input = elf_file_open(files->input, NULL);
-	g_autoptr(ElfFile) output = elf_file_open(files->output, NULL);
-	if (!input || !output)
+	const GElf_Phdr *stack = elf_segment_of_type(mender->input, PT_GNU_STACK);
+	if (stack && !elf_segment_of_type(mender->output, PT_GNU_STACK)) {
+		g_array_append_vals(mender->edit->segments, stack, 1);
+		return g_strdup("restored PT_GNU_STACK");
+	}
+	if (mender->output->header.e_phoff == sizeof(Elf64_Ehdr))
 		return NULL;
-	const GElf_Phdr *lost = elf_segment_of_type(output, PT_GNU_STACK)
-					? NULL
-					: elf_segment_of_type(input, PT_GNU_STACK);
-	return elf_headers_restore(output, files->output, lost, error);
+	mender->wants_headers_first = true;
+	return g_strdup("put the program headers back at the start, where strip needs them");
 }
 
 const OutputMend program_headers_mend = {
-	"program-headers", "lay out the program headers anew",
-	(const char *const[]){"strip-breaks-output", "gnu-stack-consumed", NULL}, apply};
+	"program-headers", "program headers",
+	(const char *const[]){"strip-breaks-output", "gnu-stack-consumed", NULL}, PART_HEADERS,
+	apply};

@@ -20,5 +20,6 @@ static bool write_copy(const char *source, const char *copy, GError **error)
 	return file && elf_write_with_true_relocations(file, copy, error);
 }
 
-const Mend relaxed_loads_mend = {"relaxed-loads", TARGET_BINARY, .find = find, .write = write_copy,
-				 .needs_hazard = true};
+const Mend relaxed_loads_mend = {"relaxed-loads",     "relocations of relaxed loads",
+				 TARGET_BINARY,	      .find = find,
+				 .write = write_copy, .needs_hazard = true};

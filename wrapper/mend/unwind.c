@@ -1,5 +1,6 @@
 /* Rewrites the unwind rules that disagree with the code, from the code. */
 #include "analysis/code/frame_flaws.h"
+#include "analysis/code/frame_registry.h"
 #include "analysis/code/frame_section.h"
 #include "mend/output.h"
 
@@ -216,28 +217,50 @@ static GArray *gather(const GArray *results, unsigned *functions)
 	return g_array_set_size(entries, kept);
 }
 
-static char *apply(const MendedOutput *files, GError **error)
+/* The unwinder takes a table that starts with its end mark for none, and then uses the index. */
+static void withdraw_table(const Mender *mender, uint64_t table)
 {
-	g_autoptr(ElfFile) input = elf_file_open(files->input, NULL);
-	g_autoptr(ElfFile) output = input ? elf_file_open(files->output, NULL) : NULL;
-	g_autoptr(Pairing) pairing = output ? pairing_new(input, output) : NULL;
-	if (!pairing || !pairing->has_symbols || !pairing->images[SIDE_INPUT]->machine ||
-	    pairing->images[SIDE_INPUT]->machine != pairing->images[SIDE_OUTPUT]->machine)
+	static const uint32_t end_mark;
+	const uint8_t *stored = elf_bytes_at_address(mender->output, table, sizeof end_mark);
+	if (stored)
+		elf_edit_patch(mender->edit, (uint64_t)(stored - elf_bytes(mender->output, 0, 0)),
+			       &end_mark, sizeof end_mark);
+}
+
+static char *apply(Mender *mender)
+{
+	g_autoptr(Pairing) pairing = pairing_new(mender->input, mender->output);
+	if (!pairing || !pairing->has_symbols)
 		return NULL;
 
 	unsigned count = 0;
-	g_autoptr(GArray) results = derive_all(pairing, files->threads);
+	const Machine *machine = pairing->images[SIDE_INPUT]->machine;
+	g_autoptr(GArray) results = machine && machine == pairing->images[SIDE_OUTPUT]->machine
+					    ? derive_all(pairing, mender->request->threads)
+					    : g_array_new(FALSE, FALSE, sizeof(Result));
 	g_autoptr(GArray) entries = gather(results, &count);
-	if (!count ||
-	    !frame_section_rewrite(files->output, pairing->images[SIDE_OUTPUT], entries, error))
+	Registration registration = frame_registration(pairing);
+	if ((!count && !registration.misleads) ||
+	    !frame_section_rewrite(mender->edit, pairing->images[SIDE_OUTPUT], entries,
+				   registration.misleads))
 		return NULL;
-	return g_strdup_printf("rewrote the unwind rules of %u function%s", count,
-			       count == 1 ? "" : "s");
+	if (registration.is_overwritten && registration.table)
+		withdraw_table(mender, registration.table);
+
+	g_autoptr(Strings) deeds = strings_new();
+	if (count)
+		strings_addf(deeds, "rewrote the unwind rules of %u function%s", count,
+			     plural(count));
+	if (registration.misleads)
+		strings_add(deeds, "led the unwinder to the new rules by .eh_frame_hdr");
+	return strings_join(deeds, ", and ");
 }
 
 const OutputMend unwind_mend = {
 	"unwind",
-	"rewrite the unwind rules",
-	(const char *const[]){"unwind-rules", "unwind-missing", "debug-frame", NULL},
+	"unwind rules",
+	(const char *const[]){"unwind-rules", "unwind-missing", "unwind-index", "debug-frame",
+			      NULL},
+	PART_UNWIND | PART_HEADERS,
 	apply,
 };

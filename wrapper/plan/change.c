@@ -3,8 +3,7 @@
 #include "plan/plan.h"
 
 static const ChangeKind *const kinds[] = {&replaces_flag,   &respells_flag, &adds_flag,
-					  &skips_functions, &mends_input,   &mends_output,
-					  &uses_bolt};
+					  &skips_functions, &mends_input,   &uses_bolt};
 
 Changes *changes_new(void)
 {

@@ -24,7 +24,7 @@ struct ChangeKind {
 };
 
 extern const ChangeKind replaces_flag, respells_flag, adds_flag, skips_functions, mends_input,
-	mends_output, uses_bolt;
+	uses_bolt;
 
 /* A list that owns its Changes. */
 typedef GPtrArray Changes;
@@ -47,7 +47,6 @@ Change *change_adding(const Argument *flag);
 Change *change_skipping(const Strings *functions);
 Change *change_using_bolt(const char *name);
 Change *change_mending(const char *mend);
-Change *change_mending_output(const char *mend, const char *cure);
 
 /* For the same command line in another process. NULL when the variant does not fit the plan. */
 #define CHANGE_VARIANT "(ayayayaay)"

@@ -5,8 +5,7 @@
 Plan *plan_new(const Command *command)
 {
 	Plan plan = {command,	    changes_new(), g_ptr_array_copy(command->arguments, NULL, NULL),
-		     strings_new(), strings_new(), strings_new(),
-		     NULL};
+		     strings_new(), strings_new(), NULL};
 	return g_rc_box_dup(sizeof plan, &plan);
 }
 
@@ -22,7 +21,6 @@ static void clear(gpointer data)
 	g_ptr_array_unref(plan->arguments);
 	g_ptr_array_unref(plan->skipped);
 	g_ptr_array_unref(plan->mends);
-	g_ptr_array_unref(plan->output_mends);
 }
 
 void plan_unref(Plan *plan)
@@ -67,14 +65,6 @@ Plan *plan_keeping(const Plan *plan, const Arguments *flags)
 		if (!arguments_contain(flags, searchable->pdata[i]))
 			g_ptr_array_add(drops, change_dropping(searchable->pdata[i]));
 	return plan_with(plan, drops);
-}
-
-bool plan_runs_alike(const Plan *a, const Plan *b)
-{
-	g_autoptr(Strings) first = arguments_texts(a->arguments);
-	g_autoptr(Strings) second = arguments_texts(b->arguments);
-	return strings_equal(first, second) && strings_equal(a->skipped, b->skipped) &&
-	       strings_equal(a->mends, b->mends);
 }
 
 Arguments *plan_searchable(const Plan *plan)
@@ -149,6 +139,11 @@ Plan *plan_from_variant(GVariant *variant, const Command *command)
 	g_autoptr(Plan) plan = plan_new(command);
 	for (gsize i = 0; i < g_variant_n_children(variant); i++) {
 		g_autoptr(GVariant) stored = g_variant_get_child_value(variant, i);
+		const char *kind = NULL;
+		g_variant_get_child(stored, 0, "^&ay", &kind);
+		if (g_str_equal(kind,
+				"mend-output")) /* From 0.2.0. The defects call for them now. */
+			continue;
 		Change *change = change_from_variant(stored, plan);
 		if (!change)
 			return NULL;

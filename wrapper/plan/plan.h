@@ -11,7 +11,6 @@ struct Plan {
 	Arguments *arguments;
 	Strings *skipped; /* Functions, in addition to the user's own selection. */
 	Strings *mends;	  /* Ids, in the order in which they are applied. */
-	Strings *output_mends;
 	const char *bolt; /* The name of the one that runs in place of the user's, or NULL. */
 };
 
@@ -28,9 +27,6 @@ Plan *plan_with_one(const Plan *plan, Change *change);
 Plan *plan_keeping(const Plan *plan, const Arguments *flags);
 /* Without the changes of one kind. */
 Plan *plan_without(const Plan *plan, const ChangeKind *kind);
-
-/* Whether BOLT does the same under both. */
-bool plan_runs_alike(const Plan *a, const Plan *b);
 
 Arguments *plan_searchable(const Plan *plan);
 /* The user's flags that it lacks, and its flags that the user did not give. */

@@ -3,7 +3,8 @@
 #include "support/text.h"
 
 /* By bit. */
-static const char *const allowances[] = {"debug-info", "unoptimized", "demands", "other-bolt"};
+static const char *const allowances[] = {"debug-info", "unoptimized", "demands",
+					 "other-bolt", "unproved",    "folded-addresses"};
 
 unsigned allow_named(const char *word)
 {

@@ -91,6 +91,18 @@ static CallState state_after(const Call *call, const ChildExit *exit)
 	return crashed ? CALL_CRASHED : CALL_LOST;
 }
 
+const char *call_mishap(CallState state)
+{
+	static const char *const mishaps[] = {
+		[CALL_CRASHED] = "crashed, which a damaged file or a bug of ours can cause",
+		[CALL_RAN_AWAY] = "ran out of time or memory",
+		[CALL_LOST] = "was killed each time",
+		[CALL_REFUSED] =
+			"ran out of memory, or could not open a file (ulimit -v, ulimit -n)",
+	};
+	return mishaps[state];
+}
+
 static bool start_child(Call *call, GError **error);
 
 static void on_child_exit(void *context, const ChildExit *exit)
@@ -142,12 +154,8 @@ Call *call_run(Supervisor *supervisor, const CallSpec *spec, const char *what, G
 			supervisor_abandon(supervisor, call->child);
 		return NULL;
 	}
-	if (call && call->result.state == CALL_LOST) {
-		fail(error, "the process that %s was killed %d times", what, MOST_ATTEMPTS);
-		return NULL;
-	}
-	if (call && call->result.state == CALL_REFUSED) {
-		fail(error, "the process that %s " CALL_REFUSED_PHRASE, what);
+	if (call && (call->result.state == CALL_LOST || call->result.state == CALL_REFUSED)) {
+		fail(error, "the process that %s %s", what, call_mishap(call->result.state));
 		return NULL;
 	}
 	return g_steal_pointer(&call);

@@ -25,7 +25,8 @@ typedef enum {
 			*/
 } CallState;
 
-#define CALL_REFUSED_PHRASE "ran out of memory, or could not open a file (ulimit -v, ulimit -n)"
+/* "was killed each time": why a call that has ended has no answer. */
+const char *call_mishap(CallState state);
 
 typedef struct {
 	CallState state;

@@ -1,6 +1,5 @@
 /* The remedy that a defect or a known fault names, which needs no search. */
 #include "bolt/spelling.h"
-#include "mend/output.h"
 #include "repair/proposer.h"
 
 static const Argument *flag_to_add(const Session *session, const char *word)
@@ -78,12 +77,6 @@ void propose_directly(Occasion *occasion)
 	const Fault *fault = occasion->fault;
 	const char *kind =
 		fault->verification && !fault->failure->by_test ? fault->failure->headline : NULL;
-	const OutputMend *mend = kind ? output_mend_for(kind) : NULL;
-	if (mend && !occasion->diagnosis->session->settings->never_mends &&
-	    !strings_contain(fault->plan->output_mends, mend->id))
-		occasion_propose(occasion, (Proposal){.changes = changes_of(change_mending_output(
-							      mend->id, mend->cure))});
-
 	bool is_local = !kind || verification_is_local(fault->verification, kind);
 	propose_known_cure(occasion, is_local);
 

@@ -197,7 +197,7 @@ Route *policy_refine(Policy *policy, Route *route)
 	policy->has_plan = true;
 	g_auto(Loss) loss =
 		loss_of(route->trial->plan->changes, policy->diagnosis->session->facts, 0);
-	if (route->steps->len && (loss.changes_counts || !route->trial->plan->output_mends->len))
+	if (route->steps->len && loss.changes_counts)
 		diagnosis_measure_gain(policy->diagnosis, route_step(route, 0)->fault);
 	limit_runs(policy, route);
 	if (find_greatest_stake(policy, route, 0, &index) &&

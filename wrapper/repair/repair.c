@@ -15,6 +15,7 @@ static void describe_changes(const Plan *plan, const Facts *facts, Repair *repai
 Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 {
 	const Plan *plan = verified->plan;
+	const Verification *verification = verified->verification;
 	g_autoptr(Arguments) removed = plan_removed(plan);
 	g_autoptr(Arguments) added = plan_added(plan);
 	g_autoptr(Arguments) spelled = plan_spell(plan, facts);
@@ -25,10 +26,9 @@ Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 		.skipped = g_ptr_array_ref(plan->skipped),
 		.mends = g_ptr_array_ref(plan->mends),
 		.input_changes = strings_new(),
-		.output_mends = g_ptr_array_ref(plan->output_mends),
-		.output_changes = verified->verification
-					  ? g_ptr_array_ref(verified->verification->mended)
-					  : strings_new(),
+		.output_mends = verification ? g_ptr_array_ref(verification->mends) : strings_new(),
+		.output_changes =
+			verification ? g_ptr_array_ref(verification->deeds) : strings_new(),
 		.arguments = arguments_words(spelled),
 		.flags = strings_new(),
 		.loss = loss_of(plan->changes, facts, verified->gain),
@@ -46,7 +46,7 @@ Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 	repair.gain_kept = gain_share(verified->gain, full_gain);
 	if (repair.loss.input_losses->len)
 		repair.gain_kept = NAN;
-	else if (!repair.loss.changes_counts && plan->output_mends->len)
+	else if (!repair.loss.changes_counts && (repair.mends->len || repair.output_mends->len))
 		repair.gain_kept = 1;
 	return g_memdup2(&repair, sizeof repair);
 }

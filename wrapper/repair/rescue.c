@@ -1,6 +1,7 @@
 #include "repair/rescue.h"
 
 #include "diagnose/function_cause.h"
+#include "diagnose/mended.h"
 #include "repair/policy.h"
 
 /* A search may cost as many runs as half of the gain is worth, within these bounds. */
@@ -71,13 +72,30 @@ static Route *give_up_demands(Policy *policy, Route *start)
 	return verified;
 }
 
+/* A mend that was applied before the first run may itself be what BOLT trips over. */
+static Route *search_on_own_inputs(Policy *policy, const Plan *mended)
+{
+	g_autoptr(GPtrArray) dead_ends = g_ptr_array_new();
+	g_autoptr(Plan) own = plan_new(mended->command);
+	g_autoptr(Route) route = route_new(own, NULL);
+	Policy fresh = *policy;
+	fresh.dead_ends = dead_ends;
+	Scheduler *scheduler = policy->diagnosis->scheduler;
+	scheduler_allow_runs(scheduler, MAX(scheduler_runs_left(scheduler), LAST_RESORT_RUNS));
+	route_run(route, policy->diagnosis, NULL, 0);
+	return search_from(&fresh, route);
+}
+
 /* Debug info goes before a demand, unless the user allows only the second. */
 static Route *try_last_resorts(Policy *policy, Route *start)
 {
 	unsigned allow = policy->diagnosis->session->settings->allow;
 	bool demands_first = policy->has_spared_demands &&
 			     (allow & (ALLOW_DEMANDS | ALLOW_DEBUG_INFO)) == ALLOW_DEMANDS;
-	Route *verified = demands_first ? NULL : give_up_debug_info(policy, start->start);
+	Route *verified =
+		start->start->mends->len ? search_on_own_inputs(policy, start->start) : NULL;
+	if (!verified && !demands_first)
+		verified = give_up_debug_info(policy, start->start);
 	if (!verified && policy->has_spared_demands && !policy->refusal)
 		verified = give_up_demands(policy, start);
 	return verified;
@@ -136,7 +154,10 @@ static Fault *incurable_fault(Diagnosis *diagnosis, const Trial *failed)
 {
 	const Hazard *hazard =
 		failed->verification ? hazard_named(failed->failure->headline) : NULL;
-	if (!hazard || !hazard->has_no_cure)
+	bool is_unprovable = failed->verification &&
+			     g_str_equal(failed->failure->headline, UNPROVED_KIND) &&
+			     verification_obstacle(failed->verification);
+	if (!is_unprovable && !(hazard && hazard->has_no_cure))
 		return NULL;
 	Fault *fault = diagnosis_add_fault(diagnosis, failed, NULL);
 	fault->minimal = fault->confirmed = true;
@@ -171,6 +192,8 @@ Rescue rescue_search(Diagnosis *diagnosis, const Trial *failed, Effort effort,
 		explore_every_fault(&policy, rescue.faults);
 	else
 		list_faults(&policy, verified, rescue.faults);
+	if (verified)
+		mended_faults_attribute(diagnosis, verified->trial, rescue.faults);
 	scheduler_end_guesses(diagnosis->scheduler);
 	return rescue;
 }

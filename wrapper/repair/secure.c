@@ -2,6 +2,7 @@
 #include "bolt/spelling.h"
 #include "diagnose/confirm.h"
 #include "diagnose/flag_cause.h"
+#include "diagnose/mended.h"
 #include "repair/policy.h"
 #include "repair/respelling.h"
 
@@ -166,6 +167,7 @@ static bool is_dead_end(const Policy *policy, const Trial *failed)
 Route *policy_secure(Policy *policy, Route *route)
 {
 	const Trial *trial = route->trial;
+	mended_faults_prefetch(policy->diagnosis, trial, route_last_fault(route));
 	if (!trial->failure)
 		return trial_passed(trial) ? route_ref(route) : NULL;
 	g_autoptr(Changes) respellings =

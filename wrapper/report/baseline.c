@@ -108,12 +108,11 @@ static bool accepts(const Cause *old, const Cause *now)
 	if (!g_str_equal(old->kind, now->kind) || old->flaky != now->flaky ||
 	    !is_subset(now->flags, old->flags))
 		return false;
-	if (old->signature && old->has_input_flaw != now->has_input_flaw)
-		return false;
+
 	/* Which functions a flag trips over changes with every profile. */
 	if (now->flags->len)
 		return !old->minimal || is_subset(old->flags, now->flags);
-	if (old->flags->len)
+	if (old->flags->len || (old->signature && old->has_input_flaw != now->has_input_flaw))
 		return false;
 	if (now->default_passes->len)
 		return is_subset(now->default_passes, old->default_passes);

@@ -5,6 +5,7 @@
 #include "report/ci_report.h"
 #include "report/tarball.h"
 #include "report/wording.h"
+#include "trial/copies.h"
 
 #define OUTPUT_NAME "output"
 
@@ -29,6 +30,16 @@ static const char *add_input(Bundle *bundle, const char *path, const char *conte
 	return name;
 }
 
+/* The failure may need the mended copy that BOLT was given. */
+static const char *content_of(const Outcome *outcome, const Argument *argument)
+{
+	const char *copy = argument == outcome->command->input_argument
+				   ? copies_path(outcome->session->copies, TARGET_BINARY,
+						 outcome->bundled->mends, NULL)
+				   : NULL;
+	return copy ? copy : argument->value;
+}
+
 static void add_inputs(Bundle *bundle)
 {
 	const Outcome *outcome = bundle->outcome;
@@ -43,11 +54,11 @@ static void add_inputs(Bundle *bundle)
 			continue;
 		if (is_input && argument->value &&
 		    g_file_test(argument->value, G_FILE_TEST_IS_REGULAR))
-			argument_add_with_value(
-				argument,
-				add_input(bundle, argument->value,
-					  is_cut ? outcome->cut_profile : argument->value),
-				bundle->words);
+			argument_add_with_value(argument,
+						add_input(bundle, argument->value,
+							  is_cut ? outcome->cut_profile
+								 : content_of(outcome, argument)),
+						bundle->words);
 		else if (g_str_equal(argument->name, "o"))
 			argument_add_with_value(argument, OUTPUT_NAME, bundle->words);
 		else if (argument->traits & WRITES_FILE)

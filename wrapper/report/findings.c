@@ -78,3 +78,26 @@ char *findings_counts(const Verification *verification)
 	return g_strdup_printf("%s; %u error%s, %u warning%s", functions, errors, plural(errors),
 			       warnings, plural(warnings));
 }
+
+char *findings_in_a_line(const Verification *verification)
+{
+	g_autoptr(Strings) parts = strings_new();
+	const GArray *defects = verification->defects, *unproved = verification->unproved;
+	for (guint i = 0; i < defects->len; i++) {
+		const Defect *defect = verification_defect(verification, i);
+		if (defect->level != LEVEL_WARNING || !finding_is_shown(verification, i, 1))
+			continue;
+		guint more = count_alike(verification, defect, defects->len, G_MAXUINT) - 1;
+		g_autofree char *rest =
+			more ? g_strdup_printf(" (and %u more like it)", more) : NULL;
+		g_ptr_array_add(parts, g_strconcat(defect->message, rest, NULL));
+	}
+	if (verification_obstacle(verification))
+		strings_addf(parts, "nothing is proved: %s", verification_obstacle(verification));
+	else if (unproved->len)
+		strings_addf(parts, "%u function%s not proved, such as %s: %s", unproved->len,
+			     unproved->len == 1 ? " is" : "s are",
+			     g_array_index(unproved, Unproved, 0).function,
+			     g_array_index(unproved, Unproved, 0).reason);
+	return parts->len ? strings_join(parts, "; ") : NULL;
+}

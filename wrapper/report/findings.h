@@ -15,3 +15,6 @@ char *findings_counts(const Verification *verification);
 
 /* Whether a defect is among the first of its kind and level. */
 bool finding_is_shown(const Verification *verification, guint index, guint most_of_a_kind);
+
+/* One example of each kind of defect, and the unproved functions; NULL when there are none. */
+char *findings_in_a_line(const Verification *verification);

@@ -113,17 +113,14 @@ static void add_mends(const json_t *repair, Changes *changes, GError **error)
 	}
 }
 
-static void add_output_mends(const json_t *repair, Changes *changes, GError **error)
+/* Defects call for their mends, so these only have to be known. */
+static void check_output_mends(const json_t *repair, GError **error)
 {
 	g_autoptr(Strings) ids = read_list(repair, "output_mends", error);
-	for (guint i = 0; i < ids->len && !*error; i++) {
-		const OutputMend *mend = output_mend_named(ids->pdata[i]);
-		if (mend)
-			g_ptr_array_add(changes, change_mending_output(mend->id, mend->cure));
-		else
+	for (guint i = 0; i < ids->len && !*error; i++)
+		if (!output_mend_named(ids->pdata[i]))
 			fail(error, "its mend '%s' is a later release's; upgrade boltguard",
 			     (char *)ids->pdata[i]);
-	}
 }
 
 RecordedRepair *stored_report_repair(const json_t *report, const Command *command, GError **error)
@@ -142,7 +139,7 @@ RecordedRepair *stored_report_repair(const json_t *report, const Command *comman
 	if (bolt)
 		g_ptr_array_add(recorded->changes, change_using_bolt(bolt));
 	add_mends(repair, recorded->changes, &problem);
-	add_output_mends(repair, recorded->changes, &problem);
+	check_output_mends(repair, &problem);
 	g_autoptr(Strings) skipped = read_list(repair, "skipped_functions", &problem);
 	g_ptr_array_add(recorded->changes, change_skipping(skipped));
 

@@ -37,7 +37,7 @@ static void write_findings(Page *page, const Verification *verification, const c
 
 static char *checks_passed(const Outcome *outcome)
 {
-	const Verification *verification = outcome->repair_verification;
+	const Verification *verification = outcome->final_verification;
 	const char *test = outcome->repair->tested ? "passes --guard-test"
 						   : "is not tested: no --guard-test ran it";
 	if (!verification || verification->level == VERIFY_BASIC)
@@ -108,6 +108,8 @@ static char *reason_to_allow(const Outcome *outcome)
 {
 	unsigned lacking = outcome->needs_allow;
 	g_autofree char *demands = wording_demands(outcome->demands_lost);
+	if (lacking == ALLOW_UNPROVED)
+		return g_strdup("to accept code that is not proved");
 	if (outcome->is_recorded)
 		return g_strdup_printf("the recorded repair %s. To accept it",
 				       lacking & ALLOW_DEMANDS ? demands : "has a loss");
@@ -148,7 +150,55 @@ static void write_cost_of_copy(Page *page, const Outcome *outcome)
 		page_field(page, "", "the copy writes no profile");
 }
 
-/* All that a healthy run says, and only because it was asked to. */
+static void write_mends_alone(Page *page, const Outcome *outcome)
+{
+	g_autofree char *mends = outcome->repair ? wording_mends(outcome->repair) : NULL;
+	if (mends)
+		page_line(page, "mended %s: %s", outcome->command->output, mends);
+}
+
+static void write_defects_left(Page *page, const Outcome *outcome)
+{
+	g_autofree char *left = outcome->final_verification && outcome->file
+					? findings_in_a_line(outcome->final_verification)
+					: NULL;
+	if (left)
+		page_line(page, "warning: %s: %s", outcome->command->output, left);
+}
+
+static void write_obstacle(Page *page, const Outcome *outcome)
+{
+	page->prefix = "boltguard: ";
+	page_line(page, "no output of %s could be proved, so BOLT was not run: %s",
+		  outcome->command->input, outcome->obstacle);
+	if (outcome->result == RESULT_UNOPTIMIZED)
+		page_line(page, "%s is an UNOPTIMIZED copy of the input, as --guard-allow permits",
+			  outcome->command->output);
+	write_next_step(page, outcome);
+}
+
+/* Mends that were certain to be needed, or that cured warnings, are no failure of the command. */
+static bool was_only_mended(const Outcome *outcome)
+{
+	const Repair *repair = outcome->repair;
+	return outcome->result == RESULT_HEALTHY ||
+	       (outcome->result == RESULT_REPAIRED && !outcome->faults->len &&
+		!outcome->is_recorded && repair && repair->steps->len == repair->mends->len);
+}
+
+static const char *verb_for(const Outcome *outcome)
+{
+	bool has_erred = !outcome->faults->len;
+	for (guint i = 0; i < outcome->faults->len; i++) {
+		const Fault *fault = outcome->faults->pdata[i];
+
+		has_erred |= !g_str_equal(fault->failure->headline, UNPROVED_KIND);
+	}
+	if (outcome->is_recorded)
+		return "with the recorded repair on";
+	return has_erred ? "failed on" : "wrote code that is not proved for";
+}
+
 static void write_bench_alone(Page *page, const Outcome *outcome)
 {
 	g_autofree char *speedup = wording_speedup(&outcome->speedup);
@@ -170,16 +220,18 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 		[RESULT_FAILED] = "was not written",
 	};
 	page->prefix = "boltguard: ";
-	if (outcome->result == RESULT_HEALTHY)
-		write_bench_alone(page, outcome);
-	if (outcome->result == RESULT_HEALTHY || outcome->mistake)
+	if (outcome->mistake)
 		return;
+	if (was_only_mended(outcome)) {
+		write_mends_alone(page, outcome);
+		write_defects_left(page, outcome);
+		write_bench_alone(page, outcome);
+		return;
+	}
 	g_autofree char *tool = wording_tool(outcome);
 	g_autofree char *spent = effort(outcome);
-	page_line(page, "%s %s on %s; %s %s (%s)", tool,
-		  outcome->is_recorded ? "with the recorded repair" : "failed",
-		  outcome->command->input, outcome->command->output, endings[outcome->result],
-		  spent);
+	page_line(page, "%s %s %s; %s %s (%s)", tool, verb_for(outcome), outcome->command->input,
+		  outcome->command->output, endings[outcome->result], spent);
 
 	for (guint i = 0; i < outcome->faults->len; i++)
 		write_fault(page, outcome->faults->pdata[i]);
@@ -190,6 +242,7 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 	page_taken_field(page, "speed", wording_speedup(&outcome->speedup));
 	write_next_step(page, outcome);
 	write_warnings(page, outcome);
+	write_defects_left(page, outcome);
 }
 
 static void write_hazards(Page *page, const Facts *facts)
@@ -245,8 +298,10 @@ static void write_check(Page *page, const Outcome *outcome)
 		write_findings(page, outcome->verification, "  ", FINDINGS_BESIDE_FAULTS);
 	for (guint i = 0; i < count; i++)
 		write_fault(page, outcome->faults->pdata[i]);
-	if (outcome->repair)
+	if (outcome->repair && count)
 		write_repair(page, outcome);
+	else if (outcome->repair)
+		page_taken_field(page, "mended", wording_mends(outcome->repair));
 	write_warnings(page, outcome);
 	for (guint i = 0; outcome->facts && i < outcome->facts->findings->len; i++) {
 		const Finding *finding = outcome->facts->findings->pdata[i];
@@ -360,6 +415,8 @@ char *text_report(const Outcome *outcome)
 		page_line(&page, "%s", (const char *)outcome->mistake_lines->pdata[i]);
 	if (outcome->error)
 		page_line(&page, "boltguard: %s", outcome->error);
+	else if (outcome->obstacle)
+		write_obstacle(&page, outcome);
 	else if (outcome->mode == MODE_DROP_IN)
 		write_drop_in(&page, outcome);
 	else if (outcome->mistake)

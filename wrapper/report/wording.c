@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "bolt/function_names.h"
+#include "mend/mend.h"
+#include "mend/output.h"
 
 char *wording_failure_briefly(const Failure *failure)
 {
@@ -46,7 +48,9 @@ char *wording_cause(const Fault *fault)
 	if (fault->flaky)
 		return g_strdup("flaky: the failure does not repeat, so no flag is blamed");
 	if (!fault->minimal && !fault->flags->len)
-		return g_strdup("not searched for");
+		return g_strdup(fault->failure->is_mended ? "not searched for; `boltguard check` "
+							    "with the same arguments names it"
+							  : "not searched for");
 	g_autofree char *flags = wording_flags(fault);
 	GString *cause = g_string_new(flags);
 	if (!fault->minimal)
@@ -73,8 +77,20 @@ char *wording_cause(const Fault *fault)
 
 char *wording_repair(const Repair *repair)
 {
-	return repair->steps->len ? strings_join(repair->steps, "; ")
-				  : g_strdup("run the same command again");
+	if (repair->steps->len)
+		return strings_join(repair->steps, "; ");
+	return g_strdup(repair->output_mends->len ? "mend the output"
+						  : "run the same command again");
+}
+
+char *wording_mends(const Repair *repair)
+{
+	g_autoptr(Strings) subjects = strings_new();
+	for (guint i = 0; i < repair->mends->len; i++)
+		strings_add(subjects, mend_named(repair->mends->pdata[i])->subject);
+	for (guint i = 0; i < repair->output_mends->len; i++)
+		strings_add(subjects, output_mend_named(repair->output_mends->pdata[i])->subject);
+	return subjects->len ? strings_join(subjects, ", ") : NULL;
 }
 
 char *wording_gain_kept(double gain_kept)

@@ -12,6 +12,8 @@ char *wording_flags(const Fault *fault);
 /* The same, then "; in function mix" and the like. */
 char *wording_cause(const Fault *fault);
 char *wording_repair(const Repair *repair);
+/* What was mended, in the inputs and in the output; NULL if nothing. */
+char *wording_mends(const Repair *repair);
 /* "keeps 99.9% of BOLT's gain"; NULL for NAN. */
 char *wording_gain_kept(double gain_kept);
 /* NULL when nothing was timed. */

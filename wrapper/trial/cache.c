@@ -12,7 +12,7 @@
 /* Histories keep their names from release to release. */
 #define HISTORY_FORMAT "0.1.0"
 /* A journal is of one release, and of one meaning of its verdicts. */
-#define JOURNAL_FORMAT BOLTGUARD_VERSION " 5"
+#define JOURNAL_FORMAT BOLTGUARD_VERSION " 6"
 
 enum { SIZE_LIMIT = 64 << 20, SMALLEST_FILE = 4096 };
 
@@ -89,8 +89,9 @@ static char *digest_build(const Cache *cache)
 	const Command *command = session->command;
 	g_autoptr(Strings) parts = strings_new();
 	/* The version too, since a script in BOLT's place stays the same when BOLT is upgraded. */
-	strings_addf(parts, JOURNAL_FORMAT " %d %s %s", session->settings->verify,
-		     cache->command_key, session->bolt->version ? session->bolt->version : "");
+	strings_addf(parts, JOURNAL_FORMAT " %d %d %u %s %s", session->settings->verify,
+		     session->mends_outputs, session->accepted_risks, cache->command_key,
+		     session->bolt->version ? session->bolt->version : "");
 
 	for (guint i = 0; i < command->arguments->len; i++) {
 		const Argument *argument = command->arguments->pdata[i];
@@ -136,7 +137,7 @@ Cache *cache_new(const Session *session, const char *mode)
 	return cache;
 }
 
-const char *cache_build_key(Cache *cache)
+static const char *cache_build_key(Cache *cache)
 {
 	if (!cache->build_key)
 		cache->build_key = digest_build(cache);

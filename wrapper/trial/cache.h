@@ -25,8 +25,6 @@ Records *cache_history(Cache *cache);
 
 /* 32 hex digits for a list of strings. */
 char *cache_digest(const Strings *parts);
-/* The same for all that a verdict depends on, less the profile. BOLT's version must be known. */
-const char *cache_build_key(Cache *cache);
 
 /* Without the names of the main files and of side outputs: some builds choose them at random. */
 Strings *cache_argument_texts(const Command *command, const Arguments *arguments);

@@ -151,6 +151,8 @@ static Strings *build_arguments(const Builder *builder, const Arguments *spelled
 		const Argument *argument = spelled->pdata[i];
 		bool is_output = g_str_equal(argument->name, "o");
 		if ((argument->traits & left_out) ||
+		    (builder->invocation->keeps_symbols &&
+		     g_str_equal(argument->name, "remove-symtab")) ||
 		    (is_output && argument->overridden_by && builder->invocation->output))
 			continue;
 		g_autofree char *path = redirect(builder, argument);
@@ -247,13 +249,17 @@ static void tap_log(const Builder *builder)
 	builder->invocation->log_file = log->value;
 }
 
-static void list_private_paths(Invocation *invocation, const Command *command)
+static void list_private_paths(Invocation *invocation, const Command *command, const Setup *setup)
 {
 	invocation->private_paths = strings_new();
 	invocation->public_paths = strings_new();
 	if (invocation->output && command->output) {
 		strings_add(invocation->private_paths, invocation->output);
 		strings_add(invocation->public_paths, command->output);
+	}
+	if (g_strcmp0(setup->binary, command->input) != 0) {
+		strings_add(invocation->private_paths, setup->binary);
+		strings_add(invocation->public_paths, command->input);
 	}
 	if (invocation->log_tap) {
 		strings_add(invocation->private_paths, invocation->log_tap->path);
@@ -290,6 +296,10 @@ Invocation *invocation_new(const Session *session, const Trial *trial, const Set
 	invocation->side_folder = make_folder(&builder, "side");
 	if (!trial->mode->is_real || session->destination.kind <= DESTINATION_STREAM)
 		invocation->output = g_build_filename(outputs, session->destination.name, NULL);
+	invocation->scratch = g_build_filename(temporary, "edited", NULL);
+	invocation->keeps_symbols = invocation->output && session->writes_binary &&
+				    session->settings->verify != VERIFY_BASIC &&
+				    arguments_enable(trial->plan->arguments, "remove-symtab");
 	if (lists_names(trial))
 		write_selection(&builder);
 	if (trial->mode->is_real)
@@ -305,7 +315,7 @@ Invocation *invocation_new(const Session *session, const Trial *trial, const Set
 	note->recorded.arguments = strings_join(invocation->argv, " ");
 	note->output = invocation->output;
 	note->private_folder = invocation->folder;
-	list_private_paths(invocation, session->command);
+	list_private_paths(invocation, session->command, setup);
 
 	invocation->program = bolt->real_path;
 	g_ptr_array_insert(invocation->argv, 0, g_strdup(note->recorded.program));
@@ -319,6 +329,7 @@ void invocation_free(Invocation *invocation)
 {
 	g_free(invocation->folder);
 	g_free(invocation->side_folder);
+	g_free(invocation->scratch);
 	g_free(invocation->output);
 	g_clear_pointer(&invocation->argv, g_ptr_array_unref);
 	g_strfreev(invocation->environment);

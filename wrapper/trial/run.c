@@ -4,9 +4,10 @@
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "trial/copies.h"
 #include "trial/launch.h"
 #include "trial/passthrough.h"
-#include "verify/verifier.h"
+#include "trial/postprocess.h"
 
 enum { MOST_ATTEMPTS = 3 };
 
@@ -20,11 +21,11 @@ struct Run {
 	Log *log;
 	Passthrough *passthrough;
 	Child *child;
-	Verifier *verifier;
+	Postprocess *postprocess;
 	TestRun *test;
 
 	unsigned attempts, accidents, test_passes;
-	bool cancelled, has_spare_output;
+	bool cancelled;
 };
 
 static void start_bolt(Run *run);
@@ -35,7 +36,7 @@ static void clear_attempt(Run *run)
 		passthrough_finish(g_steal_pointer(&run->passthrough), run->log);
 	if (run->invocation && !run->trial->output)
 		remove_tree(run->invocation->folder);
-	g_clear_pointer(&run->verifier, verifier_free);
+	g_clear_pointer(&run->postprocess, postprocess_free);
 	g_clear_pointer(&run->invocation, invocation_free);
 	g_clear_pointer(&run->log, log_free);
 	g_clear_pointer(&run->test, test_run_free);
@@ -93,8 +94,6 @@ static void conclude(Run *run, Failure *failure)
 		failure->log = log_excerpt(run->log);
 	if (!failure && trial->mode->keeps_output)
 		trial->output = g_strdup(run->invocation->output);
-	else if (failure && trial->verification)
-		spare_output_offer(&run->runner->spare, trial, &run->invocation);
 	trial->state = TRIAL_DONE;
 	release(run);
 }
@@ -178,8 +177,8 @@ static void on_verified(void *context)
 	GError *error = NULL;
 	if (!goes_on(run))
 		return;
-	trial->verification = verifier_result(run->verifier, &error);
-	g_clear_pointer(&run->verifier, verifier_free);
+	postprocess_result(run->postprocess, trial, &error);
+	g_clear_pointer(&run->postprocess, postprocess_free);
 	if (error) {
 		run_give_up(run, error);
 		return;
@@ -210,12 +209,10 @@ static void start_verification(Run *run)
 		.input = session->writes_binary ? session->command->input : NULL,
 		.output = run->invocation->output,
 		.profile = run->setup.profile,
-		.note = run->has_spare_output ? NULL : &run->invocation->note,
-		.output_mends = trial->plan->output_mends,
 		.flags = trial->plan->arguments,
-		.is_repaired = trial->plan->changes->len > 0,
 		.weighing_profile = is_worth_weighing(run) ? run->setup.profile : NULL,
 		.level = session->settings->verify,
+		.allow = session->accepted_risks,
 		.threads = resources_cores(),
 		.updates_debug_info =
 			arguments_enable(trial->plan->arguments, "update-debug-sections"),
@@ -224,7 +221,16 @@ static void start_verification(Run *run)
 		.timeout = limits.seconds,
 		.memory_limit = limits.bytes,
 	};
-	run->verifier = verifier_start(session->supervisor, &request, on_verified, run, &error);
+	bool is_kept = trial->mode->keeps_output;
+	PostprocessSpec spec = {
+		request,
+		.note = is_kept ? &run->invocation->note : NULL,
+		.is_repaired = trial->plan->changes->len > 0,
+		.mending = trial->mending,
+		.removes_symbols = is_kept && run->invocation->keeps_symbols,
+		.scratch = run->invocation->scratch,
+	};
+	run->postprocess = postprocess_start(session->supervisor, &spec, on_verified, run, &error);
 	if (error)
 		run_give_up(run, error);
 }
@@ -401,11 +407,12 @@ static bool set_up(Run *run, GError **error)
 		return false;
 
 	const Strings *mends = trial->plan->mends;
-	setup->binary = copies_path(runner->copies, TARGET_BINARY, mends, error);
+	setup->binary = copies_path(run->session->copies, TARGET_BINARY, mends, error);
 	if (command->input && !setup->binary)
 		return false;
-	setup->profile = trial->profile ? trial->profile
-					: copies_path(runner->copies, TARGET_PROFILE, mends, error);
+	setup->profile = trial->profile
+				 ? trial->profile
+				 : copies_path(run->session->copies, TARGET_PROFILE, mends, error);
 	return !command->profile || setup->profile;
 }
 
@@ -417,12 +424,7 @@ void run_start(Runner *runner, Trial *trial)
 	g_hash_table_insert(runner->runs, trial, run);
 	trial->state = TRIAL_RUNNING;
 
-	bool is_set_up = set_up(run, &error);
-	if (is_set_up && (run->invocation = spare_output_take(&runner->spare, trial))) {
-		run->has_spare_output = true;
-		run->log = log_new();
-		start_verification(run);
-	} else if (is_set_up) {
+	if (set_up(run, &error)) {
 		start_bolt(run);
 	} else if (error) {
 		run_give_up(run, error);
@@ -436,8 +438,8 @@ void run_start(Runner *runner, Trial *trial)
 void run_cancel(Run *run)
 {
 	run->cancelled = true;
-	if (run->verifier)
-		verifier_cancel(run->verifier);
+	if (run->postprocess)
+		postprocess_cancel(run->postprocess);
 	else if (run->child)
 		supervisor_cancel(run->child);
 	else

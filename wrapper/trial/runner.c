@@ -95,7 +95,6 @@ Runner *runner_new(const Session *session, GError **error)
 	Runner runner = {
 		.executor = {start, test, cancel, abandon_all, poll_children, width, take_slots},
 		.session = session,
-		.copies = copies_new(session),
 		.launcher = launcher ? strings_from((const char *const *)launcher) : NULL,
 		.runs = g_hash_table_new(NULL, NULL),
 		.jobserver = settings->jobs ? NULL : jobserver_connect(g_getenv("MAKEFLAGS")),
@@ -106,8 +105,6 @@ Runner *runner_new(const Session *session, GError **error)
 void runner_free(Runner *runner)
 {
 	abandon_all(&runner->executor);
-	spare_output_clear(&runner->spare);
-	copies_free(runner->copies);
 	test_site_clear(&runner->tester.site);
 	g_clear_pointer(&runner->launcher, g_ptr_array_unref);
 	g_hash_table_unref(runner->runs);

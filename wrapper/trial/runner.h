@@ -2,18 +2,16 @@
 #pragma once
 
 #include "process/jobserver.h"
-#include "trial/copies.h"
 #include "trial/executor.h"
+#include "trial/invocation.h"
 #include "trial/limits.h"
 #include "trial/side_files.h"
-#include "trial/spare_output.h"
 #include "trial/tester.h"
 
 /* Its fields are for run.c. */
 typedef struct {
 	Executor executor;
 	const Session *session;
-	Copies *copies;
 	DwoPlaces dwo_places;
 	Tester tester;
 	bool test_has_failed;
@@ -25,7 +23,6 @@ typedef struct {
 	unsigned cores;
 	uint64_t free_memory;
 	Usage usage;
-	SpareOutput spare;
 } Runner;
 
 Runner *runner_new(const Session *session, GError **error);

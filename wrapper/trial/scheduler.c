@@ -239,6 +239,7 @@ void scheduler_begin(Scheduler *scheduler, const Trial *trial)
 {
 	g_autoptr(GPtrArray) queue = g_ptr_array_new();
 	g_ptr_array_add(queue, (gpointer)trial);
+	consult_journal(scheduler, entry_of(scheduler, trial));
 	follow(scheduler, queue);
 }
 

@@ -1,6 +1,7 @@
 #include "trial/session.h"
 
 #include "support/files.h"
+#include "trial/copies.h"
 
 Workspace *session_workspace(const Settings *settings, const Destination *destination,
 			     bool publishes, GError **error)
@@ -52,8 +53,11 @@ Session *session_new(const Settings *settings, Command *command, const Program *
 		.publishes = publishes,
 		.writes_binary =
 			command_writes_binary(command) && !program_is_other_mode(bolt->name),
+		.mends_outputs = !settings->never_mends,
+		.accepted_risks = settings->allow & (ALLOW_UNPROVED | ALLOW_FOLDED_ADDRESSES),
 		.supervisor = supervisor_new(),
 	};
+	session->copies = copies_new(session);
 	if (!publishes)
 		command_ensure_output(command);
 
@@ -67,6 +71,7 @@ void session_free(Session *session)
 {
 	supervisor_free(session->supervisor);
 	g_clear_pointer(&session->workspace, workspace_free);
+	copies_free(session->copies);
 	stamps_free(session->stamps);
 	g_ptr_array_unref(session->other_bolts);
 	destination_clear(&session->destination);

@@ -18,9 +18,12 @@ typedef struct {
 	Destination destination;
 	bool publishes; /* Otherwise no run is real, and `-o` is left alone. */
 	bool writes_binary;
+	bool mends_outputs;
+	unsigned accepted_risks; /* The ALLOW_ bits by which outputs are judged. */
 
 	Supervisor *supervisor;
 	Workspace *workspace;
+	struct Copies *copies;
 	GPtrArray *other_bolts; /* Oldest first. Empty unless a plan may use one. */
 } Session;
 

@@ -1,5 +1,6 @@
 #include "trial/trial.h"
 
+#include "mend/output.h"
 #include "trial/cache.h"
 
 const RunMode own_run = {"own", .is_real = true, .is_shown = true, .keeps_output = true};
@@ -23,6 +24,22 @@ static Checks checks_for(const Request *request, const Session *session)
 	return session->settings->test && runnable ? CHECK_FILE_AND_TEST : CHECK_FILE;
 }
 
+bool failure_resists_mend(const Failure *failure)
+{
+	return failure->kind == KIND_BAD_OUTPUT && !failure->is_mended &&
+	       output_mend_for(failure->headline);
+}
+
+static Mending mending_for(const Request *request, const Session *session)
+{
+	const RunMode *mode = request->mode;
+	if (!session->mends_outputs)
+		return MENDING_OFF;
+	if (mode->places || (mode->seeks && failure_resists_mend(request->sought)))
+		return MENDING_ALWAYS;
+	return mode->seeks && !request->sought->by_test ? MENDING_PRESUMED : MENDING_IF_ENOUGH;
+}
+
 static size_t selection_size(const Session *session)
 {
 	return session->facts->functions->len / 8 + 1;
@@ -41,14 +58,16 @@ static char *key_for(const Trial *trial, const Request *request, const Session *
 {
 	const Plan *plan = trial->plan;
 	g_autoptr(Strings) parts = cache_argument_texts(plan->command, plan->arguments);
-	strings_addf(parts, "%s %d %u %d %d %d %d %u %u", trial->mode->name, trial->plain,
-		     request->repeat, trial->checks, trial->verbose, trial->profile != NULL,
-		     trial->by_skipping, plan->mends->len, plan->skipped->len);
+	strings_addf(parts, "%s %d %u %d %d %d %d %d %u %u", trial->mode->name, trial->plain,
+		     request->repeat, trial->checks, trial->mending, trial->verbose,
+		     trial->profile != NULL, trial->by_skipping, plan->mends->len,
+		     plan->skipped->len);
 	strings_add_all(parts, plan->mends);
 	strings_add_all(parts, plan->skipped);
-	strings_add_all(parts, plan->output_mends);
 	strings_add(parts, trial->bolt ? trial->bolt->real_path : "");
-	g_ptr_array_add(parts, trial->sought ? failure_signature(trial->sought) : g_strdup(""));
+	/* The checks find every defect, whichever is sought. */
+	bool is_shared = !trial->sought || trial->checks == CHECK_FILE;
+	g_ptr_array_add(parts, is_shared ? g_strdup("") : failure_signature(trial->sought));
 	if (trial->only)
 		g_ptr_array_add(parts, g_base64_encode(trial->only, selection_size(session)));
 	return cache_digest(parts);
@@ -70,6 +89,7 @@ Trial *trial_new(const Request *request, const Session *session)
 		.bolt = request->bolt ? request->bolt
 				      : session_other_bolt(session, request->plan->bolt),
 		.checks = checks_for(request, session),
+		.mending = mending_for(request, session),
 		.verbose = request->mode->places || (sought && sought->position.pass),
 		.gain = GAIN_UNKNOWN,
 	};
@@ -80,6 +100,7 @@ Trial *trial_new(const Request *request, const Session *session)
 void trial_forget_result(Trial *trial)
 {
 	g_clear_pointer(&trial->failure, failure_free);
+	g_clear_pointer(&trial->found, verification_unref);
 	g_clear_pointer(&trial->verification, verification_unref);
 	g_clear_pointer(&trial->output, g_free);
 	trial->tested = false;
@@ -96,19 +117,33 @@ void trial_free(Trial *trial)
 	g_free(trial);
 }
 
+GPtrArray *trial_mended_errors(const Trial *trial)
+{
+	GPtrArray *failures =
+		trial->found ? verification_failures(trial->found) : g_ptr_array_new();
+	for (guint i = failures->len; i-- > 0;) {
+		Failure *failure = failures->pdata[i];
+		failure->is_mended =
+			verification_has(trial->found, failure->headline, LEVEL_ERROR) &&
+			!verification_has(trial->verification, failure->headline, LEVEL_ERROR);
+		if (!failure->is_mended)
+			g_ptr_array_remove_index(failures, i);
+	}
+	return failures;
+}
+
 Verdict trial_verdict(const Trial *trial, const Failure *sought)
 {
 	if (trial->state != TRIAL_DONE)
 		return VERDICT_UNJUDGED;
-	if (!trial->failure)
-		return VERDICT_PASS;
-	if (failure_is_same(trial->failure, sought))
+	if (trial->failure && failure_is_same(trial->failure, sought))
 		return VERDICT_SAME;
-
 	/* An output can have several faults, and a trial that is shared names only one. */
-	g_autoptr(Failure) found =
-		trial->verification ? verification_failure(trial->verification, sought) : NULL;
-	return found && failure_is_same(found, sought) ? VERDICT_SAME : VERDICT_OTHER;
+	const Verification *evidence = trial_evidence(trial, sought);
+	g_autoptr(Failure) found = evidence ? verification_failure(evidence, sought) : NULL;
+	if (found && failure_is_same(found, sought))
+		return VERDICT_SAME;
+	return trial->failure ? VERDICT_OTHER : VERDICT_PASS;
 }
 
 Cost trial_cost(const Trial *trial, const Facts *facts)
@@ -119,23 +154,28 @@ Cost trial_cost(const Trial *trial, const Facts *facts)
 
 GVariant *trial_result_to_variant(const Trial *trial)
 {
-	return g_variant_new("(xdbbm@" VERIFICATION_VARIANT "m@" FAILURE_VARIANT ")", trial->gain,
-			     trial->seconds, trial->tested, trial->has_side_files,
-			     trial->verification ? verification_to_variant(trial->verification)
-						 : NULL,
-			     trial->failure ? failure_to_variant(trial->failure) : NULL);
+	return g_variant_new(
+		"(xdbbm@" VERIFICATION_VARIANT "m@" VERIFICATION_VARIANT "m@" FAILURE_VARIANT ")",
+		trial->gain, trial->seconds, trial->tested, trial->has_side_files,
+		trial->found ? verification_to_variant(trial->found) : NULL,
+		trial->verification ? verification_to_variant(trial->verification) : NULL,
+		trial->failure ? failure_to_variant(trial->failure) : NULL);
 }
 
 void trial_take_result(Trial *trial, GVariant *variant)
 {
 	gboolean tested = FALSE, has_side_files = FALSE;
+	g_autoptr(GVariant) found = NULL;
 	g_autoptr(GVariant) verification = NULL;
 	g_autoptr(GVariant) failure = NULL;
-	g_variant_get(variant, "(xdbbm@*m@*)", &trial->gain, &trial->seconds, &tested,
-		      &has_side_files, &verification, &failure);
+	g_variant_get(variant, "(xdbbm@*m@*m@*)", &trial->gain, &trial->seconds, &tested,
+		      &has_side_files, &found, &verification, &failure);
 	trial->tested = tested;
 	trial->has_side_files = has_side_files;
-	trial->verification = verification ? verification_from_variant(verification) : NULL;
+	if (found && verification) {
+		trial->found = verification_from_variant(found);
+		trial->verification = verification_from_variant(verification);
+	}
 	trial->failure = failure ? failure_from_variant(failure) : NULL;
 	trial->state = TRIAL_DONE;
 }

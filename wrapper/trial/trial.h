@@ -36,6 +36,14 @@ typedef struct {
 /* What a run's output is put through. */
 typedef enum { CHECK_NOTHING, CHECK_FILE, CHECK_FILE_AND_TEST } Checks;
 
+/* Whether the output is mended. Where that is presumed, its curable defects count as gone. */
+typedef enum {
+	MENDING_OFF,
+	MENDING_PRESUMED,
+	MENDING_IF_ENOUGH, /* Presumed if it has a fault that no mend is for. */
+	MENDING_ALWAYS,
+} Mending;
+
 typedef enum {
 	TRIAL_IDLE,
 	TRIAL_RUNNING,
@@ -54,11 +62,13 @@ typedef struct {
 	char *profile;
 	const Program *bolt;
 	Checks checks;
+	Mending mending;
 	bool verbose;
 
 	TrialState state;
-	Failure *failure;	    /* NULL when it passed. */
-	Verification *verification; /* NULL unless an output was checked. */
+	Failure *failure; /* NULL when it passed. */
+	/* Before and after the mends of the output. NULL unless an output was checked. */
+	Verification *found, *verification;
 	int64_t gain;
 	double seconds;
 	bool tested;
@@ -75,6 +85,18 @@ static inline bool trial_selects(const Trial *trial, guint index)
 	return !trial->only || (trial->only[index / 8] >> index % 8 & 1);
 }
 
+/* Where the trial would show a failure: before its mends, or after. May be NULL. */
+static inline const Verification *trial_evidence(const Trial *trial, const Failure *failure)
+{
+	return failure->is_mended ? trial->found : trial->verification;
+}
+
+/* Whether it is a defect that its mend has not cured, which only a mended output shows. */
+bool failure_resists_mend(const Failure *failure);
+
+/* One Failure for each kind of error that the mends have cured. */
+GPtrArray *trial_mended_errors(const Trial *trial);
+
 Verdict trial_verdict(const Trial *trial, const Failure *sought);
 
 static inline bool trial_passed(const Trial *trial)
@@ -86,7 +108,7 @@ static inline bool trial_passed(const Trial *trial)
 Cost trial_cost(const Trial *trial, const Facts *facts);
 
 /* The result alone, for the journal. */
-#define TRIAL_VARIANT "(xdbbm" VERIFICATION_VARIANT "m" FAILURE_VARIANT ")"
+#define TRIAL_VARIANT "(xdbbm" VERIFICATION_VARIANT "m" VERIFICATION_VARIANT "m" FAILURE_VARIANT ")"
 GVariant *trial_result_to_variant(const Trial *trial);
 void trial_take_result(Trial *trial, GVariant *variant);
 void trial_forget_result(Trial *trial);

@@ -29,8 +29,8 @@ typedef enum {
 	CHECK_FIRST =
 		1 << 0, /* These run in turn; then all the others at once, each in a thread. */
 	CHECK_BASIC = 1 << 1, /* Runs at every level. The others run only with a `pairing`. */
-	/* Its parser is a library's. If that dies on the output, the output is broken; if on the
-	 * input, the input had nothing there that the output could lose. */
+	/* At the level basic its parser is a library's. If that dies on the output, the output is
+	 * broken; if on the input, the input had nothing there that the output could lose. */
 	CHECK_OF_DEBUG_INFO = 1 << 2,
 } CheckTraits;
 
@@ -38,7 +38,10 @@ struct Check {
 	const char *id;
 	CheckFunction *run;
 	unsigned traits;
+	Parts reads; /* It runs again after a mend that writes one of these. */
 };
+
+#define PARTS_OF_THE_PROOF (PART_CODE | PART_UNWIND)
 
 /* Ends with an empty row. */
 extern const Check checks[];
@@ -67,12 +70,22 @@ typedef struct {
 /* Ends with an empty row. */
 extern const FunctionCheck function_checks[];
 
+/* For a function that a check could not finish. */
+void comparison_withdraw_proof(Comparison *comparison, const FunctionWork *work,
+			       const char *reason);
+
 void check_unwind(Comparison *comparison, const FunctionWork *work);
 CheckFunction check_unwind_index, check_exception_encoding;
 
 /* Waits for check_code(). A Proof for each of the pairing's functions; all zero if not rewritten.
  */
 const Proof *comparison_await_proofs(const Comparison *comparison);
+
+/* Whether this run has to look at any of these parts. */
+static inline bool comparison_covers(const Comparison *comparison, Parts parts)
+{
+	return !comparison->request->earlier || (comparison->request->changed & parts);
+}
 
 /* A defect of the whole file. */
 void comparison_report(Comparison *comparison, const char *kind, Level level, const char *format,

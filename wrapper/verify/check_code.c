@@ -25,6 +25,14 @@ static void note_unproved(Comparison *comparison, const FunctionPair *function, 
 	verification_add_unproved(comparison->verification, name, reason);
 }
 
+void comparison_withdraw_proof(Comparison *comparison, const FunctionWork *work, const char *reason)
+{
+	if (work->proof->state != PROOF_PROVED)
+		return;
+	comparison->verification->proved--;
+	note_unproved(comparison, work->function, reason);
+}
+
 static void note_proof(Comparison *comparison, const FunctionPair *function, const Proof *proof)
 {
 	Verification *verification = comparison->verification;
@@ -39,7 +47,7 @@ static void note_proof(Comparison *comparison, const FunctionPair *function, con
 	const uint64_t *at = proof->place.addresses;
 	bool is_stub = image_is_stub(comparison->pairing->images[SIDE_INPUT],
 				     function->routines[SIDE_INPUT]);
-	comparison->check = &(Check){.id = topics[proof->topic]};
+	comparison->check = &(Check){topics[proof->topic], .reads = PARTS_OF_THE_PROOF};
 	comparison_report_at(comparison,
 			     (Spot){is_stub ? "plt-stub" : topics[proof->topic],
 				    LEVEL_ERROR,
@@ -72,7 +80,7 @@ static gpointer work(gpointer data)
 		job.proof = &queue->proofs[index];
 		note_proof(comparison, job.function, job.proof);
 		for (const FunctionCheck *check = function_checks; check->id; check++) {
-			comparison->check = &(Check){.id = check->id};
+			comparison->check = &(Check){check->id, .reads = PARTS_OF_THE_PROOF};
 			check->run(comparison, &job);
 		}
 		code_reader_forget(before);
@@ -166,11 +174,11 @@ bool check_code(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	if (has_lost_symbols(pairing))
 		comparison_report(comparison, "lost-symbols", LEVEL_ERROR,
 				  "the output's symbol table lacks most of the input's functions");
-	if (!pairing->has_symbols)
-		verification_add_unproved(comparison->verification, "*",
-					  "the output has no symbol table");
+	if (!pairing->has_symbols || !elf_section_of_type(comparison->input, SHT_SYMTAB))
+		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
+					  "there is no symbol table");
 	else if (!pairing->images[SIDE_INPUT]->machine || !pairing->images[SIDE_OUTPUT]->machine)
-		leave_unproved(comparison, "only x86-64 and AArch64 code is decoded");
+		leave_unproved(comparison, UNDECODED_REASON);
 	else
 		proofs = prove_all(comparison);
 	comparison_share_proofs(comparison, proofs);

@@ -7,11 +7,16 @@ static void compare_stacks(Comparison *comparison)
 {
 	const GElf_Phdr *before = elf_segment_of_type(comparison->input, PT_GNU_STACK);
 	const GElf_Phdr *after = elf_segment_of_type(comparison->output, PT_GNU_STACK);
-	if (before && !after)
+	if (before && !after && ((before->p_flags & PF_X) || before->p_memsz))
+		comparison_report(
+			comparison, "gnu-stack-consumed", LEVEL_ERROR,
+			"PT_GNU_STACK is gone, and with it the %s that the program asks for",
+			before->p_memsz ? "size of stack" : "executable stack");
+	else if (before && !after)
 		comparison_report(comparison, "gnu-stack-consumed", LEVEL_WARNING,
 				  "PT_GNU_STACK is gone, so the stack counts as executable");
 	else if (comparison->pairing && before && (after->p_flags & ~before->p_flags & PF_X))
-		comparison_report(comparison, "executable-stack", LEVEL_WARNING,
+		comparison_report(comparison, "executable-stack", LEVEL_ERROR,
 				  "PT_GNU_STACK now makes the stack executable");
 }
 
@@ -54,14 +59,14 @@ static void compare_relro(Comparison *comparison)
 	if (!before)
 		return;
 	if (!covers(after, before->p_vaddr, before->p_memsz)) {
-		comparison_report(comparison, "relro-lost", LEVEL_WARNING,
+		comparison_report(comparison, "relro-lost", LEVEL_ERROR,
 				  "PT_GNU_RELRO %s, so relocated data stays writable",
 				  after ? "covers less than it did" : "is gone");
 		return;
 	}
 	const char *section = section_out_of_relro(comparison, before, after);
 	if (section)
-		comparison_report(comparison, "relro-lost", LEVEL_WARNING,
+		comparison_report(comparison, "relro-lost", LEVEL_ERROR,
 				  "%s has left PT_GNU_RELRO, so it stays writable", section);
 }
 
@@ -82,7 +87,7 @@ static void compare_features(Comparison *comparison)
 	bool is_arm = comparison->input->header.e_machine == EM_AARCH64;
 	for (unsigned bit = 0; bit < 32; bit++)
 		if (lost >> bit & 1)
-			comparison_report(comparison, "protection-note-lost", LEVEL_WARNING,
+			comparison_report(comparison, "protection-note-lost", LEVEL_ERROR,
 					  "the property note no longer asks for %s",
 					  bit < 2 ? names[is_arm][bit] : "one of its protections");
 }
@@ -98,12 +103,12 @@ bool check_hardening(Comparison *comparison, GError **error G_GNUC_UNUSED)
 
 	compare_relro(comparison);
 	if (!elf_binds_lazily(input) && elf_binds_lazily(output))
-		comparison_report(comparison, "bind-now-lost", LEVEL_WARNING,
+		comparison_report(comparison, "bind-now-lost", LEVEL_ERROR,
 				  "BIND_NOW is gone, so symbols are bound lazily");
 	/* BOLT puts the counters of instrumentation beside its code. */
 	if (!comparison->pairing->is_instrumented &&
 	    count_writable_code(output) > count_writable_code(input))
-		comparison_report(comparison, "writable-code", LEVEL_WARNING,
+		comparison_report(comparison, "writable-code", LEVEL_ERROR,
 				  "a new segment is both writable and executable");
 	compare_features(comparison);
 	return true;

@@ -4,6 +4,8 @@
 #include "analysis/code/moves.h"
 #include "analysis/code/references.h"
 #include "analysis/code/slots.h"
+#include "bolt/function_names.h"
+#include "profiles/profile.h"
 #include "verify/check.h"
 
 enum { MOST_NAMED = 1000 };
@@ -14,6 +16,7 @@ typedef struct {
 	const FunctionPair *function;
 	uint64_t compared_at; /* An instruction of the input, or 0. */
 	bool is_taken;	      /* Elsewhere than in a vtable. */
+	bool is_exported;
 	bool is_virtual, is_named;
 } Folded;
 
@@ -33,6 +36,7 @@ typedef struct {
 	GArray *holdings;
 	GArray *objects;
 	unsigned error_count;
+	Profile *profile; /* NULL until it is needed, and if there is none. */
 } Identities;
 
 static gpointer key_of(uint64_t address)
@@ -78,6 +82,31 @@ static bool is_rust(const char *name)
 	return g_str_has_prefix(name, "_R") ||
 	       (hash && strspn(hash + 3, "0123456789abcdef") == HASH_DIGITS &&
 		hash[3 + HASH_DIGITS] == 'E');
+}
+
+/* Whether the language promises it an address of its own, and the program may rely on that. */
+static bool has_identity(const Identities *identities, const Folded *folded)
+{
+	const char *name = name_of(identities, folded);
+	return (folded->is_taken || folded->is_exported) && !folded->is_virtual &&
+	       !folded->function->routines[SIDE_INPUT]->is_fragment && !is_rust(name) &&
+	       !function_is_structor(name);
+}
+
+/* Another module can take its address. */
+static void read_exports(const Identities *identities)
+{
+	const GArray *symbols = identities->input->dynamic_symbols;
+	for (guint i = 0; i < symbols->len; i++) {
+		const ElfSymbol *entry = &g_array_index(symbols, ElfSymbol, i);
+		Folded *folded = GELF_ST_TYPE(entry->symbol.st_info) == STT_FUNC &&
+						 elf_symbol_is_function(entry)
+					 ? g_hash_table_lookup(identities->named_by,
+							       key_of(entry->symbol.st_value))
+					 : NULL;
+		if (folded)
+			folded->is_exported = true;
+	}
 }
 
 static void read_data_uses(Identities *identities)
@@ -218,6 +247,36 @@ static guint group_size(const GArray *folded, guint first)
 	return end - first;
 }
 
+static uint64_t samples_of(Identities *identities, const Folded *folded)
+{
+	const char *path = identities->comparison->request->profile;
+	g_autofree char *name =
+		image_routine_name(identities->input, folded->function->routines[SIDE_INPUT]);
+	if (path && !identities->profile &&
+	    (profile_format(path) == PROFILE_FDATA || profile_format(path) == PROFILE_YAML))
+		identities->profile = profile_read(path, NULL);
+	const ProfileFunction *profiled =
+		identities->profile ? g_hash_table_lookup(identities->profile->functions, name)
+				    : NULL;
+	return profiled ? profiled->samples : 0;
+}
+
+/* A comparison can be anywhere. All but the hottest are named: skipping them parts them all. */
+static void report_taken(Identities *identities, Folded *group, guint count)
+{
+	Folded *kept = NULL;
+	for (Folded *folded = group; folded < group + count; folded++)
+		if (!folded->is_named && has_identity(identities, folded) &&
+		    (!kept || samples_of(identities, folded) > samples_of(identities, kept)))
+			kept = folded;
+	for (Folded *folded = group; kept && folded < group + count; folded++)
+		if (folded != kept && !folded->is_named && has_identity(identities, folded))
+			report(identities, folded, kept, 0,
+			       folded->is_taken && kept->is_taken
+				       ? "the program takes the address of both"
+				       : "another module can take the address of both");
+}
+
 static void warn_of_the_rest(const Identities *identities)
 {
 	const Folded *example[2] = {NULL, NULL};
@@ -227,7 +286,7 @@ static void warn_of_the_rest(const Identities *identities)
 		unsigned taken = 0;
 		count = group_size(identities->folded, i);
 		for (const Folded *folded = group; folded < group + count; folded++) {
-			if (!folded->is_taken || folded->is_named)
+			if (folded->is_named || !has_identity(identities, folded))
 				continue;
 			if (!taken++)
 				first = folded;
@@ -256,13 +315,14 @@ bool check_identity(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	g_autoptr(GArray) holdings = g_array_new(FALSE, FALSE, sizeof(Holding));
 	g_autoptr(GArray) objects = data_objects_read(input);
 	Identities identities = {comparison, input,    folded,	named_by, held_in,
-				 sought,     holdings, objects, 0};
+				 sought,     holdings, objects, 0,	  NULL};
 	for (guint i = 0; i < folded->len; i++) {
 		Folded *each = &g_array_index(folded, Folded, i);
 		g_hash_table_insert(named_by, key_of(each->address), each);
 		address_set_add(sought, each->address);
 	}
 
+	read_exports(&identities);
 	read_data_uses(&identities);
 	sweep_users(input, sought, note_code_use, &identities);
 
@@ -271,6 +331,12 @@ bool check_identity(Comparison *comparison, GError **error G_GNUC_UNUSED)
 		report_compared(&identities, &g_array_index(folded, Folded, i), count);
 	}
 	report_tables(&identities);
+	bool is_allowed = comparison->request->allow & ALLOW_FOLDED_ADDRESSES;
+	for (guint i = 0, count = 0; !is_allowed && i < folded->len; i += count) {
+		count = group_size(folded, i);
+		report_taken(&identities, &g_array_index(folded, Folded, i), count);
+	}
+	g_clear_pointer(&identities.profile, profile_free);
 	if (identities.error_count > MOST_NAMED)
 		comparison_report(comparison, "folded-identity", LEVEL_ERROR,
 				  "%u more folded functions can be told apart",

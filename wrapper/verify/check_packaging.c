@@ -4,19 +4,21 @@
 
 bool check_stripping(Comparison *comparison, GError **error G_GNUC_UNUSED)
 {
+	if (!comparison->input)
+		return true;
 	g_autofree char *inherited = elf_strip_obstacle(comparison->input);
 	g_autofree char *obstacle = inherited ? NULL : elf_strip_obstacle(comparison->output);
 	if (obstacle)
 		comparison_report(comparison, "strip-breaks-output", LEVEL_WARNING,
 				  "GNU strip and objcopy would break the output, and eu-strip may: "
-				  "%s. Use llvm-strip, or let --guard-verify=strict mend it",
+				  "%s",
 				  obstacle);
 	return true;
 }
 
 void compare_for_dwz(const DebugComparison *debug)
 {
-	static const Check packaging = {.id = "packaging"};
+	static const Check packaging = {"packaging", .reads = PART_CODE | PART_DEBUG_ENTRIES};
 	Comparison comparison = *debug->comparison;
 	comparison.check = &packaging;
 

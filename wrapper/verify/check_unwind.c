@@ -205,10 +205,8 @@ void check_unwind(Comparison *comparison, const FunctionWork *work)
 
 	g_autoptr(FrameSurvey) survey = survey_side(&subject, SIDE_OUTPUT);
 	if (!survey)
-		comparison_report_at(
-			comparison,
-			(Spot){"unwind-unchecked", LEVEL_WARNING, .function = work->function},
-			"it is too large for its unwind rules to be checked");
+		comparison_withdraw_proof(comparison, work,
+					  "it is too large for its unwind rules to be checked");
 	else if (!report_other_personality(&subject, survey->entries) && survey->flaws->len)
 		report_new_flaws(&subject, survey->flaws);
 }

@@ -1,4 +1,5 @@
 /* An unwinder finds each function's rules, and code that stayed has the ones it had. */
+#include "analysis/code/frame_registry.h"
 #include "analysis/code/frame_rules.h"
 #include "support/error.h"
 #include "verify/check.h"
@@ -113,30 +114,6 @@ static void report_index(const Search *search)
 				     ".eh_frame_hdr lists it out of order");
 }
 
-static bool defines(const Image *image, const char *name)
-{
-	for (guint i = 1; i < image->symbols->len; i++)
-		if (image_symbol(image, i)->symbol.st_shndx != SHN_UNDEF &&
-		    g_str_equal(image_symbol(image, i)->name, name))
-			return true;
-	return false;
-}
-
-/* Without an index, as under gcc -static, the program hands its old .eh_frame to the unwinder. */
-static void check_registered_rules(Comparison *comparison)
-{
-	const Image *output = comparison->pairing->images[SIDE_OUTPUT];
-	if (!comparison->pairing->moves_functions ||
-	    elf_segment_of_type(output->file, PT_GNU_EH_FRAME) ||
-	    !defines(output, "__EH_FRAME_BEGIN__") || !defines(output, "__register_frame_info"))
-		return;
-	bool throws = defines(output, "__cxa_throw");
-	comparison_report(comparison, "unwind-index", throws ? LEVEL_ERROR : LEVEL_WARNING,
-			  "the program registers only its old unwind rules, so %s in code that "
-			  "moved. Link it with -Wl,--eh-frame-hdr",
-			  throws ? "exceptions end it" : "backtrace() and pthread_exit() fail");
-}
-
 static bool has_any_rules(const Pairing *pairing, const FrameTables *frames, Side side)
 {
 	FrameEntry entry;
@@ -170,6 +147,9 @@ bool check_unwind_index(Comparison *comparison, GError **error)
 		check_function(&search, pairing_function(pairing, i));
 	check_new_fragments(&search);
 	report_index(&search);
-	check_registered_rules(comparison);
+	if (frame_registration(pairing).misleads)
+		comparison_report(comparison, "unwind-index", LEVEL_ERROR,
+				  "the program registers only its old unwind rules, so exceptions, "
+				  "pthread_exit() and backtrace() fail in rewritten code");
 	return true;
 }

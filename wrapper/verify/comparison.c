@@ -3,8 +3,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "mend/build_id.h"
-#include "mend/output.h"
 #include "process/call.h"
 #include "support/shortage.h"
 #include "verify/debug_comparison.h"
@@ -54,6 +52,7 @@ static void note_crash(int number)
 static void add_defect(Comparison *comparison, Defect defect)
 {
 	defect.check = (char *)comparison->check->id;
+	defect.rests_on = comparison->check->reads;
 	verification_add(comparison->verification, &defect);
 }
 
@@ -99,7 +98,7 @@ void comparison_report_at(Comparison *comparison, Spot spot, const char *format,
 	g_autofree char *after = text_at(pairing, &spot, SIDE_OUTPUT);
 	add_defect(comparison,
 		   (Defect){NULL, (char *)spot.kind, spot.level, name, spot.addresses[SIDE_OUTPUT],
-			    message, spot.addresses[SIDE_INPUT], before, after, NULL});
+			    message, spot.addresses[SIDE_INPUT], before, after, NULL, 0});
 }
 
 void comparison_share_proofs(const Comparison *comparison, Proof *proofs)
@@ -137,7 +136,8 @@ static void run_side_by_side(const Comparison *comparison, unsigned left_out, GE
 {
 	g_autoptr(GPtrArray) workers = g_ptr_array_new_with_free_func(g_free);
 	for (const Check *check = checks; check->id; check++) {
-		bool applies = comparison->pairing || (check->traits & CHECK_BASIC);
+		bool applies = (comparison->pairing || (check->traits & CHECK_BASIC)) &&
+			       comparison_covers(comparison, check->reads);
 		if (!applies || (check->traits & CHECK_FIRST) || (left_out >> (check - checks) & 1))
 			continue;
 		Worker *worker = g_new0(Worker, 1);
@@ -177,11 +177,11 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 		g_free(pairing->command_line);
 		pairing->command_line = strings_join(texts, " ");
 	}
-	SharedProofs shared = {0};
+	SharedProofs shared = {.is_shared = !comparison_covers(comparison, PARTS_OF_THE_PROOF)};
 	comparison->pairing = pairing;
 	comparison->proofs = &shared;
-	if (is_deep && !pairing)
-		verification_add_unproved(comparison->verification, "*",
+	if (is_deep && !pairing && comparison_covers(comparison, PARTS_OF_THE_PROOF))
+		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
 					  "only 64-bit little-endian files are compared");
 	run_side_by_side(comparison, left_out, error);
 
@@ -193,31 +193,29 @@ static void compare_loaded(Comparison *comparison, unsigned left_out, GError **e
 		add_source_lines(comparison);
 }
 
-static bool edit_output(const VerifyRequest *request, Strings *done, GError **error)
+static void keep_earlier_findings(const Comparison *comparison)
 {
-	MendedOutput files = {request->input, request->output, request->level == VERIFY_STRICT,
-			      request->threads};
-	if (request->note && !note_restore(request->note, error))
-		return false;
-	if (!request->input)
-		return true;
-	if (request->output_mends &&
-	    !output_mends_apply(request->output_mends, &files, done, error))
-		return false;
-	return !request->is_repaired || build_id_renew(request->output, error);
+	const Verification *earlier = comparison->request->earlier;
+	Verification *verification = comparison->verification;
+	for (guint i = 0; i < earlier->defects->len; i++)
+		if (!comparison_covers(comparison, verification_defect(earlier, i)->rests_on))
+			verification_add(verification, verification_defect(earlier, i));
+	if (!comparison_covers(comparison, PARTS_OF_THE_PROOF))
+		verification_add_proofs(verification, earlier);
+	if (!comparison_covers(comparison, PART_CODE))
+		verification->footprints = earlier->footprints;
 }
 
 Verification *comparison_run(const VerifyRequest *request, unsigned left_out, GError **error)
 {
 	g_autoptr(Verification) verification = verification_new(request->level);
+	verification->accepts_unproved = request->allow & ALLOW_UNPROVED;
 	Comparison comparison = {request, .check = checks, .verification = verification};
 	for (size_t i = 0; i < G_N_ELEMENTS(crash_signals); i++)
 		sigaction(crash_signals[i], &(struct sigaction){.sa_handler = note_crash},
 			  &earlier_actions[i]);
 
 	comparison_reads(&comparison, SIDE_OUTPUT);
-	if (!edit_output(request, verification->mended, error))
-		g_prefix_error(error, "cannot write the output: ");
 	for (; (comparison.check->traits & CHECK_FIRST) && !*error && !comparison.is_over;
 	     comparison.check++)
 		if (request->level != VERIFY_BASIC || (comparison.check->traits & CHECK_BASIC))
@@ -225,6 +223,8 @@ Verification *comparison_run(const VerifyRequest *request, unsigned left_out, GE
 	if (!*error && !comparison.is_over)
 		compare_loaded(&comparison, left_out, error);
 
+	if (request->earlier)
+		keep_earlier_findings(&comparison);
 	g_array_sort(verification->defects, compare_levels);
 	g_clear_pointer(&comparison.input, elf_file_close);
 	g_clear_pointer(&comparison.output, elf_file_close);

@@ -181,24 +181,32 @@ static void report_declarations(const DebugComparison *debug, const GArray *pair
 				  wordings[drift].what, count, pairs->len, first);
 }
 
-void compare_source_lines(const DebugComparison *debug)
+static void compare_instructions(const DebugComparison *debug, Tallies *sum)
 {
-	Comparison *comparison = debug->comparison;
-	g_autoptr(GHashTable) folded = find_folded(comparison->pairing);
+	const Pairing *pairing = debug->comparison->pairing;
+	g_autoptr(GHashTable) folded = find_folded(pairing);
 	LineComparison context = {
-		comparison->pairing,
+		pairing,
 		{debug->audits[SIDE_INPUT]->lines, debug->audits[SIDE_OUTPUT]->lines},
 		folded};
-	Tallies sum = {0};
-	compare_unmoved(&context, &sum);
-	const Proof *proofs = comparison_await_proofs(comparison);
+	compare_unmoved(&context, sum);
+	const Proof *proofs = comparison_await_proofs(debug->comparison);
 	if (proofs)
-		compare_rewritten(&context, proofs, &sum);
+		compare_rewritten(&context, proofs, sum);
+}
+
+void compare_source_lines(const DebugComparison *debug)
+{
+	Comparison of_code = *debug->comparison;
+	of_code.check = &(Check){debug->comparison->check->id, .reads = PART_CODE};
+	Tallies sum = {0};
+	if (comparison_covers(&of_code, PART_CODE))
+		compare_instructions(debug, &sum);
 
 	g_autoptr(GArray) pairs = pair_units(debug);
 	for (Drift drift = 0; drift < DRIFT_COUNT; drift++)
 		if (sum.of[drift].count)
-			report_instructions(comparison, drift, &sum.of[drift]);
+			report_instructions(&of_code, drift, &sum.of[drift]);
 		else
 			report_declarations(debug, pairs, drift);
 }

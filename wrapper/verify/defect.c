@@ -1,7 +1,5 @@
 #include "verify/defect.h"
 
-#define UNPROVED_KIND "unproved"
-
 const char *verify_level_id(VerifyLevel level)
 {
 	static const char *const ids[] = {
@@ -28,7 +26,7 @@ Verification *verification_new(VerifyLevel level)
 {
 	Verification verification = {level, g_array_new(FALSE, FALSE, sizeof(Defect)),
 				     .unproved = g_array_new(FALSE, FALSE, sizeof(Unproved)),
-				     .mended = strings_new()};
+				     .mends = strings_new(), .deeds = strings_new()};
 	g_array_set_clear_func(verification.defects, clear_defect);
 	g_array_set_clear_func(verification.unproved, clear_unproved);
 	return g_rc_box_dup(sizeof verification, &verification);
@@ -43,7 +41,8 @@ static void clear(gpointer verification)
 {
 	g_array_unref(((Verification *)verification)->defects);
 	g_array_unref(((Verification *)verification)->unproved);
-	g_ptr_array_unref(((Verification *)verification)->mended);
+	g_ptr_array_unref(((Verification *)verification)->mends);
+	g_ptr_array_unref(((Verification *)verification)->deeds);
 }
 
 void verification_unref(Verification *verification)
@@ -70,10 +69,8 @@ void verification_add_unproved(Verification *verification, const char *function,
 	g_array_append_val(verification->unproved, unproved);
 }
 
-void verification_merge(Verification *verification, const Verification *more)
+void verification_add_proofs(Verification *verification, const Verification *more)
 {
-	for (guint i = 0; i < more->defects->len; i++)
-		verification_add(verification, verification_defect(more, i));
 	for (guint i = 0; i < more->unproved->len; i++) {
 		const Unproved *unproved = &g_array_index(more->unproved, Unproved, i);
 		verification_add_unproved(verification, unproved->function, unproved->reason);
@@ -81,6 +78,13 @@ void verification_merge(Verification *verification, const Verification *more)
 	verification->rewritten += more->rewritten;
 	verification->proved += more->proved;
 	verification->refuted += more->refuted;
+}
+
+void verification_merge(Verification *verification, const Verification *more)
+{
+	for (guint i = 0; i < more->defects->len; i++)
+		verification_add(verification, verification_defect(more, i));
+	verification_add_proofs(verification, more);
 	if (more->footprints.input.lines)
 		verification->footprints = more->footprints;
 }
@@ -106,9 +110,27 @@ unsigned verification_count(const Verification *verification, Level level)
 	return count;
 }
 
+bool verification_has(const Verification *verification, const char *kind, Level level)
+{
+	for (guint i = 0; i < verification->defects->len; i++) {
+		const Defect *defect = verification_defect(verification, i);
+		if (defect->level == level && g_str_equal(defect->kind, kind))
+			return true;
+	}
+	return false;
+}
+
+const char *verification_obstacle(const Verification *verification)
+{
+	const Unproved *first = (const Unproved *)verification->unproved->data;
+	return verification->unproved->len && g_str_equal(first->function, EVERY_FUNCTION)
+		       ? first->reason
+		       : NULL;
+}
+
 static bool unproved_are_faults(const Verification *verification, const char *kind)
 {
-	return verification->level == VERIFY_STRICT && verification->unproved->len &&
+	return !verification->accepts_unproved && verification->unproved->len &&
 	       (!kind || g_str_equal(kind, UNPROVED_KIND));
 }
 
@@ -148,7 +170,9 @@ static Failure *failure_of_kind(const Verification *verification, const char *ki
 
 	const Unproved *first = &g_array_index(verification->unproved, Unproved, 0);
 	g_autofree char *message =
-		g_strdup_printf("%s is not proved: %s", first->function, first->reason);
+		verification_obstacle(verification)
+			? g_strconcat("nothing can be proved: ", first->reason, NULL)
+			: g_strdup_printf("%s is not proved: %s", first->function, first->reason);
 	return failure_of_output(UNPROVED_KIND, message);
 }
 
@@ -215,14 +239,14 @@ static Footprint footprint_from_variant(GVariant *variant)
 GVariant *verification_to_variant(const Verification *verification)
 {
 	GVariantBuilder defects, unproved;
-	g_variant_builder_init(&defects, G_VARIANT_TYPE("a(ayayuaytaytayayay)"));
+	g_variant_builder_init(&defects, G_VARIANT_TYPE("a(ayayuaytaytayayayu)"));
 	for (guint i = 0; i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
-		g_variant_builder_add(&defects, "(^ay^ayu^ayt^ayt^ay^ay^ay)", defect->check,
+		g_variant_builder_add(&defects, "(^ay^ayu^ayt^ayt^ay^ay^ayu)", defect->check,
 				      defect->kind, defect->level, or_empty(defect->function),
 				      defect->address, defect->message, defect->input_address,
 				      or_empty(defect->before), or_empty(defect->after),
-				      or_empty(defect->source));
+				      or_empty(defect->source), defect->rests_on);
 	}
 
 	g_variant_builder_init(&unproved, G_VARIANT_TYPE("a(ayay)"));
@@ -230,9 +254,11 @@ GVariant *verification_to_variant(const Verification *verification)
 		const Unproved *each = &g_array_index(verification->unproved, Unproved, i);
 		g_variant_builder_add(&unproved, "(^ay^ay)", each->function, each->reason);
 	}
-	return g_variant_new("(ua(ayayuaytaytayayay)a(ayay)uuu@*@*@*)", verification->level,
+	return g_variant_new("(ua(ayayuaytaytayayayu)a(ayay)uuub@*@*@*@*)", verification->level,
 			     &defects, &unproved, verification->rewritten, verification->proved,
-			     verification->refuted, strings_to_variant(verification->mended),
+			     verification->refuted, verification->accepts_unproved,
+			     strings_to_variant(verification->mends),
+			     strings_to_variant(verification->deeds),
 			     footprint_to_variant(&verification->footprints.input),
 			     footprint_to_variant(&verification->footprints.output));
 }
@@ -243,23 +269,28 @@ Verification *verification_from_variant(GVariant *variant)
 	g_autoptr(GVariantIter) defects = NULL;
 	g_autoptr(GVariantIter) unproved = NULL;
 	guint32 level = 0;
-	g_autoptr(GVariant) mended = NULL;
+	gboolean accepts_unproved = FALSE;
+	g_autoptr(GVariant) mends = NULL;
+	g_autoptr(GVariant) deeds = NULL;
 	g_autoptr(GVariant) input = NULL;
 	g_autoptr(GVariant) output = NULL;
-	g_variant_get(variant, "(ua(ayayuaytaytayayay)a(ayay)uuu@*@*@*)", &level, &defects,
+	g_variant_get(variant, "(ua(ayayuaytaytayayayu)a(ayay)uuub@*@*@*@*)", &level, &defects,
 		      &unproved, &verification->rewritten, &verification->proved,
-		      &verification->refuted, &mended, &input, &output);
+		      &verification->refuted, &accepts_unproved, &mends, &deeds, &input, &output);
 	verification->footprints =
 		(Footprints){footprint_from_variant(input), footprint_from_variant(output)};
-	g_ptr_array_unref(verification->mended);
-	verification->mended = strings_from_variant(mended);
+	verification->accepts_unproved = accepts_unproved;
+	g_ptr_array_unref(verification->mends);
+	g_ptr_array_unref(verification->deeds);
+	verification->mends = strings_from_variant(mends);
+	verification->deeds = strings_from_variant(deeds);
 	verification->level = MIN(level, VERIFY_STRICT);
 
 	Defect defect;
-	while (g_variant_iter_next(defects, "(^&ay^&ayu^&ayt^&ayt^&ay^&ay^&ay)", &defect.check,
+	while (g_variant_iter_next(defects, "(^&ay^&ayu^&ayt^&ayt^&ay^&ay^&ayu)", &defect.check,
 				   &defect.kind, &level, &defect.function, &defect.address,
 				   &defect.message, &defect.input_address, &defect.before,
-				   &defect.after, &defect.source)) {
+				   &defect.after, &defect.source, &defect.rests_on)) {
 		defect.level = MIN(level, LEVEL_ERROR);
 		verification_add(verification, &defect);
 	}

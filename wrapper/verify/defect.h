@@ -18,6 +18,7 @@ typedef struct {
 	uint64_t input_address; /* Or 0. */
 	char *before, *after;	/* The input's and the output's instruction or rule. */
 	char *source;		/* "file.c:12" */
+	unsigned rests_on;	/* The Parts that its check read. */
 } Defect;
 
 typedef struct {
@@ -28,10 +29,16 @@ typedef struct {
 	VerifyLevel level;
 	GArray *defects; /* Errors first; then by check and by address. */
 	GArray *unproved;
-	Strings *mended;		     /* What was done to the output first. */
+	bool accepts_unproved;
+	Strings *mends, *deeds; /* The id of each mend that came first, and what it did. */
 	unsigned rewritten, proved, refuted; /* Functions. */
 	Footprints footprints;
 } Verification;
+
+/* The kind of failure that unproved functions are. */
+#define UNPROVED_KIND "unproved"
+/* In place of an unproved function's name, where none can be told from another. */
+#define EVERY_FUNCTION "*"
 
 const char *verify_level_id(VerifyLevel level);
 
@@ -44,6 +51,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Verification, verification_unref)
 void verification_add(Verification *verification, const Defect *defect);
 void verification_add_unproved(Verification *verification, const char *function,
 			       const char *reason);
+/* Only the counts of functions, and the unproved ones. */
+void verification_add_proofs(Verification *verification, const Verification *more);
 void verification_merge(Verification *verification, const Verification *more);
 
 static inline Defect *verification_defect(const Verification *verification, guint index)
@@ -54,6 +63,11 @@ static inline Defect *verification_defect(const Verification *verification, guin
 bool defect_is_fault(const Defect *defect, VerifyLevel level);
 
 unsigned verification_count(const Verification *verification, Level level);
+
+/* Why nothing at all could be proved, or NULL. */
+const char *verification_obstacle(const Verification *verification);
+/* Of one kind. */
+bool verification_has(const Verification *verification, const char *kind, Level level);
 
 /* The first fault of a kind that is in one of the functions, or NULL. Either may be NULL for any.
  */
@@ -73,6 +87,6 @@ GPtrArray *verification_failures(const Verification *verification);
 /* The functions of the faults of one kind, or of all if that is NULL. */
 Strings *verification_functions(const Verification *verification, const char *kind);
 
-#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayay)a(ayay)uuuaay(tttttt)(tttttt))"
+#define VERIFICATION_VARIANT "(ua(ayayuaytaytayayayu)a(ayay)uuubaayaay(tttttt)(tttttt))"
 GVariant *verification_to_variant(const Verification *verification);
 Verification *verification_from_variant(GVariant *variant);

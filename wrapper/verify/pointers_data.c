@@ -208,7 +208,7 @@ static void compare_extent(PointerCheck *check, uint64_t before, uint64_t after,
 static uint64_t new_address_of(const PointerCheck *check, const Region *region)
 {
 	const ElfSection *moved =
-		elf_section_can_move(check->input->file, &region->section->header)
+		elf_section_can_move(check->input->file, region->section)
 			? elf_section_named(check->output->file, region->section->name)
 			: NULL;
 	return moved && elf_section_named(check->input->file, moved->name) == region->section

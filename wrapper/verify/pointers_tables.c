@@ -6,26 +6,27 @@
 
 typedef struct {
 	const char *section;
-	Level level; /* A warning if only tracers and profilers read it. */
+	Level level;	 /* A warning if only tracers and profilers read it... */
+	bool is_patched; /* ...unless they write to the places, and other code is there by now. */
 } KnownTable;
 
 /* These also hold sizes and offsets, so it is not enough that BOLT updates their pointers. */
 static const KnownTable *known_table(const Region *region)
 {
 	static const KnownTable tables[] = {
-		{".llvm_stackmaps", LEVEL_ERROR},
-		{".llvm_faultmaps", LEVEL_ERROR},
-		{"__ex_table", LEVEL_ERROR},
-		{"__jump_table", LEVEL_ERROR},
-		{"__bug_table", LEVEL_ERROR},
-		{".altinstructions", LEVEL_ERROR},
-		{".static_call_sites", LEVEL_ERROR},
-		{"__rseq_cs", LEVEL_ERROR},
-		{".orc_unwind_ip", LEVEL_WARNING},
-		{".sframe", LEVEL_WARNING},
-		{"xray_instr_map", LEVEL_WARNING},
-		{"__mcount_loc", LEVEL_WARNING},
-		{"__patchable_function_entries", LEVEL_WARNING},
+		{".llvm_stackmaps", LEVEL_ERROR, false},
+		{".llvm_faultmaps", LEVEL_ERROR, false},
+		{"__ex_table", LEVEL_ERROR, false},
+		{"__jump_table", LEVEL_ERROR, false},
+		{"__bug_table", LEVEL_ERROR, false},
+		{".altinstructions", LEVEL_ERROR, false},
+		{".static_call_sites", LEVEL_ERROR, false},
+		{"__rseq_cs", LEVEL_ERROR, false},
+		{".orc_unwind_ip", LEVEL_WARNING, false},
+		{".sframe", LEVEL_WARNING, false},
+		{"xray_instr_map", LEVEL_WARNING, true},
+		{"__mcount_loc", LEVEL_WARNING, true},
+		{"__patchable_function_entries", LEVEL_WARNING, true},
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
 		if (g_str_equal(region->section->name, tables[i].section))
@@ -51,8 +52,13 @@ static void report_table(PointerCheck *check, const Region *region, Level level,
 			 uint64_t target)
 {
 	const FunctionPair *function = pairing_function_at(check->pairing, SIDE_INPUT, target);
-	if (!function || !function->is_rewritten ||
-	    !pointers_admit(check, function, "code-table", level))
+	if (!function || !function->is_rewritten)
+		return;
+	const KnownTable *known = known_table(region);
+	if (known && known->is_patched &&
+	    (!function_has_moved(function) || !pairing_keeps_old_code(check->pairing, target)))
+		level = LEVEL_ERROR;
+	if (!pointers_admit(check, function, "code-table", level))
 		return;
 	g_autofree char *named = image_describe(check->input, target);
 	comparison_report_at(

@@ -44,7 +44,8 @@ static void on_call_end(void *context)
 	Side side;
 	const Check *check = comparison_last_check(result->note, &side);
 	if (result->state == CALL_CRASHED && side == SIDE_INPUT &&
-	    (check->traits & CHECK_OF_DEBUG_INFO) && !verifier->cancelled) {
+	    (check->traits & CHECK_OF_DEBUG_INFO) && verifier->request.level == VERIFY_BASIC &&
+	    !verifier->cancelled) {
 		verifier->left_out |= 1U << (check - checks);
 		Call *again = start_call(verifier, NULL);
 		if (again) {
@@ -85,12 +86,6 @@ static Verification *unreadable_output(const Check *check, VerifyLevel level)
 
 Verification *verifier_result(const Verifier *verifier, GError **error)
 {
-	static const char *const reasons[] = {
-		[CALL_CRASHED] = "crashed, which a damaged file or a bug of ours can cause",
-		[CALL_RAN_AWAY] = "ran out of time or memory",
-		[CALL_LOST] = "was killed each time",
-		[CALL_REFUSED] = CALL_REFUSED_PHRASE,
-	};
 	const CallResult *result = call_result(verifier->call);
 	Side side;
 	const Check *check = comparison_last_check(result->note, &side);
@@ -100,7 +95,7 @@ Verification *verifier_result(const Verifier *verifier, GError **error)
 	if (result->state != CALL_ANSWERED) {
 		fail(error, "the output could not be verified: %s%s check %s",
 		     result->note ? "the " : "a", result->note ? check->id : "",
-		     reasons[result->state]);
+		     call_mishap(result->state));
 		return NULL;
 	}
 

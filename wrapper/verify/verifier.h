@@ -1,18 +1,20 @@
 /* Runs the table of checks in one child. A check that did not finish has not passed. */
 #pragma once
 
-#include "mend/note.h"
+#include "mend/output.h"
 #include "verify/defect.h"
 
 typedef struct {
 	const char *input; /* NULL when the output is not a binary. */
 	const char *output, *profile;
-	const NoteMend *note; /* Applied first, so that the checks see the final bytes; or NULL. */
-	const Strings *output_mends;  /* Applied next; or NULL. */
-	bool is_repaired;	      /* It is not what the user's command gives. */
 	const char *weighing_profile; /* By which the footprint is measured; NULL for none. */
 
 	VerifyLevel level;
+	unsigned allow;
+	/* After a mend: what was found before it, which stands unless it rests on a changed part.
+	 */
+	const Verification *earlier;
+	Parts changed;
 	unsigned threads;
 	/* Nothing says that BOLT made the one of the other, nor with which flags. */
 	bool stands_alone;

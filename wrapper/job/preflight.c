@@ -1,0 +1,77 @@
+#include "job/preflight.h"
+
+#include "analysis/code/machine.h"
+#include "mend/mend.h"
+#include "process/call.h"
+#include "trial/copies.h"
+
+static bool must_prove(const Session *session)
+{
+	return session->settings->verify != VERIFY_BASIC &&
+	       !(session->accepted_risks & ALLOW_UNPROVED);
+}
+
+static bool may_mend(const Session *session)
+{
+	return session->mends_outputs &&
+	       arguments_have_trait(session->command->arguments, KEEPS_DEBUG_INFO);
+}
+
+/* Whether its code can be decoded, and the ids of the mends. What is no binary is BOLT's to refuse.
+ */
+static GVariant *read_input(const void *data)
+{
+	const Session *session = data;
+	g_autoptr(Strings) mends = strings_new();
+	g_autoptr(ElfFile) binary = elf_file_open(session->command->input, NULL);
+	bool is_linked =
+		binary && (binary->header.e_type == ET_EXEC || binary->header.e_type == ET_DYN);
+	if (is_linked && may_mend(session))
+		mends_find_certain(session->command, binary, mends);
+	bool is_decoded =
+		!is_linked || (elf_is_native64(binary) && machine_for(binary->header.e_machine));
+	return g_variant_new("(b@*)", is_decoded, strings_to_variant(mends));
+}
+
+/* An input that is past mending goes to BOLT as it is. */
+static bool add_mend(const Session *session, const char *id, Plan **plan, GError **error)
+{
+	g_autoptr(Plan) mended = plan_with_one(*plan, change_mending(id));
+	if (copies_path(session->copies, TARGET_BINARY, mended->mends, error)) {
+		plan_unref(*plan);
+		*plan = g_steal_pointer(&mended);
+	}
+	return !*error;
+}
+
+bool preflight_run(const Session *session, bool wants_failures, Preflight *preflight,
+		   GError **error)
+{
+	*preflight = (Preflight){plan_new(session->command), NULL};
+	if (!session->writes_binary || !session->command->tool->rewrites ||
+	    !session->command->input || !(must_prove(session) || may_mend(session)))
+		return true;
+	CallSpec spec = {read_input, session, "(baay)", .timeout = 60 + session->input_megabytes};
+	g_autoptr(Call) call = call_run(session->supervisor, &spec, "reads the input", error);
+	if (!call || !call_result(call)->answer)
+		return call != NULL;
+
+	gboolean is_decoded = TRUE;
+	g_autofree const char **mends = NULL;
+	g_variant_get(call_result(call)->answer, "(b^a&ay)", &is_decoded, &mends);
+	if (!is_decoded && must_prove(session))
+		preflight->obstacle = g_strdup(UNDECODED_REASON);
+	for (const char **id = mends; *id && !preflight->obstacle; id++) {
+		if (wants_failures && mend_named(*id)->prevents_failure)
+			break;
+		if (!add_mend(session, *id, &preflight->plan, error))
+			return false;
+	}
+	return true;
+}
+
+void preflight_clear(Preflight *preflight)
+{
+	g_clear_pointer(&preflight->plan, plan_unref);
+	g_free(preflight->obstacle);
+}

@@ -1,0 +1,16 @@
+/* What follows for certain from the input, before BOLT has run. */
+#pragma once
+
+#include "plan/plan.h"
+#include "trial/session.h"
+
+typedef struct {
+	Plan *plan;	/* The user's command, on mended copies where BOLT is sure to go wrong. */
+	char *obstacle; /* Why no output could be proved, unless that is accepted; or NULL. */
+} Preflight;
+
+/* With `wants_failures`, no failure is prevented. Fails only when the system does. */
+bool preflight_run(const Session *session, bool wants_failures, Preflight *preflight,
+		   GError **error);
+void preflight_clear(Preflight *preflight);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preflight, preflight_clear)

@@ -1,0 +1,18 @@
+/* As BOLT does under -remove-symtab: the table goes, and its strings stay as an empty section. */
+#include "mend/output.h"
+
+static char *apply(Mender *mender)
+{
+	const ElfFile *output = mender->output;
+	const ElfSection *table = elf_section_of_type(output, SHT_SYMTAB);
+	if (!table)
+		return NULL;
+	size_t strings = table->header.sh_link;
+	elf_edit_section(mender->edit, (size_t)(table - output->sections))->is_removed = true;
+	if (strings < output->section_count && strings != output->header.e_shstrndx)
+		elf_edit_set_contents(mender->edit, strings, g_bytes_new(NULL, 0));
+	return g_strdup("removed the symbol table");
+}
+
+const OutputMend symbol_removal = {"remove-symtab", "symbol table", (const char *const[]){NULL}, 0,
+				   apply};
