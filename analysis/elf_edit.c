@@ -44,8 +44,12 @@ ElfEdit *elf_edit_new(const ElfFile *file)
 		return NULL;
 	}
 
-	ElfEdit edit = {file, bytes, g_array_new(FALSE, FALSE, sizeof(EditedSection)),
-			g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)), false};
+	ElfEdit edit = {file,
+			bytes,
+			g_array_new(FALSE, FALSE, sizeof(EditedSection)),
+			g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),
+			0,
+			false};
 	g_array_set_clear_func(edit.sections, clear_section);
 	for (size_t i = 0; i < file->section_count; i++)
 		g_array_append_val(edit.sections,

@@ -14,7 +14,8 @@ typedef struct {
 	uint8_t *bytes;	  /* A private copy of the old file. */
 	GArray *sections; /* EditedSection, under their old indexes. New ones follow. */
 	GArray *segments; /* GElf_Phdr. The writer derives their offsets from their addresses. */
-	bool has_headers_first; /* The program headers are written after the file's header. */
+	unsigned table_alignment; /* Of the section headers, where more than 16. */
+	bool has_headers_first;	  /* The program headers are written after the file's header. */
 } ElfEdit;
 
 /* NULL unless the file is whole, and in this machine's 64-bit layout. It must outlast the edit. */

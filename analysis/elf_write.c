@@ -132,7 +132,7 @@ static void put_headers(Writer *writer)
 	if (edit->has_headers_first)
 		header.e_phoff = sizeof header;
 	header.e_phnum = (Elf64_Half)edit->segments->len;
-	header.e_shoff = round_up(writer->end, sizeof *table);
+	header.e_shoff = round_up(writer->end, MAX(edit->table_alignment, 16));
 	header.e_shnum = (Elf64_Half)writer->order->len;
 	header.e_shstrndx = (Elf64_Half)renumbered(writer, header.e_shstrndx);
 	put(writer, table, writer->order->len * sizeof *table, header.e_shoff);

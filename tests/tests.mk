@@ -9,8 +9,8 @@ FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 300
 # For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
 BOLTGUARD :=
-VARIANTS := static shared
-TABLES := cpython-3.13 proof proof-large growth strict cpython profiles memory flood formulas
+VARIANTS := static shared distribution
+TABLES := cpython-3.13 proof proof-large growth mends sqlite cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=

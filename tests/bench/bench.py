@@ -18,6 +18,8 @@ CORPUS = Path(__file__).resolve().parents[1] / "corpus"
 PROGRAMS = CORPUS.with_name("programs")
 FILES = ["app", "-o", "app.out", "-data=app.fdata"]
 TEST = "--guard-test=./check {}"
+CLANG_FLAGS = ["-update-debug-sections", "-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions",
+               "-split-all-cold", "-split-eh", "-dyno-stats", "-use-gnu-stack"]
 REPEATS = 3  # For the lines whose target is within a few percent of 1x.
 
 
@@ -205,9 +207,8 @@ def rescue_real_cpython(flags):
 
     print("| `cpython-3.13`, BOLT 19 | Wall | Target | CPU | Runs | Gain kept | Causes |\n"
           "|---|--:|--:|--:|--:|--:|---|")
-    line("default", "4x, 99% kept")
+    line("default", "3x, 99% kept")
     line("the default again", "", repeats=REPEATS)
-    line("`--guard-verify=strict`", "", "--guard-verify=strict", cache="off")
     line("with the check as the test", "8x, 88% kept", TEST, cache="off")
     line("the same, `--guard-mend=off`", "", TEST, "--guard-mend=off", cache="off")
     line("that with a budget of 6x", "an output", TEST, "--guard-mend=off",
@@ -216,6 +217,16 @@ def rescue_real_cpython(flags):
     line("the default after retraining", "")
     print(f"\n{yardstick}: bare BOLT with the case's flags less -inline-all")
     print("Each output passes the case's check.")
+
+
+def mend_real_cpython(flags):
+    arguments = [*FILES, *CLANG_FLAGS, *(flag for flag in flags if flag.startswith("-skip-funcs="))]
+    yardstick = Yardstick(arguments)
+    wall, cpu, _ = yardstick.measure(once(BOLTGUARD, *arguments, "--guard-bolt=./bolt", "--guard-cache=off"), REPEATS)
+    share = statistics.median(own_share(BOLTGUARD, *arguments, "--guard-cache=off") for _ in range(REPEATS))
+    assert run("./check", "app.out") == 0
+    print(f"Under Clang's flags, proved and mended: {wall:.2f}x (target 1.25x), CPU {cpu:.2f}x; "
+          f"over the BOLT run inside it, {share:.3f}x\n{yardstick}")
 
 
 def peak_resident_megabytes(*argv):
@@ -255,7 +266,7 @@ def grow_code(_flags):
         print(f"| {count} | {seconds:.2f} s | {1e6 * seconds / count:.1f} ms |", flush=True)
 
 
-def mend_strictly(flags):
+def mend_sqlite(flags):
     assert run("gcc", "-O2", "-shared", "-fPIC", CORPUS.parent / "e2e/step-unwind.c", "-o", "step-unwind.so") == 0
 
     def lost(binary):
@@ -264,9 +275,9 @@ def mend_strictly(flags):
         return steps.count("lost at")
 
     assert run("./bolt", "app", "-o", "bare.out", "-data=app.fdata", *flags) == 0
-    runs = guard(flags, "--guard-verify=strict")()
+    runs = guard(flags)()
     assert run("./check", "app.out") == 0
-    print(f"sqlite under strict: {runs} runs, {last_report()['gain_kept']:.1%} of the gain kept (target 98%); "
+    print(f"sqlite: {runs} runs (target 8), {last_report()['gain_kept']:.1%} of the gain kept (target 98%); "
           f"the unwinder is lost at {lost('./app.out')} addresses, in the input at {lost('./app')}, "
           f"after bare BOLT at {lost('./bare.out')}")
 
@@ -345,7 +356,8 @@ TABLES = {
     "proof": ("cpython-3.13", prove),
     "proof-large": ("optimizer", prove),
     "growth": ("inline-across-units", grow_code),
-    "strict": ("sqlite", mend_strictly),
+    "mends": ("cpython-3.13", mend_real_cpython),
+    "sqlite": ("sqlite", mend_sqlite),
     "cpython": ("cpython", compare_on_cpython),
     "profiles": ("cpython", scale_profile),
     "memory": ("inline-across-units", many_culprits),

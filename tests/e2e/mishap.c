@@ -4,6 +4,7 @@
  *
  *   fork   the new process is killed at once
  *   die    a child of ours is killed as it opens a file
+ *   write  a child of ours is killed as it writes into a file
  *   open   the file cannot be opened
  */
 #include <dlfcn.h>
@@ -65,6 +66,13 @@ pid_t fork(void)
 	if (child == 0 && is_doomed)
 		raise(SIGKILL);
 	return child;
+}
+
+ssize_t pwrite(int fd, const void *buf, size_t n, off_t offset)
+{
+	if (getpid() != first_process && strikes("write"))
+		raise(SIGKILL);
+	return syscall(SYS_pwrite64, fd, buf, n, offset);
 }
 
 int refusing_open(const char *path, int flags, ...)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import subprocess
 import time
@@ -16,6 +17,7 @@ VERSIONS = (15, 16, 19, 22)
 INLINING_PAIR = ["-update-debug-sections", "-inline-all"]
 TEST = "--guard-test=./check {}"
 BASIC = "--guard-verify=basic"  # Leaves a miscompile for the test to find.
+UNMENDED = "--guard-mend=off"  # Leaves BOLT's own bytes.
 
 
 def real_bolt(version=19):
@@ -85,6 +87,7 @@ class Case:
     def __init__(self, folder, version):
         self.folder = folder
         self.version = version
+        self.has_profile = True
         self.flags = (folder / "args").read_text().splitlines()
 
     def __truediv__(self, name):
@@ -92,7 +95,7 @@ class Case:
 
     @property
     def args(self):
-        return ["app", "-o", "app.out", "-data=app.fdata", *self.flags]
+        return ["app", "-o", "app.out", *(["-data=app.fdata"] if self.has_profile else []), *self.flags]
 
     def run(self, *argv, **options):
         return run(argv, self.folder, **options)
@@ -123,6 +126,15 @@ class Case:
         result = self.guard(*self.args, *args, **options)
         assert (result.returncode, result.report["outcome"]) == (0, "repaired"), result.stderr
         assert self.passes_check()
+        return result
+
+    def mend(self, *args, **options):
+        """For an output that has only warnings: one run, nothing lost, and no word of a failure."""
+        result = self.guard(*self.args, *args, **options)
+        report = result.report
+        assert (result.returncode, report["outcome"], report["faults"], report["trials"]) == (0, "healthy", [], 1), result.stderr
+        assert changes(report)[:3] == ([], [], []) and "failed" not in result.stderr
+        assert result.stderr.count("boltguard: mended ") == 1
         return result
 
     def start(self, *args, **options):
@@ -172,10 +184,15 @@ def without_build_id(data):
     return data if start < 0 else data[:start + 26] + data[start + 36:]
 
 
+def without_warnings(text):
+    """Nearly every output of BOLT has a flaw, which is printed unless it is mended."""
+    return re.sub(r"^boltguard: warning: .*\n", "", text, flags=re.M)
+
+
 def observe(case, argv, output):
     result = case.run(*argv, umask=0o027)
     path = case / output
-    seen = (result.returncode, result.stdout, result.stderr, path.read_bytes(), path.stat().st_mode)
+    seen = (result.returncode, result.stdout, without_warnings(result.stderr), path.read_bytes(), path.stat().st_mode)
     path.unlink()
     return seen
 
@@ -184,7 +201,7 @@ def assert_invisible(case, args, output="app.out", bolt="./bolt"):
     bare = observe(case, [bolt, *args], output)
     assert bare[0] == 0, bare[2]
     before = case.listing()
-    assert observe(case, case.command(f"--guard-bolt={bolt}", *args), output) == bare
+    assert observe(case, case.command(f"--guard-bolt={bolt}", UNMENDED, *args), output) == bare
     assert case.listing() == before
 
 

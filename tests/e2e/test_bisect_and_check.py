@@ -6,7 +6,7 @@ import tarfile
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from support import BOLTGUARD, INLINING_PAIR, TEST, blamed, real_bolt
+from support import BOLTGUARD, INLINING_PAIR, TEST, UNMENDED, blamed, real_bolt
 
 
 def warnings(result):
@@ -98,7 +98,8 @@ def test_check_points_out_unneeded_skips(prepare):
 @pytest.mark.parametrize("flags", [[], ["-use-gnu-stack"]])
 def test_the_strip_warning_agrees_with_strip(healthy, flags):
     args = ["app", "-o", "app.out", "-data=app.fdata", *flags]
-    warned = "strip-breaks-output" in warnings(healthy.guard("check", *args))
+    warned = "strip-breaks-output" in warnings(healthy.guard("check", *args, UNMENDED))
+    assert "strip-breaks-output" not in warnings(healthy.guard("check", *args))
     healthy.bare(*args)
     healthy.sh("strip app.out")
     assert warned == (not healthy.passes_check()) == (not flags)

@@ -67,19 +67,13 @@ def constants(case, binary):
                       case.sh(f"readelf --debug-dump=info {binary}"))
 
 
-def mend_strictly(case):
-    result = case.guard(*case.args, MENDS, STRICT)
-    assert (result.report["outcome"], changes(result.report)[:3]) == ("repaired", ([], [], [])), result.stderr
-    return result
-
-
 @pytest.mark.parametrize("version, options", [(22, ""), (19, "-shared -fPIC"), (16, "")])
-def test_strict_names_the_files_of_gcc(prepare, version, options):
+def test_the_files_of_gcc_keep_their_names(prepare, version, options):
     case = prepare("inline-across-units", version)
     case.sh("mkdir src; mv leaf.c src")
     rebuild(case, f"{GCC} {options} main.c src/leaf.c", "main", "scale", "offset")
     case.flags = ["-update-debug-sections", "-reorder-blocks=ext-tsp", "-use-gnu-stack"]
-    mend_strictly(case)
+    case.mend(MENDS)
     for function in ("main", "scale"):
         # Of GCC's several rows at one address, BOLT keeps one.
         assert set() < places(case, "app.out", function) <= places(case, "app", function)
@@ -87,7 +81,7 @@ def test_strict_names_the_files_of_gcc(prepare, version, options):
     assert not said(case, "debug-info")
 
 
-def test_strict_restores_the_layout_of_types(prepare):
+def test_the_layout_of_types_is_restored(prepare):
     case = prepare("inline-across-units", 22)
     (case / "types.c").write_text("""
         struct a { char x:1, y:1, z:1; } a;
@@ -97,14 +91,14 @@ def test_strict_restores_the_layout_of_types(prepare):
     layouts = ("ptype /o struct a", "ptype /o struct b")
     case.bare(*case.args)
     assert gdb(case, "app.out", *layouts) != gdb(case, "app", *layouts)
-    mend_strictly(case)
+    case.mend(MENDS)
     assert gdb(case, "app.out", *layouts) == gdb(case, "app", *layouts)
     assert constants(case, "app.out") == constants(case, "app")
 
 
 def test_what_nothing_cures_is_said_and_is_no_fault(prepare):
     case = prepare("dwz-implicit-pointer", 22)
-    result = mend_strictly(case)
+    result = case.mend(STRICT)
     assert {"dwz-refuses", "debug-operands"} <= {each["kind"] for each in result.report["verification"]["defects"]}
     assert "dwz accepts the input" in result.stderr
 

@@ -9,7 +9,7 @@ from support import INLINING_PAIR, ROOT, TEST, blamed, changes, hazards, real_bo
 CRASH = "kill -SEGV $$"
 RETPOLINES = "-insert-retpolines"
 ERRATUM = "-x86-branches-within-32B-boundaries"
-EVERY_LOSS = "--guard-allow=debug-info,demands,unoptimized"
+EVERY_LOSS = "--guard-allow=debug-info,demands,unoptimized,unproved"
 
 # Code after the end of a function.
 ODD_CODE = """cat >odd.s <<END
@@ -88,7 +88,7 @@ def test_a_gate_that_refuses_in_new_words(healthy):
 
 def test_a_gate_that_passes_does_not_hinder_a_rescue(prepare):
     case = prepare("computed-gotos")
-    assert changes(case.rescue("-stale-threshold=10", "-relocs").report) == ([], [], ["interpret"], 0)
+    assert changes(case.rescue("-stale-threshold=10", "-relocs").report) == ([], [], ["interpret"], 1)
 
 
 def test_a_gate_that_passes_does_not_trip_on_a_part_of_the_functions(prepare):
@@ -129,7 +129,7 @@ def test_a_skip_that_leaves_raw_jumps_needs_allow(prepare, tmp_path):
 @pytest.mark.parametrize("demand", [RETPOLINES, ERRATUM])
 def test_an_optimization_goes_before_a_demand_even_if_allowed(crashing, demand):
     crashing.flags = [*INLINING_PAIR, demand]
-    report = crashing.rescue(EVERY_LOSS if demand == ERRATUM else TEST).report
+    report = crashing.rescue(EVERY_LOSS, TEST).report
     assert changes(report)[0] == ["-inline-all"] and not report["repair"]["skipped_functions"]
     assert report["demands_lost"] == []
 
@@ -233,7 +233,7 @@ def test_cdsort_and_cdsplit_came_with_bolt_18(healthy, major, is_refused):
 
 
 def test_an_error_that_names_either_of_two_symbols_is_steady(prepare):
-    report = prepare("riscv", 22).rescue(TEST).report
+    report = prepare("riscv", 22).rescue(TEST, "--guard-allow=unproved").report
     assert not any(fault["flaky"] for fault in report["faults"])
     assert not re.search(r"step|\$x", report["faults"][-1]["signature"])
     assert changes(report) == (["-reorder-functions=cdsort", "-split-functions"], ["-relocs=0"], [], 0)

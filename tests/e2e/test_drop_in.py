@@ -8,7 +8,7 @@ import stat
 import subprocess
 
 import pytest
-from support import BOLTGUARD, INLINING_PAIR, TEST, VERSIONS, assert_invisible, blamed, real_bolt
+from support import BOLTGUARD, INLINING_PAIR, TEST, UNMENDED, VERSIONS, assert_invisible, blamed, real_bolt, without_warnings
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -32,7 +32,7 @@ def test_output_and_errors_keep_their_order(healthy):
     merged = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     bare = healthy.run("./bolt", *args, **merged).stdout
     assert "BOLT-WARNING" in bare
-    assert healthy.run(*healthy.command(*args), **merged).stdout == bare
+    assert without_warnings(healthy.run(*healthy.command(*args, UNMENDED), **merged).stdout) == bare
 
 
 def test_a_response_file_too_long_for_a_command_line(healthy):

@@ -118,7 +118,7 @@ def test_healthy_runs_are_not_traced(healthy):
 
 
 @pytest.mark.parametrize("name, flags, verdict, change", [
-    ("red-zone", [], "yes", None), ("red-zone", ["-use-gnu-stack"], "yes", "--guard-verify=strict"),
+    ("red-zone", [], "yes", None), ("red-zone", ["-use-gnu-stack"], "yes", "drop -use-gnu-stack"),
     ("red-zone", ["-frame-opt=hot"], "risky", "Drop -frame-opt"),
     ("no-relocations", ["-reorder-functions=cdsort"], "no", "--emit-relocs"), ("go-runtime", [], "no", "Go code")])
 def test_the_answer_comes_first(prepare, name, flags, verdict, change):

@@ -61,8 +61,10 @@ def test_the_order_of_appended_sections(prepare, version, linker):
 
 
 @pytest.mark.parametrize("version", [15, 22])
-def test_a_note_without_a_section_header(prepare, version):
+def test_a_note_without_a_section_header(prepare, version, monkeypatch):
     case = prepare("inline-across-units", version)
+    assert_invisible(case, ["app", "-o", "app.out", "-remove-symtab"])
+    monkeypatch.setenv("BOLTGUARD_VERIFY", "basic")
     case.sh("clang-19 -O2 -fuse-ld=lld-19 -Wl,--emit-relocs main.c leaf.c -o app")
     assert_invisible(case, ["app", "-o", "app.out", "-remove-symtab"])
 
@@ -101,7 +103,7 @@ def test_outputs_that_are_mounted_files(healthy, folder):
     prefix = in_mounts(f"""mount --bind -o {folder} box box
                            mount --bind mounted box/out; mount --bind report box/report""")
     args = [*healthy.args, "-o", "box/out"]
-    result = healthy.run(*prefix, *healthy.command(*args, TEST, "--guard-report=box/report"))
+    result = healthy.run(*prefix, *healthy.command(*args, TEST, "--guard-mend=off", "--guard-report=box/report"))
     assert result.returncode == 0, result.stderr
     healthy.bare(*args)
     assert len(set(healthy.sh("stat -c %a mounted box/out; cmp mounted box/out").split())) == 1

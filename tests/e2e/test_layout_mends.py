@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-STRICT = "--guard-verify=strict"
 STRIPS = ("strip", "eu-strip", "llvm-strip")
 FLAGS = ["-reorder-blocks=ext-tsp", "-reorder-functions=hfsort", "-split-functions"]
 SHAPES = {"fixed": "-no-pie", "pie": "-pie", "library": "-shared -fPIC -Dmain=run",
@@ -13,14 +12,6 @@ SHAPES = {"fixed": "-no-pie", "pie": "-pie", "library": "-shared -fPIC -Dmain=ru
 
 def build_id(case, name):
     return re.search(r"Build ID: (\w+)", case.sh(f"readelf -n {name}"))[1]
-
-
-def mended(case, *args):
-    result = case.guard(*case.args, STRICT, *args)
-    assert (result.returncode, result.report["outcome"]) == (0, "repaired"), result.stderr
-    repair = result.report["repair"]
-    assert not (repair["removed"] or repair["added"] or repair["skipped_functions"]), result.stderr
-    return result
 
 
 def link(case, shape, options):
@@ -61,7 +52,7 @@ def test_output_keeps_its_stack_header_and_survives_strip(prepare, version, shap
     case = prepare("strip-after", version)
     case.flags = FLAGS + stack
     link(case, shape, options)
-    mended(case)
+    case.mend()
     assert_survives_packaging(case, shape)
 
 
@@ -76,35 +67,36 @@ def test_note_that_code_can_name_does_not_move(prepare):
     """)
     case.flags = [*FLAGS, "-use-gnu-stack"]
     link(case, "library", "note.s")
-    result = case.guard(*case.args, STRICT, "--guard-effort=quick")
-    assert result.returncode != 0 and not (case / "app.out").exists(), result.stderr
-    assert "PT_GNU_STACK is gone" in result.stderr
+    result = case.guard(*case.args, "--guard-effort=quick")
+    assert result.report["repair"]["removed"] == ["-use-gnu-stack"], result.stderr
+    assert "PT_GNU_STACK is gone" in result.stderr and "boltguard: warning: app.out: GNU strip" in result.stderr
+    assert "GNU_STACK" in case.sh("readelf -lW app.out")
 
 
 @pytest.mark.parametrize("name, version", [
-    ("strip-after", 19), ("end-symbol", 15), ("end-symbol", 19), ("end-symbol", 22)])
-def test_case_passes_under_strict(prepare, name, version):
+    ("strip-after", 19), ("debug-frame", 19), ("end-symbol", 15), ("end-symbol", 19), ("end-symbol", 22)])
+def test_case_passes_after_one_run(prepare, name, version):
     case = prepare(name, version)
-    mended(case)
+    case.mend()
     assert case.passes_check()
 
 
-def test_repaired_output_has_a_build_id_of_its_own(prepare):
+def test_mended_output_has_a_build_id_of_its_own(prepare):
     case = prepare("strip-after")
-    assert case.guard(*case.args).report["outcome"] != "repaired"
+    assert case.guard(*case.args, "--guard-mend=off").report["outcome"] == "healthy"
     seen = [build_id(case, "app"), build_id(case, "app.out")]
 
-    mended(case)
+    case.mend()
     first = (case / "app.out").read_bytes()
     seen.append(build_id(case, "app.out"))
     case.sh("cp ../report.json repair.json")
     cache = {"BOLTGUARD_CACHE": str(case.folder.parent / "cache")}
     for args, env in ((["--guard-repair=repair.json"], None), ([], cache), ([], cache)):
         (case / "app.out").unlink()
-        result = case.guard(*case.args, STRICT, *args, env=env)
+        result = case.guard(*case.args, *args, env=env)
         assert (case / "app.out").read_bytes() == first, result.stderr
 
-    mended(case, "-skip-funcs=walk")
+    case.mend("-skip-funcs=walk")
     seen.append(build_id(case, "app.out"))
     assert len(set(seen)) == 4 and {len(one) for one in seen} == {40}
     assert case.run(case.command()[0], "verify", "app", "app.out").returncode == 0
@@ -115,5 +107,5 @@ def test_headers_are_mended_after_the_unwind_rules(prepare, stack):
     case = prepare("inlined-unwind", 22)
     case.sh("clang-19 --driver-mode=g++ -O2 -fno-pie -no-pie -fuse-ld=lld -Wl,--emit-relocs main.cc -o app")
     case.flags = [flag for flag in case.flags if flag != "-use-gnu-stack"] + stack
-    assert re.search(r"repair: .*unwind.*program headers", mended(case).stderr)
+    assert case.rescue().report["repair"]["output_mends"] == ["unwind", "program-headers"]
     assert_survives_packaging(case, "fixed")

@@ -104,8 +104,8 @@ def test_the_static_cpython_recipe(prepare):
         ./python.bolt_inst
         $LLVM_BOLT python -o python.bolt -data=python.fdata $(cat args)""")
     assert report_on(case, "python.bolt_inst")["repair"]["skipped_functions"] == []
-    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-icf=1"]), ("bad-output", ["-use-gnu-stack"])]
-    assert case.passes_check("python.bolt")
+    assert blamed(report_on(case, "python.bolt")) == [("bad-output", ["-icf=1"])]
+    assert case.passes_check("python.bolt") and "GNU_STACK" in case.sh("readelf -l python.bolt")
 
 
 def test_the_shared_cpython_recipe(prepare, monkeypatch):

@@ -5,7 +5,7 @@ import resource
 import subprocess
 
 import pytest
-from support import TEST, assert_invisible, blamed, changes, real_bolt, without_leak_check
+from support import TEST, UNMENDED, assert_invisible, blamed, changes, real_bolt, without_leak_check, without_warnings
 
 
 def test_a_dwo_file_that_cannot_be_written(prepare):
@@ -44,9 +44,9 @@ def test_a_pipe_is_invisible(healthy):
 
     def observe(program):
         result = healthy.run("bash", "-c", f"{program} app -o out -pa -p <(cat events) -skip-funcs-file <(echo main)")
-        return result.returncode, result.stdout, result.stderr, (healthy / "out").read_bytes()
+        return result.returncode, result.stdout, without_warnings(result.stderr), (healthy / "out").read_bytes()
 
-    assert observe("./bolt") == observe(" ".join(healthy.command()))
+    assert observe("./bolt") == observe(" ".join(healthy.command(UNMENDED)))
 
 
 @pytest.mark.parametrize("version", [19, 22])
@@ -73,8 +73,8 @@ def test_a_log_file_does_not_hide_the_error(prepare):
 
 def test_a_flood_does_not_reach_the_log_file(prepare):
     case = prepare("compressed-dwarf5")
-    result = case.rescue("-log-file=log", limits={resource.RLIMIT_FSIZE: 30 << 20})
-    assert changes(result.report)[3] == 1 and (case / "log").stat().st_size < 20000
+    result = case.rescue("-log-file=log", UNMENDED, "--guard-allow=debug-info", limits={resource.RLIMIT_FSIZE: 30 << 20})
+    assert result.report["faults"][0]["kind"] == "hang" and (case / "log").stat().st_size < 20000
 
 
 def test_a_log_file_that_bolt_refuses(prepare):
@@ -119,7 +119,7 @@ def test_few_descriptors_never_pass_a_bad_output(prepare):
         (case / "app.out").unlink(missing_ok=True)
         result = case.run(*case.command(*case.args), limits={resource.RLIMIT_NOFILE: most},
                           env=without_leak_check(), stdin=subprocess.DEVNULL)
-        assert result.returncode == 125 or "decompress" in result.stderr, result.stderr
+        assert result.returncode == 125 or "compressed debug sections" in result.stderr, result.stderr
         assert (case / "app.out").exists() == (result.returncode == 0)
     assert result.returncode == 0
 

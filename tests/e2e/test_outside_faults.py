@@ -142,8 +142,8 @@ def test_only_the_final_runs_side_files_appear(crashing):
 
 
 def test_a_flood_does_not_reach_the_log(prepare):
-    result = prepare("compressed-dwarf5").rescue()
-    assert len(result.stderr) < 20000 and changes(result.report)[3] == 1
+    result = prepare("compressed-dwarf5").rescue("--guard-mend=off", "--guard-allow=debug-info")
+    assert len(result.stderr) < 20000 and result.report["faults"][0]["kind"] == "hang"
 
 
 def test_limits_are_refused_clearly(healthy):

@@ -45,7 +45,7 @@ def test_foresees_what_stripping_does(prepare, version, linker, flags):
 
 def test_check_warns_of_strip_once(prepare):
     case = prepare("strip-after", 22)
-    result = case.guard("check", *case.args)
+    result = case.guard("check", *case.args, "--guard-mend=off")
     assert "strip-breaks-output" in [warning["id"] for warning in result.report["warnings"]]
     assert (result.stdout + result.stderr).count("llvm-strip") == 1
 
@@ -115,11 +115,11 @@ FAULTS = {
     "table has another kind of section": (
         "symbols", "error", lambda elf: elf.put("H", elf.dynamic_symbol("table") + SYMBOL_SECTION, 0xFFF1)),
     "other versions": ("symbols", "error", lambda elf: elf.add("H", elf.section(".gnu.version")[2], 1)),
-    "the stack executable": ("hardening", "warning", segment_field(PT_GNU_STACK, 0, SEGMENT_FLAGS, "I", 1)),
-    "covers less": ("hardening", "warning", segment_field(PT_GNU_RELRO, 0, SEGMENT_MEMORY, "Q", -8)),
-    "BIND_NOW": ("hardening", "warning", bind_lazily),
-    "writable and executable": ("hardening", "warning", segment_field(PT_LOAD, 1, SEGMENT_FLAGS, "I", 2)),
-    "SHSTK": ("hardening", "warning", lambda elf: elf.add(
+    "the stack executable": ("hardening", "error", segment_field(PT_GNU_STACK, 0, SEGMENT_FLAGS, "I", 1)),
+    "covers less": ("hardening", "error", segment_field(PT_GNU_RELRO, 0, SEGMENT_MEMORY, "Q", -8)),
+    "BIND_NOW": ("hardening", "error", bind_lazily),
+    "writable and executable": ("hardening", "error", segment_field(PT_LOAD, 1, SEGMENT_FLAGS, "I", 2)),
+    "SHSTK": ("hardening", "error", lambda elf: elf.add(
         "I", elf.get("Q", elf.segments(PT_GNU_PROPERTY)[0] + SEGMENT_OFFSET) + 24, -2)),
 }
 

@@ -241,12 +241,33 @@ def folded(prepare, compiler, rest):
                          ids=["table", "comparison"])
 def test_finds_a_fold_that_the_program_sees(prepare, compiler, rest, named):
     case = folded(prepare, compiler, rest)
+    if "-shared" in compiler and rest == COMPARED:  # All three are exported.
+        named = ["first", "third"]
     assert functions(case) == named
     optimize(case, "-lite=0", "-icf=all", "-skip-funcs=" + ",".join(named))
     assert defects(case) == []
 
 
-def test_warns_once_of_other_folds(prepare):
+def test_other_folds_are_errors_unless_allowed(prepare, monkeypatch):
     case = folded(prepare, PIE, APART)
+    assert functions(case) == ["second"]
+    monkeypatch.setenv("BOLTGUARD_ALLOW", "folded-addresses")
     assert defects(case) == []
     assert ["2 functions" in defect["message"] for defect in defects(case, "warning")] == [True]
+
+
+def test_a_fold_that_is_seen_cannot_be_allowed(prepare, monkeypatch):
+    monkeypatch.setenv("BOLTGUARD_ALLOW", "folded-addresses")
+    assert functions(folded(prepare, PIE, COMPARED)) == ["first"]
+
+
+def test_constructors_and_virtual_functions_may_be_folded(prepare):
+    case = prepare("pointer-kinds", 22)
+    (case / "twins.cc").write_text("""
+        #define TYPE(T) struct T { long x; T(); ~T(); virtual long get(); }; \\
+            T::T() : x(1) {} T::~T() { *(volatile long *)&x = 0; } long T::get() { return x * 3; } T the_##T;
+        TYPE(A) TYPE(B)""")
+    case.sh("g++ -O2 -fno-ipa-icf -fno-lifetime-dse -shared -fPIC -Wl,--emit-relocs twins.cc -o app")
+    optimize(case, "-lite=0", "-icf=all")
+    assert len(set(case.sh("nm app.out | awk '/3getEv$/ { print $1 }'").split())) == 1
+    assert defects(case) == []

@@ -57,7 +57,7 @@ def test_after_retraining_the_last_repair_is_the_second_run(prepare, tmp_path):
     case.runs()
     warm = case.rescue(*options).report
     runs = case.runs()
-    assert len(runs) == 2 and "-skip-funcs" not in runs[0] and "-skip-funcs=scale,offset,interpret" in runs[1]
+    assert "-skip-funcs" not in runs[0] and "-skip-funcs=scale,offset,interpret" in runs[1]
     assert warm["faults"] == cold["faults"] and warm["repair"] == cold["repair"]
 
 

@@ -1,4 +1,4 @@
-"""What release 0.1.0 wrote for two-faults on BOLT 19 still works. See tests/stored/README.md."""
+"""What earlier releases wrote keeps its meaning. See tests/stored/README.md."""
 
 import ctypes
 import os
@@ -8,7 +8,8 @@ import tarfile
 import pytest
 from support import ROOT, changes, real_bolt
 
-STORED = ROOT / "tests/stored/0.1.0"
+STORED = ROOT / "tests/stored"
+every_release = pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
 REPAIR = ([], [], ["scale", "offset", "interpret"], 0)
 
 
@@ -28,23 +29,32 @@ def name_of_history(case, bolt):
     return f"{result.high:016x}{result.low:016x}.history"
 
 
-def test_a_report_as_a_baseline(prepare):
+@every_release
+@pytest.mark.parametrize("mend", ["on", "off"])
+def test_a_report_as_a_baseline(prepare, release, mend):
     case = prepare("two-faults")
-    result = case.guard("check", *case.args, f"--guard-baseline={STORED}/report.json")
+    result = case.guard("check", *case.args, f"--guard-mend={mend}", f"--guard-baseline={STORED / release}/report.json")
     assert result.returncode == 0 and [fault["accepted"] for fault in result.report["faults"]] == [True, True]
+    assert [[sorted(each) for each in fault["function_sets"]] for fault in result.report["faults"]] == [
+        [["main", "scale"]], [["interpret"]]]
 
 
-@pytest.mark.parametrize("name, report, repair", [
-    ("two-faults", "report.json", REPAIR), ("torn-profile", "mended-report.json", ([], [], [], 1))])
-def test_a_report_as_a_recorded_repair(prepare, name, report, repair):
-    applied = prepare(name).rescue(f"--guard-repair={STORED / report}").report
+@pytest.mark.parametrize("name, report, repair, output_mends", [
+    ("two-faults", "0.1.0/report.json", REPAIR, []),
+    ("torn-profile", "0.1.0/mended-report.json", ([], [], [], 1), []),
+    ("two-faults", "0.2.0/report.json", ([], [], ["interpret"], 1), []),
+    ("inlined-unwind", "0.2.0/mended-report.json", ([], [], [], 0), ["unwind"])])
+def test_a_report_as_a_recorded_repair(prepare, name, report, repair, output_mends):
+    applied = prepare(name).rescue(f"--guard-repair={STORED / report}", "--guard-mend=on").report
     assert (changes(applied), applied["trials"]) == (repair, 1)
+    assert applied["repair"]["output_mends"] == [*output_mends, "program-headers"]
 
 
-def test_a_cache_gives_its_repair_as_the_second_run(prepare, tmp_path):
+@every_release
+def test_a_cache_gives_its_repair_as_the_second_run(prepare, tmp_path, release):
     case = prepare("two-faults")
     bolt = case.wrapped_bolt()
-    shutil.copytree(STORED / "cache", tmp_path / "cache")
+    shutil.copytree(STORED / release / "cache", tmp_path / "cache")
     history = next((tmp_path / "cache/v1").glob("*.history"))
     history.rename(history.with_name(name_of_history(case, case / "wrapped")))
     report = case.rescue(bolt, f"--guard-cache={tmp_path}/cache").report
@@ -52,8 +62,9 @@ def test_a_cache_gives_its_repair_as_the_second_run(prepare, tmp_path):
     assert changes(report) == REPAIR and report["from_cache"]
 
 
-def test_a_bundle_reproduces_and_its_inputs_can_be_rescued(crashing):
-    with tarfile.open(STORED / "bundle.tar.gz") as archive:
+@every_release
+def test_a_bundle_reproduces_and_its_inputs_can_be_rescued(crashing, release):
+    with tarfile.open(STORED / release / "bundle.tar.gz") as archive:
         archive.extractall(crashing / "bundle")
     assert (crashing / "bundle/FORMAT").read_text() == "boltguard bundle 1\n"
     assert crashing.run("bundle/reproduce.sh", env={"LLVM_BOLT": real_bolt()}).returncode == -11

@@ -65,7 +65,7 @@ def test_time_spent_stopped_is_no_hang(healthy):
     bolt = healthy.wrapped_bolt(f"{WAIT_FOR_THE_STOP}; seq 40000")
     with healthy.start(*healthy.args, bolt, "--guard-timeout=3") as process:
         said = stop_for_a_while(process, healthy / "started", 3.2)
-    assert process.returncode == 0 and "boltguard:" not in said
+    assert process.returncode == 0 and "hang" not in said and "failed" not in said
 
 
 def test_time_spent_stopped_is_not_taken_from_the_budget(crashing):

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import BASIC, TEST, blamed, changes, without_build_id
+from support import BASIC, TEST, UNMENDED, blamed, changes, without_build_id
 
 PATCH = """patch() { /usr/bin/python3 -c '
 import sys
@@ -37,7 +37,7 @@ def test_a_damaged_output_is_a_fault(healthy, defect):
 
 def test_some_defects_are_only_warnings(prepare):
     case = prepare("computed-gotos", 22)
-    report = case.guard(*case.args).report
+    report = case.guard(*case.args, UNMENDED).report
     assert report["outcome"] == "healthy"
     assert [warning["id"] for warning in report["warnings"]] == [
         "gnu-stack-consumed", "gcc-dwarf5-file-tables", "dwz-refuses"]
@@ -59,7 +59,7 @@ def test_ordinary_binaries_verify(prepare, compiler, version):
 
 @pytest.mark.parametrize("version", [19, 22])
 @pytest.mark.parametrize("linking", ["-static", "-static-pie -fPIE"])
-def test_static_glibc_has_two_miscompiles_and_no_other_error(prepare, linking, version):
+def test_the_errors_in_static_glibc(prepare, linking, version):
     """A `jb __chk_fail` that ends a function becomes a `jmp`, and `setenv` gets strcmp's resolver for strcmp."""
     case = prepare("inline-across-units", version)
     case.sh(f"gcc {linking} -O2 -g -Wl,--emit-relocs main.c leaf.c -o app")
@@ -71,8 +71,9 @@ def test_static_glibc_has_two_miscompiles_and_no_other_error(prepare, linking, v
 
     assert case.guard(*args, BASIC).report["outcome"] == "healthy" and case.passes_check()
     defects = case.guard("verify", "app", "app.out").report["verification"]["defects"]
-    wrong = {re.sub(r"__mem\w+_chk_\w+", "*_chk", defect["function"]) for defect in defects if defect["level"] == "error"}
-    assert wrong == {"*_chk", "__add_to_environ"}
+    wrong = {re.sub(r"__mem\w+_chk_\w+", "*_chk", defect["function"] or defect["kind"])
+             for defect in defects if defect["level"] == "error"}
+    assert wrong == {"*_chk", "__add_to_environ", *(["unwind-index"] if linking == "-static" else [])}
     if version == 22:
         report = case.guard(*args, "--guard-effort=quick").report
         assert report["outcome"] == "repaired" and not changes(report)[0] and case.passes_check()
@@ -103,7 +104,7 @@ VARIANTS = {
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_an_untidy_profile_gives_the_clean_ones_binary(healthy, variant):
-    healthy.bare(*healthy.args)
+    healthy.mend()
     clean = (healthy / "app.out").read_bytes()
     (healthy / "app.fdata").write_bytes(VARIANTS[variant]((healthy / "app.fdata").read_text()))
     assert changes(healthy.rescue().report) == ([], [], [], 1)

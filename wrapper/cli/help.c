@@ -55,9 +55,10 @@ static void option_as_markdown(GString *text, const Option *option)
 static void option_as_roff(GString *text, const Option *option)
 {
 	g_autofree char *variable = option_variable(option);
-	g_autofree char *entry = g_strdup_printf(
-		".TP\n.BI --guard-%s= %s\n%s Default: %s. Variable:\n.BR %s .\n", option->name,
-		option->value, option->meaning, option->preset, variable);
+	g_autofree char *breakable = text_replace(option->value, ",", ",\\:");
+	g_autofree char *entry =
+		g_strdup_printf(".TP\n.BI --guard-%s= %s\n%s Default: %s. Variable:\n.BR %s .\n",
+				option->name, breakable, option->meaning, option->preset, variable);
 	g_autofree char *escaped = text_replace(entry, "-", "\\-");
 	g_string_append(text, escaped);
 }

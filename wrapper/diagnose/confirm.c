@@ -2,6 +2,11 @@
 
 enum { CHEAP_REPEATS = 3, FIRST_PLAIN_REPEAT };
 
+bool fault_is_cheap(const Diagnosis *diagnosis, const Fault *fault)
+{
+	return fault->seconds <= CHEAP_SECONDS && diagnosis->session->input_megabytes < 1;
+}
+
 static bool disagrees(const Trial *trial, const Failure *failure)
 {
 	Verdict verdict = trial_verdict(trial, failure);

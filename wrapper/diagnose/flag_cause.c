@@ -235,11 +235,11 @@ static bool take_hint(const Diagnosis *diagnosis, Fault *fault)
 	prober_init(&prober, diagnosis, fault, trial_for_flags);
 	prober.oracle.width = 1;
 	prober.experiments = g_array_set_size(fault->experiments, 0);
-	g_autoptr(Items) hint = first_hint(diagnosis, fault);
-	if (!hint || !search_fails(&prober.oracle, hint))
+	list_suspects(diagnosis, fault);
+	g_autoptr(Items) hint = failing_hint(&prober, false);
+	if (!hint)
 		return false;
-
-	bool is_cheap = fault->seconds <= CHEAP_SECONDS;
+	bool is_cheap = fault_is_cheap(diagnosis, fault);
 	g_autoptr(Items) cause =
 		is_cheap && hint->len ? search_minimize(&prober.oracle, hint) : g_array_ref(hint);
 	g_ptr_array_unref(fault->flags);

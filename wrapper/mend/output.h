@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
 	const char *input, *output;
 	unsigned threads;
+	unsigned bolt_major; /* 0 when it is not known. */
 } MendRequest;
 
 /* What the mends of one edit share. */

@@ -11,6 +11,8 @@ static char *apply(Mender *mender)
 	elf_edit_section(mender->edit, (size_t)(table - output->sections))->is_removed = true;
 	if (strings < output->section_count && strings != output->header.e_shstrndx)
 		elf_edit_set_contents(mender->edit, strings, g_bytes_new(NULL, 0));
+	if (mender->request->bolt_major && mender->request->bolt_major < 19)
+		mender->edit->table_alignment = sizeof(Elf64_Shdr);
 	return g_strdup("removed the symbol table");
 }
 

@@ -133,7 +133,7 @@ static Route *sharpen_causes(Policy *policy, Route *route, guint first)
 		if (fault->flaky)
 			continue;
 		if (!fault->is_directed || fault->flags->len > MOST_FLAGS_UNSHARPENED ||
-		    fault->seconds <= CHEAP_SECONDS ||
+		    fault_is_cheap(policy->diagnosis, fault) ||
 		    runs_worth(policy, route_stake(route, i, policy->diagnosis)) > CANDIDATE_RUNS)
 			flag_cause_sharpen(policy->diagnosis, fault);
 		if (!fault->flaky)

@@ -1,5 +1,6 @@
 #include "trial/copies.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "process/call.h"
@@ -68,7 +69,10 @@ static char *write_copy(const Session *session, CopyJob job, GError **error)
 	if (call && call_result(call)->answer)
 		g_variant_get(call_result(call)->answer, "(b^&ay)", &written, &reason);
 	if (*reason)
-		fail(error, "cannot write a copy of %s: %s", job.source, reason);
+		fail(error, "cannot write a copy of %s: %s%s", job.source, reason,
+		     g_str_equal(reason, g_strerror(EFBIG))
+			     ? "; the file size limit (ulimit -f) is too low"
+			     : "");
 	return written && link_package(&job, error) ? g_steal_pointer(&copy) : NULL;
 }
 

@@ -61,7 +61,8 @@ static GVariant *write_mended(const void *data)
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Strings) applied = strings_new();
 	g_autoptr(Strings) deeds = strings_new();
-	MendRequest request = {spec->checks.input, spec->checks.output, spec->checks.threads};
+	MendRequest request = {spec->checks.input, spec->checks.output, spec->checks.threads,
+			       spec->note ? spec->note->bolt->major : 0};
 	if (output_mends_apply(process->wanted, &request, spec->scratch, applied, deeds, &error) &&
 	    applied->len && !strings_contain(applied, symbol_removal.id))
 		build_id_renew(spec->scratch, &error);

@@ -87,10 +87,12 @@ static bool is_rust(const char *name)
 /* Whether the language promises it an address of its own, and the program may rely on that. */
 static bool has_identity(const Identities *identities, const Folded *folded)
 {
+	const Routine *routine = folded->function->routines[SIDE_INPUT];
 	const char *name = name_of(identities, folded);
 	return (folded->is_taken || folded->is_exported) && !folded->is_virtual &&
-	       !folded->function->routines[SIDE_INPUT]->is_fragment && !is_rust(name) &&
-	       !function_is_structor(name);
+	       !routine->is_fragment &&
+	       elf_symbol_is_function(image_symbol(identities->input, routine->symbol)) &&
+	       !is_rust(name) && !function_is_structor(name);
 }
 
 /* Another module can take its address. */

@@ -11,7 +11,7 @@ bool check_stripping(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	if (obstacle)
 		comparison_report(comparison, "strip-breaks-output", LEVEL_WARNING,
 				  "GNU strip and objcopy would break the output, and eu-strip may: "
-				  "%s",
+				  "%s. llvm-strip does not",
 				  obstacle);
 	return true;
 }
