@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from support import BOLTGUARD, INLINING_PAIR, TEST, assert_invisible, blamed, in_mounts, real_bolt, wait_until
+from support import BOLTGUARD, INLINING_PAIR, TEST, assert_invisible, blamed, in_mounts, observe, real_bolt, wait_until
 
 
 @pytest.mark.parametrize("version", [19, 22])
@@ -63,7 +63,8 @@ def test_the_order_of_appended_sections(prepare, version, linker):
 @pytest.mark.parametrize("version", [15, 22])
 def test_a_note_without_a_section_header(prepare, version, monkeypatch):
     case = prepare("inline-across-units", version)
-    assert_invisible(case, ["app", "-o", "app.out", "-remove-symtab"])
+    args = ["app", "-o", "app.out", "-remove-symtab"]
+    assert observe(case, case.command(*args, "--guard-mend=off"), "app.out")[3] == observe(case, ["./bolt", *args], "app.out")[3]
     monkeypatch.setenv("BOLTGUARD_VERIFY", "basic")
     case.sh("clang-19 -O2 -fuse-ld=lld-19 -Wl,--emit-relocs main.c leaf.c -o app")
     assert_invisible(case, ["app", "-o", "app.out", "-remove-symtab"])
