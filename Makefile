@@ -12,18 +12,17 @@ WERROR :=
 FIND_LIBRARIES = PKG_CONFIG_PATH="$(addsuffix :,$(wildcard build/beside/usr/lib/*/pkgconfig))$(PKG_CONFIG_PATH)" $(PKG_CONFIG)
 PACKAGES := glib-2.0 jansson libelf libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
 	libunwind-generic capstone
-# Debian 12's libdwarf has no pkg-config file.
+# For dwarf.h alone. Debian 12's libdwarf has no pkg-config file.
 DWARF_CFLAGS ?= $(shell $(FIND_LIBRARIES) --cflags libdwarf 2>/dev/null || echo -I/usr/include/libdwarf)
-DWARF_LIBS ?= $(shell $(FIND_LIBRARIES) --libs libdwarf 2>/dev/null || echo -ldwarf)
 LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(FIND_LIBRARIES) --cflags $(PACKAGES) 2>/dev/null) $(DWARF_CFLAGS))
 # The C++ runtime is linked for its demangler alone.
-LIBRARIES := $(shell $(FIND_LIBRARIES) --libs $(PACKAGES) 2>/dev/null) $(DWARF_LIBS) -lZydis -pthread -l:libstdc++.so.6 -lm
+LIBRARIES := $(shell $(FIND_LIBRARIES) --libs $(PACKAGES) 2>/dev/null) -lZydis -pthread -l:libstdc++.so.6 -lm
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
 COMPILE = $(CC) $(OWN_FLAGS) $(LIBRARY_CFLAGS) -Wall -Wextra $(WERROR) $(CPPFLAGS) $(CFLAGS)
 
-SOURCES := $(sort $(wildcard analysis/*.c analysis/code/*.c profiles/*.c wrapper/*/*.c))
+SOURCES := $(sort $(shell find support profiles analysis wrapper -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)
 MODULES := $(filter-out %/main.o,$(OBJECTS))
 

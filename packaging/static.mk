@@ -3,7 +3,7 @@
 
 ZYDIS_ARCHIVE ?= $(BUILD)/zydis/libZydis.a
 # Nothing that we call in libarchive needs libxml2, which its pkg-config file asks for.
-STATIC_LIBRARIES = $(filter-out -lxml2,$(shell $(FIND_LIBRARIES) --static --libs $(PACKAGES))) $(DWARF_LIBS) \
+STATIC_LIBRARIES = $(filter-out -lxml2,$(shell $(FIND_LIBRARIES) --static --libs $(PACKAGES))) \
 	$(ZYDIS_ARCHIVE) -lz -lzstd -lstdc++ -lm
 
 .PHONY: static

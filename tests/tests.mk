@@ -20,7 +20,7 @@ MUTANTS := 100
 SEED := 1
 # For TABLES=cost and sweep: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
 PROGRAMS :=
-C_FILES = $(sort $(shell find analysis packaging profiles wrapper tests -name '*.[ch]'))
+C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
 	$(wildcard tests/cpython/*) tests/fuzz/make-pairs

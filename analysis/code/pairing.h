@@ -1,7 +1,7 @@
 /* Which function of the output each function of the input became, by their symbols. */
 #pragma once
 
-#include "analysis/code/image.h"
+#include "analysis/elf/image.h"
 
 typedef enum { SIDE_INPUT, SIDE_OUTPUT, SIDE_COUNT } Side;
 

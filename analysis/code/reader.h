@@ -1,7 +1,7 @@
 /* The instructions of one image, each decoded once. For one thread. */
 #pragma once
 
-#include "analysis/code/image.h"
+#include "analysis/elf/image.h"
 
 typedef struct CodeReader CodeReader;
 

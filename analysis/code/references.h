@@ -1,7 +1,7 @@
 /* The addresses that code names, found by reading it in a line. The image must have a machine. */
 #pragma once
 
-#include "analysis/code/image.h"
+#include "analysis/elf/image.h"
 
 typedef enum {
 	USE_NONE,

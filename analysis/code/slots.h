@@ -1,7 +1,7 @@
 /* The places in an image's data that hold an address. */
 #pragma once
 
-#include "analysis/code/image.h"
+#include "analysis/elf/image.h"
 
 typedef enum {
 	RELOCATION_OTHER,

@@ -2,7 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "verify/comparison.h"
+#include "analysis/verify/comparison.h"
+#include "plan/footprint.h"
 
 int main(int argc, char **argv)
 {
@@ -13,7 +14,7 @@ int main(int argc, char **argv)
 	g_autoptr(GError) error = NULL;
 	VerifyRequest request = {argv[1], argv[2], .weighing_profile = argv[3],
 				 .stands_alone = true};
-	g_autoptr(Verification) verification = comparison_run(&request, 0, &error);
+	g_autoptr(Verification) verification = comparison_run(&request, &error);
 	if (!verification || !verification->footprints.input.lines) {
 		fprintf(stderr, "%s\n", error ? error->message : "nothing was measured");
 		return 1;

@@ -67,7 +67,7 @@ def test_a_damaged_binary_never_kills_boltguard(healthy):
         assert result.returncode in (0, 1) and result.report
 
 
-def test_a_binary_that_libdwarf_cannot_read_still_gets_its_run(healthy):
+def test_a_binary_with_unreadable_debug_info_still_gets_its_run(healthy):
     healthy.sh("head -c 300 /dev/zero | tr '\\0' '\\377' >junk; objcopy --update-section .debug_abbrev=junk app")
     result = healthy.guard("app", "-o", "app.out")
     assert result.report["outcome"] == "healthy" and result.report["facts"]["dwarf"]["problem"]

@@ -107,7 +107,7 @@ def test_libunwind_is_unpacked_beside_clangs(tmp_path):
     assert result.returncode == 0 and "would remove theirs" in result.stdout, result.stderr
     assert "libunwind-dev" not in machine.calls() and machine.install(**private).stdout == ""
 
-    for name in ("Makefile", "analysis", "packaging", "tests", "wrapper"):
+    for name in ("Makefile", "analysis", "packaging", "profiles", "support", "tests", "wrapper"):
         (tmp_path / name).symlink_to(ROOT / name)
     assert run(["make", "-s", "build/wrapper/process/unwind.o", "CPPFLAGS=-H"], tmp_path).stderr.count("build/beside/") > 1
 

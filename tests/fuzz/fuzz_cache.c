@@ -1,6 +1,7 @@
-#include "diagnose/fault.h"
+#include "plan/cost.h"
+#include "run/trial.h"
+#include "schedule/records.h"
 #include "tests/fuzz/fuzz.h"
-#include "trial/records.h"
 
 static void use_values(const Records *records)
 {
@@ -16,10 +17,6 @@ static void use_values(const Records *records)
 	}
 
 	g_autoptr(Plan) own = plan_new(command);
-	g_autoptr(GVariant) fault = records_get(records, "key", FAULT_VARIANT);
-	if (fault)
-		fault_unref(fault_from_variant(fault, own, facts));
-
 	g_autoptr(GVariant) result = records_get(records, "key", TRIAL_VARIANT);
 	Session session = {&(Settings){0}, .command = command};
 	Trial *trial = trial_new(&(Request){&own_run, .plan = own}, &session);

@@ -1,6 +1,6 @@
 /* The input is the debug sections in the order of DebugSection, each after its size in two bytes.
  */
-#include "analysis/dwarf_audit.h"
+#include "analysis/dwarf/audit.h"
 #include "tests/fuzz/fuzz.h"
 
 static void look_up_sequences(const DwarfLines *lines)

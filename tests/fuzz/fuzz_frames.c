@@ -1,4 +1,4 @@
-#include "analysis/code/frame_flaws.h"
+#include "analysis/unwind/flaws.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { MOST_ROUTINES = 32 };

@@ -6,8 +6,8 @@
 #include <signal.h>
 #include <string.h>
 
+#include "analysis/verify/comparison.h"
 #include "tests/fuzz/fuzz.h"
-#include "verify/comparison.h"
 
 enum { MOST_PAIRS = 16, MOST_EDITS = 64 };
 enum { SETS, ADDS, FLIPS, CUTS };
@@ -112,7 +112,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
 		sigaction(crash_signals[i], NULL, &actions[i]);
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Verification) verification = comparison_run(&request, 0, &error);
+	g_autoptr(Verification) verification = comparison_run(&request, &error);
 	g_assert(!verification != !error);
 	for (size_t i = 0; i < G_N_ELEMENTS(actions); i++)
 		sigaction(crash_signals[i], &actions[i], NULL);

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "schedule/scheduler.h"
 #include "tests/unit/unit.h"
-#include "trial/scheduler.h"
 
 typedef struct Formula Formula;
 

@@ -3,9 +3,9 @@
 
 #include "explain/explanation.h"
 #include "report/baseline.h"
+#include "schedule/records.h"
 #include "support/files.h"
 #include "tests/unit/unit.h"
-#include "trial/records.h"
 
 static GString *seed(const char *name)
 {

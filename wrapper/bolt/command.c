@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/elf_file.h"
+#include "analysis/elf/file.h"
 #include "bolt/response_file.h"
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* How one run went wrong, and whether two runs went wrong in the same way. */
 #pragma once
 
+#include "analysis/verify/kind.h"
 #include "bolt/log.h"
 
 typedef enum { KIND_CRASH, KIND_ERROR, KIND_HANG, KIND_MEMORY, KIND_BAD_OUTPUT, KIND_COUNT } Kind;
@@ -36,6 +37,14 @@ Failure *failure_from_run(const ChildExit *exit, const Log *log);
 
 /* A run that exited 0. `check` names the check that its output failed. */
 Failure *failure_of_output(const char *check, const char *message);
+
+/* DEFECT_NONE unless one of our checks found it. */
+static inline DefectKind failure_defect(const Failure *failure)
+{
+	return failure->kind == KIND_BAD_OUTPUT && !failure->by_test
+		       ? defect_kind_named(failure->headline)
+		       : DEFECT_NONE;
+}
 
 /* Something that no search can cure. */
 Failure *failure_of_mistake(const char *message);

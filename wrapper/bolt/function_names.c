@@ -4,13 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/elf/mangling.h"
 #include "support/files.h"
 
 #define REGEX_SPECIALS "\\^$.|?*+()[]{}"
-
-/* From the C++ runtime, which has no C header. */
-char *cxa_demangle(const char *name, char *buffer, size_t *size,
-		   int *status) __asm__("__cxa_demangle");
 
 struct FunctionMatcher {
 	GHashTable *literals;
@@ -29,35 +26,10 @@ char *function_pattern(const char *name)
 	return g_string_free(pattern, FALSE);
 }
 
-/* NULL unless it is C++. */
-static char *demangle(const char *name)
-{
-	int status = 0;
-	g_autofree char *symbol = g_strndup(name, strcspn(name, "/"));
-	return g_str_has_prefix(symbol, "_Z") ? cxa_demangle(symbol, NULL, NULL, &status) : NULL;
-}
-
 char *function_readable(const char *name)
 {
-	g_autofree char *demangled = demangle(name);
+	g_autofree char *demangled = symbol_demangle(name);
 	return demangled ? g_strdup_printf("%s [%s]", name, demangled) : g_strdup(name);
-}
-
-bool function_is_structor(const char *name)
-{
-	g_autofree char *demangled = demangle(name);
-	g_autoptr(GString) outline = g_string_new(NULL);
-	unsigned depth = 0;
-	for (const char *at = demangled; at && *at; at++) {
-		depth += strchr("<({[", *at) != NULL;
-		if (!depth && *at != ' ')
-			g_string_append_c(outline, *at);
-		depth -= depth && strchr(">)}]", *at);
-	}
-	g_auto(GStrv) scopes = g_strsplit(outline->str, "::", -1);
-	guint count = g_strv_length(scopes);
-	return count > 1 && *scopes[count - 1] &&
-	       (*scopes[count - 1] == '~' || g_str_equal(scopes[count - 1], scopes[count - 2]));
 }
 
 char *functions_readable(const Strings *names)

@@ -9,9 +9,6 @@ char *function_pattern(const char *name);
 /* The name, followed by its demangled form if it is C++. */
 char *function_readable(const char *name);
 
-/* Whether it is a C++ constructor or destructor, of which no program can take the address. */
-bool function_is_structor(const char *name);
-
 /* The first few, each readable, and how many more there are. */
 char *functions_readable(const Strings *names);
 

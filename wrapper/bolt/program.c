@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
-#include "analysis/elf_file.h"
+#include "analysis/elf/file.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/text.h"

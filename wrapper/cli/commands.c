@@ -10,12 +10,12 @@
 #include "report/baseline.h"
 #include "report/progress.h"
 #include "report/stored_report.h"
+#include "run/spool.h"
+#include "run/tester.h"
 #include "support/console.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/shortage.h"
-#include "trial/spool.h"
-#include "trial/tester.h"
 
 /* Each command returns NULL with `error` set when it has found nothing yet. */
 

@@ -80,17 +80,30 @@ static void hazard_as_markdown(GString *text, const Hazard *hazard)
 			       level_id(hazard->level), hazard->cause, hazard->remedy, link);
 }
 
+static void defect_as_markdown(GString *text, const DefectTraits *kind)
+{
+	static const char *const levels[] = {"error", "error or warning", "warning", "advisory"};
+	g_autofree char *mend = kind->mend ? g_strdup_printf("`%s`", kind->mend) : g_strdup("");
+	g_string_append_printf(text, "| `%s` | `%s` | %s | %s | %s | %s |\n", kind->id, kind->check,
+			       levels[kind->severity], kind->meaning, kind->cause, mend);
+}
+
 static const struct {
 	const char *name, *heading;
 	void (*add_option)(GString *text, const Option *option);
 	void (*add_hazard)(GString *text, const Hazard *hazard);
+	void (*add_defect)(GString *text, const DefectTraits *kind);
 } topics[] = {
-	{NULL, usage, option_as_text, NULL},
-	{"hazards", "", NULL, hazard_as_text},
-	{"options.md", "| Option | Meaning | Default |\n|---|---|---|\n", option_as_markdown, NULL},
-	{"options.roff", "", option_as_roff, NULL},
-	{"hazards.md", "| Id | Level | Cause | Remedy | Report |\n|---|---|---|---|---|\n", NULL,
-	 hazard_as_markdown},
+	{NULL, usage, .add_option = option_as_text},
+	{"hazards", "", .add_hazard = hazard_as_text},
+	{"options.md", "| Option | Meaning | Default |\n|---|---|---|\n",
+	 .add_option = option_as_markdown},
+	{"options.roff", "", .add_option = option_as_roff},
+	{"hazards.md", "| Id | Level | Cause | Remedy | Report |\n|---|---|---|---|---|\n",
+	 .add_hazard = hazard_as_markdown},
+	{"defects.md",
+	 "| Kind | Check | Level | Meaning | Usual cause | Mend |\n|---|---|---|---|---|---|\n",
+	 .add_defect = defect_as_markdown},
 };
 
 char *help_text(const char *topic)
@@ -106,6 +119,9 @@ char *help_text(const char *topic)
 			topics[t].add_option(text, &options[i]);
 		for (size_t i = 0; topics[t].add_hazard && i < hazard_count; i++)
 			topics[t].add_hazard(text, &hazards[i]);
+		for (DefectKind kind = DEFECT_NONE + 1;
+		     topics[t].add_defect && kind < DEFECT_KIND_COUNT; kind++)
+			topics[t].add_defect(text, defect_traits(kind));
 		return g_string_free(text, FALSE);
 	}
 	return NULL;

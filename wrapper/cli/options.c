@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "support/error.h"
-#include "verify/defect.h"
 
 #define PREFIX "guard-"
 

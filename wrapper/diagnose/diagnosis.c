@@ -29,7 +29,7 @@ void diagnosis_note_gain(Diagnosis *diagnosis, const Trial *trial)
 	if (trial->state != TRIAL_DONE || diagnosis->full_gain != GAIN_UNKNOWN)
 		return;
 	g_auto(Loss) loss = loss_of(trial->plan->changes, diagnosis->session->facts, trial->gain);
-	bool cut_profile = trial->failure && g_str_equal(trial->failure->headline, "profile");
+	bool cut_profile = trial->failure && failure_defect(trial->failure) == DEFECT_PROFILE;
 	if (!loss.changes_counts && !cut_profile)
 		diagnosis->full_gain = trial->gain;
 }
@@ -77,7 +77,7 @@ static bool has_lost_its_flags(const Finding *finding, const Plan *plan)
 /* A hazard that says nothing of how it shows may be behind any error, and behind no warning. */
 static bool shows_otherwise(const Hazard *hazard, const Fault *fault)
 {
-	const char *kind = fault->failure->headline;
+	DefectKind kind = failure_defect(fault->failure);
 	const Defect *defect = fault->verification && !fault->failure->by_test
 				       ? verification_first_fault(fault->verification, kind, NULL)
 				       : NULL;
@@ -115,9 +115,9 @@ void diagnosis_name_fault(const Diagnosis *diagnosis, Fault *fault)
 		for (guint f = 0; f < fault->flags->len; f++)
 			agrees &= arguments_contain(finding->flags,
 						    argument_as_given(fault->flags->pdata[f]));
-		bool is_specific =
-			fault->failure->kind == KIND_ERROR ||
-			g_strcmp0(finding->hazard->defect, fault->failure->headline) == 0;
+		bool is_specific = fault->failure->kind == KIND_ERROR ||
+				   (finding->hazard->defect &&
+				    finding->hazard->defect == failure_defect(fault->failure));
 		if (agrees && (finding->level > LEVEL_NOTE || is_specific))
 			fault->finding = finding;
 	}

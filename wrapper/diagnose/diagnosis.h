@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/fault.h"
-#include "trial/scheduler.h"
+#include "schedule/scheduler.h"
 
 typedef struct {
 	const Session *session;

@@ -1,7 +1,7 @@
 /* One failure and what experiments have shown about its cause. Reference-counted. */
 #pragma once
 
-#include "trial/trial.h"
+#include "run/trial.h"
 
 typedef struct {
 	Items *present; /* Indices into the fault's `suspects`. */

@@ -219,9 +219,9 @@ void flag_cause_prefetch(const Diagnosis *diagnosis, Fault *fault)
 static void choose_example(Fault *fault, const Trial *with_cause)
 {
 	const Verification *evidence = trial_evidence(with_cause, fault->failure);
-	if (!fault->verification || !evidence)
+	if (!fault->verification || !evidence || fault->failure->by_test)
 		return;
-	const char *kind = fault->failure->headline;
+	DefectKind kind = failure_defect(fault->failure);
 	g_autoptr(Strings) functions = verification_functions(evidence, kind);
 	const Defect *example = verification_first_fault(fault->verification, kind, functions);
 	if (example)

@@ -77,10 +77,10 @@ static Tier *assign_tiers(const Diagnosis *diagnosis, const Fault *fault)
 			assign(facts, finding->functions, TIER_HINTED, tiers);
 	}
 
-	g_autoptr(Strings) named =
-		fault->verification
-			? verification_functions(fault->verification, fault->failure->headline)
-			: failure_named_functions(fault->failure);
+	g_autoptr(Strings) named = fault->verification && !fault->failure->by_test
+					   ? verification_functions(fault->verification,
+								    failure_defect(fault->failure))
+					   : failure_named_functions(fault->failure);
 	assign(facts, named, TIER_NAMED, tiers);
 	assign(facts, fault->plan->skipped, TIER_NONE, tiers);
 	return tiers;

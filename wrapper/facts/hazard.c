@@ -7,12 +7,6 @@
 
 enum { FITS_KIND = 1, FITS_STAGE = 10, FITS_PASS = 20, FITS_LOG = 100 };
 
-const char *level_id(Level level)
-{
-	static const char *const ids[] = {"note", "warning", "error"};
-	return ids[level];
-}
-
 Finding *finding_new(const Hazard *hazard)
 {
 	Finding *finding = g_new0(Finding, 1);
@@ -115,11 +109,11 @@ static unsigned fit(const Finding *finding, const Failure *failure)
 	const Hazard *hazard = finding->hazard;
 	const Position *position = &failure->position;
 	if (!(hazard->kinds & 1U << failure->kind) &&
-	    !hazard_names_defect(hazard, failure->headline))
+	    !hazard_names_defect(hazard, failure_defect(failure)))
 		return 0;
 	if (log_fits(hazard, failure) ||
-	    (failure->kind == KIND_BAD_OUTPUT &&
-	     g_str_equal(failure->headline, hazard->defect ? hazard->defect : hazard->id)))
+	    (hazard->defect ? failure_defect(failure) == hazard->defect
+			    : hazard_names_defect(hazard, failure_defect(failure))))
 		return FITS_LOG;
 	if (failure->kind == KIND_ERROR)
 		return 0; /* BOLT said what is wrong, and it is something else. */

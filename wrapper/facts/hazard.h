@@ -1,13 +1,9 @@
 /* Known faults: what in the inputs predicts each, and what it looks like when it strikes. */
 #pragma once
 
+#include "analysis/verify/kind.h"
 #include "bolt/failure.h"
 #include "facts/inputs.h"
-
-/* LEVEL_ERROR: the run is certain to fail. */
-typedef enum { LEVEL_NOTE, LEVEL_WARNING, LEVEL_ERROR } Level;
-
-const char *level_id(Level level);
 
 typedef struct Hazard Hazard;
 
@@ -23,7 +19,7 @@ typedef struct {
 
 struct Hazard {
 	const char *id; /* Stable: reports carry it. */
-	Level level;
+	Level level;	/* LEVEL_ERROR: the run is certain to fail. */
 	const char *cause, *remedy;
 	const char *upstream; /* "llvm#N" or "cpython#N", or NULL. */
 
@@ -38,7 +34,7 @@ struct Hazard {
 	Stage stage;
 	const char *log;      /* Part of the error line. */
 	const char *frame;    /* A name in the stack. */
-	const char *defect;   /* The kind of defect that the checks find, if not the hazard's id. */
+	DefectKind defect;    /* The kind of defect that the checks find, if not the hazard's id. */
 	bool only_costs_gain; /* Unless the user has set a gate. */
 
 	/* A cure that needs no search. */
@@ -52,9 +48,9 @@ const Hazard *hazard_table(size_t *count);
 /* NULL when there is none. */
 const Hazard *hazard_named(const char *id);
 
-static inline bool hazard_names_defect(const Hazard *hazard, const char *kind)
+static inline bool hazard_names_defect(const Hazard *hazard, DefectKind kind)
 {
-	return g_strcmp0(kind, hazard->id) == 0 || g_strcmp0(kind, hazard->defect) == 0;
+	return kind && (kind == hazard->defect || g_str_equal(defect_id(kind), hazard->id));
 }
 
 /* Whether the hazard stops BOLT, and a mend of an input cures it. */

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "analysis/elf_orphans.h"
-#include "analysis/elf_relaxed.h"
+#include "analysis/elf/orphans.h"
+#include "analysis/elf/relaxed.h"
 #include "bolt/function_names.h"
 #include "bolt/spelling.h"
-#include "support/disguise.h"
+#include "support/foreign_format.h"
 
 #define MATCHING_SHARE_WANTED 0.9
 
@@ -34,9 +34,9 @@ static bool optimizes(const Inputs *inputs)
 bool input_is_unreadable(const Inputs *inputs, Finding *finding)
 {
 	const char *input = inputs->command->input;
-	const char *disguise = inputs->elf_error ? file_disguise(input) : NULL;
-	if (disguise)
-		return found(finding, "%s is %s", input, disguise);
+	const char *format = inputs->elf_error ? file_foreign_format(input) : NULL;
+	if (format)
+		return found(finding, "%s is %s", input, format);
 	if (inputs->elf_error && elf_is_elf(input))
 		finding->level = LEVEL_WARNING; /* LLVM's reader may accept what libelf does not. */
 	if (inputs->elf_error)
@@ -299,9 +299,9 @@ bool profile_cannot_be_read(const Inputs *inputs, Finding *finding)
 {
 	const char *path = inputs->command->profile;
 	const Profile *profile = inputs->profile;
-	const char *disguise = path ? file_disguise(path) : NULL;
-	if (disguise)
-		return found(finding, "%s is %s", path, disguise);
+	const char *format = path ? file_foreign_format(path) : NULL;
+	if (format)
+		return found(finding, "%s is %s", path, format);
 	if (inputs->profile_error) {
 		if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR))
 			finding->level =

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/elf/pointers.h"
 #include "bolt/function_names.h"
 
 static void read_binary(Inputs *inputs, Scope scope)
@@ -14,7 +15,10 @@ static void read_binary(Inputs *inputs, Scope scope)
 	if (!file)
 		return;
 	inputs->elf = elf_facts_read(file);
-	inputs->functions = elf_functions_read(file);
+	g_autoptr(Image) image = image_read(file);
+	inputs->functions = elf_functions_read(image);
+	if (image)
+		elf_pointers_mark(image, inputs->functions);
 	if (scope == SCOPE_ALL && inputs->elf->debug_info)
 		inputs->dwarf = dwarf_facts_read(path);
 }

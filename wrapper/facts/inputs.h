@@ -1,9 +1,9 @@
 /* One BOLT command with its binary and profile parsed. Lives in a child: parsers can die. */
 #pragma once
 
-#include "analysis/dwarf_facts.h"
-#include "analysis/elf_facts.h"
-#include "analysis/elf_functions.h"
+#include "analysis/dwarf/facts.h"
+#include "analysis/elf/facts.h"
+#include "analysis/elf/functions.h"
 #include "bolt/command.h"
 #include "bolt/program.h"
 #include "profiles/profile.h"

@@ -1,6 +1,6 @@
 #include "job/audit.h"
 
-#include "analysis/elf_check.h"
+#include "analysis/elf/check.h"
 #include "bolt/function_names.h"
 #include "process/call.h"
 
@@ -67,7 +67,7 @@ static GVariant *compare_images(const void *data)
 
 static void warn_of_strip(Outcome *outcome, const char *strip, const char *damage)
 {
-	static const char id[] = "strip-breaks-output";
+	const char *id = defect_id(DEFECT_STRIP_BREAKS_OUTPUT);
 	outcome_warn(outcome, id,
 		     "the output would not survive %s: afterwards %s. Do not strip it, or try "
 		     "llvm-strip (https://github.com/llvm/llvm-project/issues/89336)",
@@ -76,7 +76,8 @@ static void warn_of_strip(Outcome *outcome, const char *strip, const char *damag
 	Warning *warning = &g_array_index(outcome->warnings, Warning, outcome->warnings->len - 1);
 	const Verification *shown = outcome->verification;
 	for (guint i = 0; shown && i < shown->defects->len; i++)
-		warning->repeats_finding |= g_str_equal(verification_defect(shown, i)->kind, id);
+		warning->repeats_finding |=
+			verification_defect(shown, i)->kind == DEFECT_STRIP_BREAKS_OUTPUT;
 }
 
 static void audit_strip(const Session *session, const Trial *passed, Outcome *outcome)

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "process/signals.h"
+#include "run/tester.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "trial/tester.h"
 
 /* Six rounds are the fewest whose extremes hold the median with 95% confidence. */
 enum { LEAST_ROUNDS = 6, MOST_ROUNDS = 30 };

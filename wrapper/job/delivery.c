@@ -61,7 +61,7 @@ static bool lacks_only_proof(const Outcome *outcome)
 {
 	const Fault *last =
 		outcome->faults->len ? outcome->faults->pdata[outcome->faults->len - 1] : NULL;
-	return outcome->obstacle || (last && g_str_equal(last->failure->headline, UNPROVED_KIND));
+	return outcome->obstacle || (last && (failure_defect(last->failure) == DEFECT_UNPROVED));
 }
 
 bool delivery_accepts(const Loss *loss, Outcome *outcome)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
-#include "trial/cache.h"
+#include "schedule/cache.h"
 
 typedef struct {
 	Plan *plan;

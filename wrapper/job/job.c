@@ -12,9 +12,9 @@
 #include "job/reproducer.h"
 #include "mend/mend.h"
 #include "process/signals.h"
+#include "run/runner.h"
 #include "support/clock.h"
 #include "support/error.h"
-#include "trial/runner.h"
 
 /* What one attempt at a command works with. */
 typedef struct {
@@ -64,11 +64,11 @@ static void note_passing(const Job *job, const Trial *passed, Outcome *outcome)
 		outcome->verification = verification_ref(passed->found);
 	for (guint i = 0; verification && i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
-		const Hazard *hazard = hazard_named(defect->kind);
+		const Hazard *hazard = hazard_named(defect_id(defect->kind));
 		guint earlier = outcome->warnings->len;
 		/* Nothing cures it, so a packager must hear of it. `check` lists every defect. */
-		if (g_str_equal(defect->kind, "dwz-refuses") && outcome->mode != MODE_CHECK)
-			outcome_warn(outcome, defect->kind, "%s", defect->message);
+		if (defect->kind == DEFECT_DWZ_REFUSES && outcome->mode != MODE_CHECK)
+			outcome_warn(outcome, defect_id(defect->kind), "%s", defect->message);
 		if (hazard && !outcome_has_warned(outcome, hazard->id))
 			outcome_warn(outcome, hazard->id, "%s %s", hazard->cause, hazard->remedy);
 		for (guint w = earlier; outcome->mode == MODE_DROP_IN && w < outcome->warnings->len;
@@ -101,7 +101,7 @@ static const Trial *mend_input_for_warnings(const Job *job, const Trial *passed)
 	const Verification *verification = passed->verification;
 	for (guint i = 0;
 	     job->session->mends_outputs && verification && i < verification->defects->len; i++) {
-		const char *kind = verification_defect(verification, i)->kind;
+		DefectKind kind = verification_defect(verification, i)->kind;
 		const Mend *mend = mend_for_warning(kind);
 		if (!mend || strings_contain(passed->plan->mends, mend->id))
 			continue;

@@ -5,7 +5,7 @@
 #include "bolt/refusal.h"
 #include "mend/mend.h"
 #include "repair/respelling.h"
-#include "support/disguise.h"
+#include "support/foreign_format.h"
 
 bool mistake_is_plain(const Session *session, const Trial *failed)
 {
@@ -37,9 +37,9 @@ static char *mistake_in_profile(const Session *session, const Failure *failure)
 {
 	const Facts *facts = session->facts;
 	const char *profile = session->command->profile;
-	const char *disguise = profile ? file_disguise(profile) : NULL;
-	if (disguise)
-		return g_strdup_printf("the profile %s is %s", profile, disguise);
+	const char *format = profile ? file_foreign_format(profile) : NULL;
+	if (format)
+		return g_strdup_printf("the profile %s is %s", profile, format);
 	if (profile && has_keys_past_mending(session, failure))
 		return g_strdup("the profile is in the YAML format of a newer BOLT; use the BOLT "
 				"that wrote it, or the fdata format");
@@ -82,8 +82,8 @@ void mistake_note(Outcome *outcome, const Failure *failure, const char *reason, 
 		reason = refusal->reason;
 
 	const char *input = outcome->command->input,
-		   *disguise = input ? file_disguise(input) : NULL;
-	g_autofree char *of_input = disguise ? g_strdup_printf("%s is %s", input, disguise) : NULL;
+		   *format = input ? file_foreign_format(input) : NULL;
+	g_autofree char *of_input = format ? g_strdup_printf("%s is %s", input, format) : NULL;
 	if (!reason)
 		reason = of_input;
 

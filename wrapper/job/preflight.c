@@ -1,9 +1,9 @@
 #include "job/preflight.h"
 
-#include "analysis/code/machine.h"
+#include "analysis/arch/machine.h"
 #include "mend/mend.h"
 #include "process/call.h"
-#include "trial/copies.h"
+#include "run/copies.h"
 
 static bool must_prove(const Session *session)
 {
@@ -37,7 +37,7 @@ static GVariant *read_input(const void *data)
 static bool add_mend(const Session *session, const char *id, Plan **plan, GError **error)
 {
 	g_autoptr(Plan) mended = plan_with_one(*plan, change_mending(id));
-	if (copies_path(session->copies, TARGET_BINARY, mended->mends, error)) {
+	if (copies_path(session, TARGET_BINARY, mended->mends, error)) {
 		plan_unref(*plan);
 		*plan = g_steal_pointer(&mended);
 	}

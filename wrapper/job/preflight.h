@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "trial/session.h"
+#include "run/session.h"
 
 typedef struct {
 	Plan *plan;	/* The user's command, on mended copies where BOLT is sure to go wrong. */

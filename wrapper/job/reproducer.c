@@ -2,7 +2,7 @@
 
 #include "diagnose/function_cause.h"
 #include "repair/respelling.h"
-#include "trial/copies.h"
+#include "run/copies.h"
 
 enum { RUNS_ALLOWED = 200, SETS_LISTED = 8 };
 

@@ -1,10 +1,11 @@
 #include "job/verify_command.h"
 
 #include "process/resources.h"
+#include "run/verdict.h"
+#include "run/verifier.h"
 #include "support/clock.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "verify/verifier.h"
 
 static void note_end(void *has_ended)
 {
@@ -34,7 +35,8 @@ Outcome *verify_command_run(const Task *task, const Strings *words, GError **err
 		.input = words->pdata[0],
 		.output = words->pdata[1],
 		.level = task->settings->verify,
-		.allow = task->settings->allow,
+		.accepts_unproved = task->settings->allow & ALLOW_UNPROVED,
+		.accepts_folding = task->settings->allow & ALLOW_FOLDED_ADDRESSES,
 		.stands_alone = true,
 		.threads = task->settings->jobs ? task->settings->jobs : resources_cores(),
 		/* Far above any real need: these only end a parser that runs away. */

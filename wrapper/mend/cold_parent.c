@@ -1,5 +1,5 @@
 /* BOLT finds the parent of NAME.cold by name, and stops when a build has renamed the parent. */
-#include "analysis/elf_orphans.h"
+#include "analysis/elf/orphans.h"
 #include "mend/mend.h"
 
 static bool find(const Inputs *inputs, Flaw *flaw)

@@ -2,7 +2,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "analysis/elf_decompress.h"
+#include "analysis/elf/decompress.h"
 #include "mend/mend.h"
 
 static bool find(const Inputs *inputs, Flaw *flaw)

@@ -2,9 +2,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "analysis/dwarf_line_copy.h"
-#include "analysis/dwarf_lines.h"
-#include "analysis/elf_file.h"
+#include "analysis/dwarf/line_copy.h"
+#include "analysis/dwarf/lines.h"
+#include "analysis/elf/file.h"
 #include "mend/mend.h"
 
 static bool find(const Inputs *inputs, Flaw *flaw)
@@ -40,12 +40,5 @@ static bool is_certain(const ElfFile *binary G_GNUC_UNUSED, const char *path)
 }
 
 const Mend line_tables_mend = {
-	"line-tables",
-	"line tables",
-	TARGET_BINARY,
-	"update-debug-sections",
-	find,
-	write_copy,
-	.needs_hazard = true,
-	.is_certain = is_certain,
-	.cures = (const char *const[]){"source-file", "gcc-dwarf5-file-tables", NULL}};
+	"line-tables", "line tables", TARGET_BINARY,	    "update-debug-sections",
+	find,	       write_copy,    .needs_hazard = true, .is_certain = is_certain};

@@ -22,12 +22,9 @@ void mends_find_flaws(const Inputs *inputs, GArray *flaws)
 	}
 }
 
-const Mend *mend_for_warning(const char *defect_kind)
+const Mend *mend_for_warning(DefectKind kind)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(mends); i++)
-		if (mends[i]->cures && g_strv_contains(mends[i]->cures, defect_kind))
-			return mends[i];
-	return NULL;
+	return defect_traits(kind)->mend ? mend_named(defect_traits(kind)->mend) : NULL;
 }
 
 void mends_find_certain(const Command *command, const ElfFile *binary, Strings *ids)

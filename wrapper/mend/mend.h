@@ -1,7 +1,7 @@
 /* Edits of a private copy of an input. A new one is a file and a row in mend.c. */
 #pragma once
 
-#include "analysis/elf_file.h"
+#include "analysis/elf/file.h"
 #include "facts/facts.h"
 
 typedef enum { TARGET_BINARY, TARGET_PROFILE } MendTarget;
@@ -23,8 +23,6 @@ typedef struct {
 	 */
 	bool (*is_certain)(const ElfFile *binary, const char *path);
 	bool prevents_failure; /* What is then sure is a failure, and not only a warning. */
-	const char *const
-		*cures; /* Kinds of warning that call for a second run. NULL, or ends with it. */
 } Mend;
 
 extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_keys_mend,
@@ -34,7 +32,7 @@ extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_ke
 const Mend *mend_named(const char *id);
 
 /* NULL when no mend of an input cures it. */
-const Mend *mend_for_warning(const char *defect_kind);
+const Mend *mend_for_warning(DefectKind kind);
 
 /* In a child. Adds the ids of the mends that the command is certain to need. */
 void mends_find_certain(const Command *command, const ElfFile *binary, Strings *ids);

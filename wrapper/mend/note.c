@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/elf_note.h"
-#include "analysis/elf_order.h"
+#include "analysis/elf/note.h"
+#include "analysis/elf/order.h"
 
 #define LEAD "command line: "
 

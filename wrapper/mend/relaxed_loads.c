@@ -1,5 +1,5 @@
 /* BOLT 15 trusts a relocation for the GOT, also where the linker has taken the load away. */
-#include "analysis/elf_relaxed.h"
+#include "analysis/elf/relaxed.h"
 #include "mend/mend.h"
 
 static bool find(const Inputs *inputs, Flaw *flaw)

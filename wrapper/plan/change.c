@@ -1,7 +1,5 @@
 #include "plan/change.h"
 
-#include "plan/plan.h"
-
 static const ChangeKind *const kinds[] = {&replaces_flag,   &respells_flag, &adds_flag,
 					  &skips_functions, &mends_input,   &uses_bolt};
 
@@ -47,7 +45,7 @@ GVariant *change_to_variant(const Change *change)
 		change->new_flag ? change->new_flag->text : "", strings_to_variant(change->names));
 }
 
-Change *change_from_variant(GVariant *variant, const Plan *plan)
+Change *change_from_variant(GVariant *variant, const Command *command, const Arguments *arguments)
 {
 	const char *id = NULL, *old_text = NULL, *new_text = NULL;
 	g_autoptr(GVariant) names = NULL;
@@ -58,12 +56,12 @@ Change *change_from_variant(GVariant *variant, const Plan *plan)
 		if (g_str_equal(kinds[i]->id, id))
 			fields.kind = kinds[i];
 	if (*old_text)
-		fields.old_flag = arguments_find_text(plan->arguments, old_text);
+		fields.old_flag = arguments_find_text(arguments, old_text);
 	if (!fields.kind || (*old_text && !fields.old_flag) || (*new_text && *new_text != '-'))
 		return NULL;
 
 	if (*new_text)
-		fields.new_flag = command_make(plan->command, new_text, fields.old_flag);
+		fields.new_flag = command_make(command, new_text, fields.old_flag);
 	fields.names = strings_from_variant(names);
 	return change_new(fields);
 }

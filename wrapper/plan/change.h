@@ -51,4 +51,4 @@ Change *change_mending(const char *mend);
 /* For the same command line in another process. NULL when the variant does not fit the plan. */
 #define CHANGE_VARIANT "(ayayayaay)"
 GVariant *change_to_variant(const Change *change);
-Change *change_from_variant(GVariant *variant, const Plan *plan);
+Change *change_from_variant(GVariant *variant, const Command *command, const Arguments *arguments);

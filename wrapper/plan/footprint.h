@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "analysis/code/footprint.h"
+#include "analysis/footprint/footprint.h"
 
 /* In code that fits the cache, a profile cannot tell one layout from another. */
 static inline bool footprints_can_rank(const Footprints *footprints)

@@ -144,7 +144,7 @@ Plan *plan_from_variant(GVariant *variant, const Command *command)
 		if (g_str_equal(kind,
 				"mend-output")) /* From 0.2.0. The defects call for them now. */
 			continue;
-		Change *change = change_from_variant(stored, plan);
+		Change *change = change_from_variant(stored, command, plan->arguments);
 		if (!change)
 			return NULL;
 		g_autoptr(Changes) changes = changes_of(change);

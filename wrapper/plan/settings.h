@@ -1,6 +1,7 @@
 /* The --guard- options, parsed. Zero and NULL are the defaults. */
 #pragma once
 
+#include "analysis/verify/defect.h"
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,8 +14,6 @@ enum {
 	ALLOW_UNPROVED = 1 << 4,
 	ALLOW_FOLDED_ADDRESSES = 1 << 5,
 };
-
-typedef enum { VERIFY_CODE, VERIFY_BASIC, VERIFY_STRICT } VerifyLevel;
 
 typedef struct {
 	const char *bolt, *test, *bench, *launcher, *cache;

@@ -3,7 +3,7 @@
 #include <libunwind-ptrace.h>
 #include <string.h>
 
-#include "analysis/elf_file.h"
+#include "analysis/elf/file.h"
 #include "support/files.h"
 
 /* libunwind exports this function and does not declare it. */

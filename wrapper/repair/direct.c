@@ -51,15 +51,17 @@ static GArray *list_leads(Policy *policy, const Route *route)
 /* A remedy for some functions has helped when one of them is cured, whatever else shows now. */
 static bool has_helped(const Fault *fault, const Trial *trial)
 {
-	if (!fault->verification || !trial->verification)
+	if (!fault->verification || !trial->verification || fault->failure->by_test)
 		return trial_verdict(trial, fault->failure) != VERDICT_SAME &&
 		       (!trial->failure || trial->failure->blame == BLAME_BOLT);
 
 	g_autoptr(Failure) left = verification_failure(trial->verification, fault->failure);
 	if (!left || !failure_is_same(left, fault->failure))
 		return true;
-	g_autoptr(Strings) before = verification_functions(fault->verification, left->headline);
-	g_autoptr(Strings) after = verification_functions(trial->verification, left->headline);
+	g_autoptr(Strings) before =
+		verification_functions(fault->verification, failure_defect(left));
+	g_autoptr(Strings) after =
+		verification_functions(trial->verification, failure_defect(left));
 	g_autoptr(GHashTable) still = strings_as_set(after);
 	for (guint i = 0; i < before->len; i++)
 		if (!g_hash_table_contains(still, before->pdata[i]))

@@ -1,8 +1,8 @@
 /* What the two halves of the policy share. Private to repair/. */
 #pragma once
 
+#include "repair/effort.h"
 #include "repair/proposer.h"
-#include "repair/rescue.h"
 #include "repair/route.h"
 
 typedef struct {

@@ -48,7 +48,7 @@ static void propose_less_of(Occasion *occasion, const Argument *flag)
 static bool is_about(const Finding *finding, const Failure *failure)
 {
 	return failure->kind != KIND_BAD_OUTPUT ||
-	       hazard_names_defect(finding->hazard, failure->headline);
+	       hazard_names_defect(finding->hazard, failure_defect(failure));
 }
 
 /* Some faults cannot be foreseen, and BOLT's error alone names them. */
@@ -75,8 +75,7 @@ static void propose_known_cure(Occasion *occasion, bool is_local)
 void propose_directly(Occasion *occasion)
 {
 	const Fault *fault = occasion->fault;
-	const char *kind =
-		fault->verification && !fault->failure->by_test ? fault->failure->headline : NULL;
+	DefectKind kind = fault->verification ? failure_defect(fault->failure) : DEFECT_NONE;
 	bool is_local = !kind || verification_is_local(fault->verification, kind);
 	propose_known_cure(occasion, is_local);
 

@@ -1,7 +1,7 @@
 /* A verified plan, as the reports show it. */
 #pragma once
 
-#include "trial/trial.h"
+#include "run/trial.h"
 
 typedef struct {
 	Strings *steps; /* Each change, in words. */

@@ -155,7 +155,7 @@ static Fault *incurable_fault(Diagnosis *diagnosis, const Trial *failed)
 	const Hazard *hazard =
 		failed->verification ? hazard_named(failed->failure->headline) : NULL;
 	bool is_unprovable = failed->verification &&
-			     g_str_equal(failed->failure->headline, UNPROVED_KIND) &&
+			     (failure_defect(failed->failure) == DEFECT_UNPROVED) &&
 			     verification_obstacle(failed->verification);
 	if (!is_unprovable && !(hazard && hazard->has_no_cure))
 		return NULL;

@@ -1,7 +1,7 @@
 /* Flags that BOLT refuses because they are another version's. */
 #pragma once
 
-#include "trial/trial.h"
+#include "run/trial.h"
 
 /* One change for each; NULL when one of them has no other spelling, which is the user's mistake. */
 Changes *respellings_for(const Trial *refused);

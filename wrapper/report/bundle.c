@@ -5,7 +5,7 @@
 #include "report/ci_report.h"
 #include "report/tarball.h"
 #include "report/wording.h"
-#include "trial/copies.h"
+#include "run/copies.h"
 
 #define OUTPUT_NAME "output"
 
@@ -34,7 +34,7 @@ static const char *add_input(Bundle *bundle, const char *path, const char *conte
 static const char *content_of(const Outcome *outcome, const Argument *argument)
 {
 	const char *copy = argument == outcome->command->input_argument
-				   ? copies_path(outcome->session->copies, TARGET_BINARY,
+				   ? copies_path(outcome->session, TARGET_BINARY,
 						 outcome->bundled->mends, NULL)
 				   : NULL;
 	return copy ? copy : argument->value;

@@ -3,7 +3,8 @@
 Strings *finding_lines(const Defect *defect)
 {
 	Strings *lines = strings_new();
-	strings_addf(lines, "%s: %s: %s", level_id(defect->level), defect->check, defect->message);
+	strings_addf(lines, "%s: %s: %s", level_id(defect->level),
+		     defect_traits(defect->kind)->check, defect->message);
 	if (defect->before)
 		strings_addf(lines, "  input   %s", defect->before);
 	if (defect->after)
@@ -15,7 +16,7 @@ Strings *finding_lines(const Defect *defect)
 
 static bool are_alike(const Defect *a, const Defect *b)
 {
-	return a->level == b->level && g_str_equal(a->kind, b->kind);
+	return a->level == b->level && a->kind == b->kind;
 }
 
 /* Stops at `enough`. */
@@ -46,7 +47,7 @@ Strings *findings_summary(const Verification *verification, guint most_of_a_kind
 		if (earlier == most_of_a_kind)
 			strings_addf(lines,
 				     "%s: %s: and %u more like that; --guard-report lists them all",
-				     level_id(defect->level), defect->check,
+				     level_id(defect->level), defect_traits(defect->kind)->check,
 				     count_alike(verification, defect, verification->defects->len,
 						 G_MAXUINT) -
 					     earlier);

@@ -1,7 +1,7 @@
 /* What verification found, for people. */
 #pragma once
 
-#include "verify/defect.h"
+#include "analysis/verify/defect.h"
 
 /* "error: code: f+0x12: what is wrong", then the two sides and the source line, indented. */
 Strings *finding_lines(const Defect *defect);

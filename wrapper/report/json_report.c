@@ -147,11 +147,13 @@ static json_t *tool_json(const Outcome *outcome)
 static json_t *defect_json(const Defect *defect)
 {
 	char *address = defect->address ? g_strdup_printf("0x%" PRIx64, defect->address) : NULL;
-	return json_pack("{so ss so so so so so so so}", "check", json_text(defect->check), "level",
+	return json_pack("{so ss so so so so so so so}", "check",
+			 json_text(defect_traits(defect->kind)->check), "level",
 			 level_id(defect->level), "function", json_text(defect->function),
 			 "address", json_taken_text(address), "message", json_text(defect->message),
-			 "kind", json_text(defect->kind), "input", json_text(defect->before),
-			 "output", json_text(defect->after), "source", json_text(defect->source));
+			 "kind", json_text(defect_id(defect->kind)), "input",
+			 json_text(defect->before), "output", json_text(defect->after), "source",
+			 json_text(defect->source));
 }
 
 static json_t *verification_json(const Verification *verification)

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/mend/output.h"
 #include "mend/mend.h"
-#include "mend/output.h"
 #include "report/json_report.h"
 #include "support/error.h"
 #include "support/files.h"

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "process/signals.h"
+#include "run/destination.h"
+#include "run/workspace.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "trial/destination.h"
-#include "trial/workspace.h"
 
 struct Tarball {
 	struct archive *writer;

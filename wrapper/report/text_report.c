@@ -7,7 +7,7 @@
 #include "report/facts_table.h"
 #include "report/findings.h"
 #include "report/wording.h"
-#include "trial/tester.h"
+#include "run/tester.h"
 
 enum { FINDINGS_SHOWN = 10, FINDINGS_BESIDE_FAULTS = 2 };
 enum { STACK_SHOWN = 6, GRID_ROWS = 16, FLAGS_LINE_LIMIT = 4000 };
@@ -192,7 +192,7 @@ static const char *verb_for(const Outcome *outcome)
 	for (guint i = 0; i < outcome->faults->len; i++) {
 		const Fault *fault = outcome->faults->pdata[i];
 
-		has_erred |= !g_str_equal(fault->failure->headline, UNPROVED_KIND);
+		has_erred |= !(failure_defect(fault->failure) == DEFECT_UNPROVED);
 	}
 	if (outcome->is_recorded)
 		return "with the recorded repair on";

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "analysis/mend/output.h"
 #include "bolt/function_names.h"
 #include "mend/mend.h"
-#include "mend/output.h"
 
 char *wording_failure_briefly(const Failure *failure)
 {

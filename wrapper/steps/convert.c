@@ -5,8 +5,8 @@
 #include "profiles/profile.h"
 #include "steps/steps.h"
 #include "support/console.h"
-#include "support/disguise.h"
 #include "support/files.h"
+#include "support/foreign_format.h"
 
 enum { PROGRAMS_NAMED = 5, FIRST_WITH_BA = 22 };
 
@@ -84,11 +84,11 @@ static bool has_no_records(const char *path)
 
 static bool explain_recording(const Command *command, const Program *bolt, bool has_failed)
 {
-	const char *disguise = file_disguise(command->profile);
-	if (disguise)
-		say("%s is %s", command->profile, disguise);
-	if (disguise || profile_format(command->profile) != PROFILE_PERF)
-		return disguise;
+	const char *format = file_foreign_format(command->profile);
+	if (format)
+		say("%s is %s", command->profile, format);
+	if (format || profile_format(command->profile) != PROFILE_PERF)
+		return format;
 
 	bool ignores_id = arguments_enable(command->arguments, "ignore-build-id");
 	return ((!ignores_id || !has_failed) && explain_build_id(command)) ||

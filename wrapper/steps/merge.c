@@ -7,12 +7,12 @@
 #include "bolt/response_file.h"
 #include "profiles/profile.h"
 #include "profiles/raw_profile.h"
+#include "run/workspace.h"
 #include "steps/steps.h"
 #include "support/console.h"
-#include "support/disguise.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "trial/workspace.h"
+#include "support/foreign_format.h"
 
 enum { FILES_NAMED = 20 };
 
@@ -96,13 +96,13 @@ static void describe_damage(const char *path, const RawProfile *raw)
 /* A file that is no profile was named by mistake, and leaving it out would hide that. */
 static bool is_refused(const char *path, const RawProfile *raw)
 {
-	const char *disguise = file_disguise(path);
-	if (disguise)
-		say("%s is %s", path, disguise);
+	const char *format = file_foreign_format(path);
+	if (format)
+		say("%s is %s", path, format);
 	else if (raw->torn > raw->records + 1)
 		say("%s is no fdata profile: only %" PRIu64 " of its %" PRIu64 " lines are records",
 		    path, raw->records, raw->records + raw->torn);
-	return disguise || raw->torn > raw->records + 1;
+	return format || raw->torn > raw->records + 1;
 }
 
 static bool take_input(Merge *merge, const char *path, GError **error)

@@ -1,0 +1,333 @@
+#include "analysis/dwarf/lines.h"
+
+enum { LONGEST_PATH = 4096, HASHED_BYTES = 64, LONGEST_NAME = 255 };
+
+typedef struct {
+	uint8_t instruction_size, line_range, first_special;
+	int8_t line_base;
+	DwarfCursor operand_counts;
+} Encoding;
+
+/* The registers of a line program that matter here. */
+typedef struct {
+	DwarfLines *lines;
+	const LineTable *table;
+	LineRow row;
+	guint first, count; /* The open sequence's first row, and the rows of `lines` in use. */
+} LineMachine;
+
+uint32_t dwarf_text_hash(const char *text)
+{
+	uint32_t hash = 0;
+	for (unsigned left = HASHED_BYTES; left && *text; left--)
+		hash = hash * 33 + (uint8_t)*text++;
+	return hash;
+}
+
+static void add_file(LineTable *table, const char *path)
+{
+	const char *slash = memrchr(path, '/', strnlen(path, LONGEST_PATH));
+	const char *name = slash ? slash + 1 : path;
+	SourceFile file = {name, dwarf_text_hash(name)};
+	const SourceFile *first = line_table_file(table, 0);
+	table->repeats_first_file |= first && first->hash == file.hash;
+	g_array_append_val(table->files, file);
+}
+
+static void read_old_files(DwarfCursor *header, LineTable *table)
+{
+	while (*dwarf_read_text(header))
+		continue; /* The folders. */
+	table->file_entries = *header;
+	add_file(table, "");
+	for (const char *path; *(path = dwarf_read_text(header));) {
+		for (int field = 0; field < 3; field++) /* Its folder, time and size. */
+			dwarf_uleb(header);
+		add_file(table, path);
+	}
+}
+
+/* DWARF 5 describes folders and files alike. */
+static void read_paths(DwarfCursor *header, const DwarfSections *sections, const DwarfUnit *unit,
+		       LineTable *table, bool are_files)
+{
+	enum { MOST_FIELDS = 16 };
+	uint64_t contents[MOST_FIELDS], forms[MOST_FIELDS];
+	uint64_t field_count = dwarf_fixed(header, 1);
+	if (field_count > MOST_FIELDS) {
+		dwarf_fail(header);
+		return;
+	}
+	for (uint64_t i = 0; i < field_count; i++) {
+		contents[i] = dwarf_uleb(header);
+		forms[i] = dwarf_uleb(header);
+	}
+
+	for (uint64_t count = dwarf_uleb(header); count && !header->has_failed; count--) {
+		const char *path = NULL;
+		for (uint64_t i = 0; i < field_count; i++) {
+			DwarfValue value = dwarf_read_value(header, forms[i], table->format);
+			if (contents[i] == DW_LNCT_path)
+				path = dwarf_string(sections, unit, value);
+		}
+		if (!path)
+			dwarf_fail(header);
+		else if (are_files)
+			add_file(table, path);
+	}
+}
+
+static bool read_header(DwarfCursor cursor, const DwarfSections *sections, const DwarfUnit *unit,
+			LineTable *table, Encoding *encoding)
+{
+	DwarfFormat *format = &table->format;
+	format->version = (uint16_t)dwarf_fixed(&cursor, 2);
+	format->address_size = unit->format.address_size;
+	if (format->version >= 5)
+		dwarf_take(&cursor, 2); /* The sizes of an address and of a segment. */
+	DwarfCursor header = dwarf_take(&cursor, dwarf_fixed(&cursor, format->offset_size));
+	table->program = cursor;
+	table->parameters = header;
+
+	encoding->instruction_size = (uint8_t)dwarf_fixed(&header, 1);
+	dwarf_take(&header, format->version >= 4 ? 2 : 1); /* Operations per bundle; is_stmt. */
+	encoding->line_base = (int8_t)dwarf_fixed(&header, 1);
+	encoding->line_range = (uint8_t)dwarf_fixed(&header, 1);
+	encoding->first_special = (uint8_t)dwarf_fixed(&header, 1);
+	encoding->operand_counts = dwarf_take(&header, (uint64_t)encoding->first_special - 1);
+	table->parameters.end = header.at;
+	if (!dwarf_format_is_valid(*format) || !encoding->line_range)
+		return false;
+
+	if (format->version >= 5) {
+		read_paths(&header, sections, unit, table, false);
+		table->file_entries = header;
+		read_paths(&header, sections, unit, table, true);
+	} else {
+		read_old_files(&header, table);
+	}
+	table->file_entries.end = header.at;
+	return !header.has_failed;
+}
+
+static inline LineRow *row_at(const DwarfLines *lines, guint index)
+{
+	return &g_array_index(lines->rows, LineRow, index);
+}
+
+static inline void add_row(LineMachine *machine)
+{
+	enum { GROWTH = 4096 };
+	const DwarfLines *lines = machine->lines;
+	if (machine->count > machine->first &&
+	    row_at(lines, machine->count - 1)->address == machine->row.address)
+		machine->count--;
+	if (machine->count == lines->rows->len)
+		g_array_set_size(lines->rows, machine->count + GROWTH);
+	*row_at(lines, machine->count++) = machine->row;
+}
+
+static void end_sequence(LineMachine *machine)
+{
+	LineSequence sequence = {.end = machine->row.address,
+				 .first = machine->first,
+				 .count = machine->count - machine->first,
+				 .table = machine->table};
+	sequence.start = sequence.count ? row_at(machine->lines, sequence.first)->address : 0;
+	if (sequence.start && sequence.start < sequence.end)
+		g_array_append_val(machine->lines->sequences, sequence);
+	else
+		machine->count = machine->first;
+	machine->first = machine->count;
+	machine->row = (LineRow){0, 1, 1};
+}
+
+static void run_extended(LineMachine *machine, DwarfCursor *program)
+{
+	DwarfCursor operation = dwarf_take(program, dwarf_uleb(program));
+	uint64_t code = dwarf_fixed(&operation, 1);
+	if (code == DW_LNE_end_sequence)
+		end_sequence(machine);
+	else if (code == DW_LNE_set_address)
+		machine->row.address =
+			dwarf_fixed(&operation, (unsigned)MIN(dwarf_left(&operation), 8));
+}
+
+static void run_standard(LineMachine *machine, DwarfCursor *program, const Encoding *encoding,
+			 unsigned code)
+{
+	LineRow *row = &machine->row;
+	switch (code) {
+	case DW_LNS_copy:
+		add_row(machine);
+		break;
+	case DW_LNS_advance_pc:
+		row->address += dwarf_uleb(program) * encoding->instruction_size;
+		break;
+	case DW_LNS_advance_line:
+		row->line += (uint32_t)dwarf_sleb(program);
+		break;
+	case DW_LNS_set_file:
+		row->file = (uint32_t)dwarf_uleb(program);
+		break;
+	case DW_LNS_const_add_pc:
+		row->address += (uint64_t)((255 - encoding->first_special) / encoding->line_range) *
+				encoding->instruction_size;
+		break;
+	case DW_LNS_fixed_advance_pc:
+		row->address += dwarf_fixed(program, 2);
+		break;
+	default:
+		for (unsigned i = 0; i < encoding->operand_counts.at[code - 1]; i++)
+			dwarf_uleb(program);
+	}
+}
+
+static bool run_program(LineMachine *machine, const LineTable *table, const Encoding *encoding)
+{
+	DwarfCursor program = table->program;
+	machine->table = table;
+	machine->row = (LineRow){0, 1, 1};
+	while (dwarf_left(&program)) {
+		unsigned code = *program.at++;
+		if (code >= encoding->first_special) {
+			unsigned step = code - encoding->first_special;
+			machine->row.address += (uint64_t)(step / encoding->line_range) *
+						encoding->instruction_size;
+			machine->row.line += (uint32_t)(encoding->line_base +
+							(int)(step % encoding->line_range));
+			add_row(machine);
+		} else if (code) {
+			run_standard(machine, &program, encoding, code);
+		} else {
+			run_extended(machine, &program);
+		}
+	}
+	machine->count = machine->first; /* A sequence with no end covers nothing. */
+	return !program.has_failed;
+}
+
+static void read_table(LineMachine *machine, const DwarfSections *sections, const DwarfUnit *unit,
+		       uint64_t *allowance)
+{
+	LineTable *table = g_new0(LineTable, 1);
+	table->offset = unit->line_table;
+	table->files = g_array_new(FALSE, FALSE, sizeof(SourceFile));
+	g_hash_table_insert(machine->lines->tables, &table->offset, table);
+
+	Encoding encoding;
+	DwarfCursor section = dwarf_from(sections->of[DEBUG_LINE], table->offset);
+	DwarfCursor whole = dwarf_contribution(&section, &table->format.offset_size);
+	table->is_readable = dwarf_spend(allowance, dwarf_left(&whole)) &&
+			     read_header(whole, sections, unit, table, &encoding) &&
+			     run_program(machine, table, &encoding);
+}
+
+bool dwarf_lists_main_file_twice(const DwarfUnits *units)
+{
+	const DwarfSections *sections = units->sections;
+	uint64_t allowance = dwarf_allowance(sections, DEBUG_LINE);
+	for (guint i = 0; i < units->units->len; i++) {
+		const DwarfUnit *unit = dwarf_unit(units, i);
+		if (!unit->table || unit->is_type_unit || unit->line_table == DWARF_NO_OFFSET)
+			continue;
+		g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(SourceFile));
+		LineTable table = {.files = files};
+		Encoding encoding;
+		DwarfCursor section = dwarf_from(sections->of[DEBUG_LINE], unit->line_table);
+		DwarfCursor whole = dwarf_contribution(&section, &table.format.offset_size);
+		if (dwarf_spend(&allowance, dwarf_left(&whole)) &&
+		    read_header(whole, sections, unit, &table, &encoding) &&
+		    table.format.version >= 5 && table.repeats_first_file)
+			return true;
+	}
+	return false;
+}
+
+static void free_table(gpointer table)
+{
+	g_array_unref(((LineTable *)table)->files);
+	g_free(table);
+}
+
+static int compare_starts(gconstpointer left, gconstpointer right)
+{
+	const LineSequence *a = left, *b = right;
+	return (a->start > b->start) - (a->start < b->start);
+}
+
+DwarfLines *dwarf_lines_read(const DwarfUnits *units)
+{
+	DwarfLines *lines = g_new(DwarfLines, 1);
+	*lines = (DwarfLines){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_table),
+			      g_array_new(FALSE, FALSE, sizeof(LineRow)),
+			      g_array_new(FALSE, FALSE, sizeof(LineSequence))};
+	LineMachine machine = {.lines = lines};
+	uint64_t allowance = dwarf_allowance(units->sections, DEBUG_LINE);
+	for (guint i = 0; i < units->units->len; i++) {
+		const DwarfUnit *unit = dwarf_unit(units, i);
+		if (unit->table && unit->line_table != DWARF_NO_OFFSET &&
+		    !dwarf_line_table(lines, unit))
+			read_table(&machine, units->sections, unit, &allowance);
+	}
+	g_array_set_size(lines->rows, machine.count);
+
+	uint64_t reach = 0;
+	g_array_sort(lines->sequences, compare_starts);
+	for (guint i = 0; i < lines->sequences->len; i++) {
+		LineSequence *sequence = &g_array_index(lines->sequences, LineSequence, i);
+		reach = MAX(reach, sequence->end);
+		sequence->reach = reach;
+	}
+	return lines;
+}
+
+void dwarf_lines_free(DwarfLines *lines)
+{
+	g_hash_table_unref(lines->tables);
+	g_array_unref(lines->rows);
+	g_array_unref(lines->sequences);
+	g_free(lines);
+}
+
+const LineTable *dwarf_line_table(const DwarfLines *lines, const DwarfUnit *unit)
+{
+	return g_hash_table_lookup(lines->tables, &unit->line_table);
+}
+
+static SourceLine line_in(const DwarfLines *lines, const LineSequence *sequence, uint64_t address)
+{
+	const LineRow *row = row_at(lines, sequence->first);
+	for (guint count = sequence->count; count > 1; count -= count / 2)
+		row += row[count / 2].address <= address ? count / 2 : 0;
+	return (SourceLine){sequence->table, line_table_file(sequence->table, row->file),
+			    row->line};
+}
+
+guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
+		     SourceLine found[static MOST_SOURCE_LINES])
+{
+	enum { MOST_OVERLAPS = 256 };
+	const LineSequence *all = (const LineSequence *)lines->sequences->data;
+	guint last = 0, count = 0;
+	for (guint left = lines->sequences->len; left > 1; left -= left / 2)
+		last += all[last + left / 2].start <= address ? left / 2 : 0;
+	if (!lines->sequences->len || all[last].start > address)
+		return 0;
+
+	for (guint back = 0; back <= MIN(last, MOST_OVERLAPS) && count < MOST_SOURCE_LINES;
+	     back++) {
+		const LineSequence *sequence = &all[last - back];
+		if (sequence->reach <= address)
+			break;
+		if (address < sequence->end)
+			found[count++] = line_in(lines, sequence, address);
+	}
+	return count;
+}
+
+char *source_line_text(const SourceLine *line)
+{
+	return g_strdup_printf("%.*s:%u", LONGEST_NAME, line->file ? line->file->name : "(no file)",
+			       line->line);
+}

@@ -1,0 +1,9 @@
+/* Audits location expressions, and lists of locations and ranges. */
+#pragma once
+
+#include "analysis/dwarf/walk.h"
+
+void walk_expression(DwarfWalk *walk, DwarfCursor expression);
+/* The value is an offset or an index. */
+void walk_location_list(DwarfWalk *walk, DwarfValue value);
+void walk_range_list(DwarfWalk *walk, DwarfValue value);

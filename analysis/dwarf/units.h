@@ -1,0 +1,80 @@
+/* The units of a file's debug info: their headers, abbreviations and root entries. */
+#pragma once
+
+#include "analysis/dwarf/forms.h"
+#include "analysis/dwarf/sections.h"
+
+#define DWARF_NO_OFFSET UINT64_MAX
+
+typedef struct {
+	uint32_t name, form;
+	uint64_t constant; /* Of DW_FORM_implicit_const. */
+} DwarfAttribute;
+
+typedef struct {
+	uint64_t code;
+	guint first, count; /* Among the table's attributes. */
+	bool has_children;
+	uint32_t tag;
+} Abbreviation;
+
+typedef struct {
+	GArray *abbreviations; /* By code. */
+	GArray *attributes;
+} AbbreviationTable;
+
+typedef struct {
+	/* Offsets in .debug_types count on from the end of .debug_info. */
+	uint64_t offset, size;
+	const uint8_t *start;
+	DwarfCursor entries;
+	DwarfFormat format;
+	bool is_type_unit;
+	const AbbreviationTable *table; /* NULL when the header or the root entry is unreadable. */
+
+	const char *name;	/* Or "". */
+	const char *folder;	/* Of the compilation, or "". */
+	const char *split_name; /* Of its .dwo file; NULL unless it is a skeleton. */
+				/* Each may be DWARF_NO_OFFSET. */
+	uint64_t line_table, string_base, address_base, location_base, range_base;
+	const uint8_t *line_table_at; /* Where that offset is stored; NULL if in an odd size. */
+	DwarfCursor string_offsets;   /* From the base on. */
+	uint64_t declared_strings;    /* As the header before the base says, which only some readers
+					 heed. */
+} DwarfUnit;
+
+typedef struct {
+	const DwarfSections *sections;
+	GArray *units;
+	GHashTable *tables;
+} DwarfUnits;
+
+/* Never NULL. The sections must outlast it. */
+DwarfUnits *dwarf_units_read(const DwarfSections *sections);
+void dwarf_units_free(DwarfUnits *units);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DwarfUnits, dwarf_units_free)
+
+static inline const DwarfUnit *dwarf_unit(const DwarfUnits *units, guint index)
+{
+	return &g_array_index(units->units, DwarfUnit, index);
+}
+
+/* NULL when the table has no such code. */
+const Abbreviation *dwarf_abbreviation(const AbbreviationTable *table, uint64_t code);
+
+static inline const DwarfAttribute *dwarf_attribute(const AbbreviationTable *table,
+						    const Abbreviation *abbreviation, guint index)
+{
+	return &g_array_index(table->attributes, DwarfAttribute, abbreviation->first + index);
+}
+
+static inline DwarfValue dwarf_read_attribute(DwarfCursor *cursor, const DwarfUnit *unit,
+					      const DwarfAttribute *attribute)
+{
+	return attribute->form == DW_FORM_implicit_const
+		       ? (DwarfValue){VALUE_CONSTANT, attribute->constant, NULL}
+		       : dwarf_read_value(cursor, attribute->form, unit->format);
+}
+
+/* NULL when the value is no string, or names none. */
+const char *dwarf_string(const DwarfSections *sections, const DwarfUnit *unit, DwarfValue value);

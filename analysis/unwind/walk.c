@@ -1,0 +1,329 @@
+#include "analysis/unwind/walk.h"
+
+enum {
+	MOST_BYTES = 1 << 22,
+	MOST_PARTS = 64,
+	MOST_STATES = 1 << 17,
+	STEPS_PER_BYTE = 32,
+	LONGEST_DETOUR = 32, /* No-ops and jumps between a call and what follows it. */
+};
+
+typedef struct {
+	uint64_t address;
+	uint32_t state;
+	uint64_t destination; /* Of a doubted return. */
+} Arrival;
+
+typedef struct {
+	const FrameRequest *request;
+	const Machine *machine;
+	const Routine *own;
+	FrameWalk *walk;
+	GArray *edges;		   /* By their source. */
+	GArray *pending, *doubted; /* Arrival */
+	uint64_t bytes, steps;
+
+	/* Where paths meet with two stack pointers. A first walk only notes them, and goes on. */
+	GHashTable *conflicts;
+	bool notes_conflicts;
+
+	bool misses_paths; /* It has met a jump through a table that nobody could read. */
+	bool is_too_large;
+} Walker;
+
+static uint32_t *known_place(const Walker *walker, uint64_t address)
+{
+	const GArray *parts = walker->walk->parts;
+	for (guint i = 0; i < parts->len; i++) {
+		const FramePart *part = &g_array_index(parts, FramePart, i);
+		if (address - part->address < part->size)
+			return &part->states[address - part->address];
+	}
+	return NULL;
+}
+
+/* NULL where the function is left, as by a tail call. */
+static uint32_t *place_of(Walker *walker, uint64_t address)
+{
+	uint32_t *place = known_place(walker, address);
+	const Routine *routine = place ? NULL : image_routine_at(walker->request->image, address);
+	if (!routine || (routine != walker->own && !routine->is_fragment))
+		return place;
+
+	walker->bytes += MIN(routine->size, MOST_BYTES);
+	if (walker->bytes >= MOST_BYTES || walker->walk->parts->len == MOST_PARTS) {
+		walker->is_too_large = true;
+		return NULL;
+	}
+	FramePart part = {routine->address, routine->size, g_new0(uint32_t, routine->size)};
+	g_array_append_val(walker->walk->parts, part);
+	return known_place(walker, address);
+}
+
+static uint32_t add_state(Walker *walker, const FrameState *state)
+{
+	GArray *states = walker->walk->states;
+	g_array_append_vals(states, state, 1);
+	walker->is_too_large |= states->len > MOST_STATES;
+	return states->len - 1;
+}
+
+/* A jump to the entry is a tail call like any other. */
+static void go_to(Walker *walker, uint64_t address, uint32_t state)
+{
+	if (address != walker->request->entry)
+		g_array_append_vals(walker->pending, &(Arrival){address, state, 0}, 1);
+}
+
+static bool is_inside(const Walker *walker, uint64_t address)
+{
+	if (known_place(walker, address))
+		return address != walker->request->entry;
+	const Routine *routine = image_routine_at(walker->request->image, address);
+	return routine && routine->is_fragment;
+}
+
+/* Where a return first does something. BOLT adds a jump even after a call that never returns. */
+static uint64_t past_detour(const Walker *walker, uint64_t address, bool *leaves)
+{
+	for (unsigned i = 0; i < LONGEST_DETOUR && !*leaves; i++) {
+		const Instruction *next = code_reader_at(walker->request->reader, address);
+		bool jumps = next && next->kind == INSTRUCTION_JUMP && !next->read_count;
+		if (!jumps && (!next || next->kind != INSTRUCTION_NOTHING)) {
+			*leaves = next && next->kind == INSTRUCTION_RETURN;
+			break;
+		}
+		address = jumps ? next->target : instruction_end(next);
+		*leaves = !is_inside(walker, address);
+	}
+	return address;
+}
+
+static bool note_conflict(Walker *walker, uint64_t address, uint32_t first, uint32_t second)
+{
+	int32_t a = frame_walk_state(walker->walk, first)->bases[BASE_STACK];
+	int32_t b = frame_walk_state(walker->walk, second)->bases[BASE_STACK];
+	if (!walker->notes_conflicts || a == b || a == UNKNOWN_OFFSET || b == UNKNOWN_OFFSET)
+		return false;
+	bool leaves = false;
+	g_hash_table_add(walker->conflicts,
+			 (gpointer)(uintptr_t)past_detour(walker, address, &leaves));
+	return true;
+}
+
+/* False when the state there says no more than this one already. */
+static bool arrive(Walker *walker, uint64_t address, uint32_t *place, uint32_t state)
+{
+	if (*place == state || (*place && note_conflict(walker, address, *place, state)))
+		return false;
+	if (*place) {
+		FrameState both = *frame_walk_state(walker->walk, *place);
+		if (!frame_state_meet(&both, frame_walk_state(walker->walk, state)))
+			return false;
+		FrameState own = *frame_walk_state(walker->walk, state);
+		if (frame_state_meet(&own, &both))
+			state = add_state(walker, &both);
+	}
+	*place = state;
+	return true;
+}
+
+static guint first_edge_from(const Walker *walker, uint64_t address)
+{
+	const Edge *edges = (const Edge *)walker->edges->data;
+	guint low = 0, high = walker->edges->len;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (edges[middle].from < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static bool never_returns(const Walker *walker, const Instruction *call)
+{
+	guint index = first_edge_from(walker, call->address);
+	const Edge *edge =
+		index < walker->edges->len ? &g_array_index(walker->edges, Edge, index) : NULL;
+	return edge && edge->from == call->address && !edge->to;
+}
+
+static void follow_table(Walker *walker, uint64_t jump, uint32_t state)
+{
+	const Edge *edges = (const Edge *)walker->edges->data;
+	guint low = first_edge_from(walker, jump), high = low;
+	for (; high < walker->edges->len && edges[high].from == jump; high++)
+		go_to(walker, edges[high].to, state);
+	walker->steps += high - low;
+	walker->walk->needs_edges = true;
+
+	int32_t stack = frame_walk_state(walker->walk, state)->bases[BASE_STACK];
+	walker->misses_paths |= low == high && stack != -walker->machine->return_address_size;
+}
+
+static void follow_throw(Walker *walker, uint64_t return_address, uint32_t state)
+{
+	const FrameRequest *request = walker->request;
+	Throw thrown = exception_tables_at(request->tables, return_address);
+	if (thrown.kind != THROW_LANDS)
+		return;
+
+	const FrameRow *row = request->row_at(request->context, return_address - 1);
+	if (row && row->arguments_size) {
+		Instruction pop = instruction_at(return_address, 0);
+		FrameState popped;
+		pop.update.reg = pop.update.from = walker->machine->stack_pointer;
+		pop.update.step = (int16_t)MIN(row->arguments_size, INT16_MAX);
+		if (frame_state_step(frame_walk_state(walker->walk, state), &pop, walker->machine,
+				     &popped))
+			state = add_state(walker, &popped);
+	}
+	go_to(walker, thrown.landing_pad, state);
+}
+
+/*
+ * After a call that never returns comes the code of another path, often with another frame. If
+ * that leaves with the frame still there, it is not followed. If its rules or its stack pointer
+ * differ, it waits until all else has been followed, and counts only if nothing else leads there.
+ */
+static bool put_off_return(Walker *walker, uint64_t return_address, uint32_t state)
+{
+	const FrameRequest *request = walker->request;
+	bool leaves = false;
+	uint64_t destination = past_detour(walker, return_address, &leaves);
+	if (leaves)
+		return frame_walk_state(walker->walk, state)->bases[BASE_STACK] !=
+		       -walker->machine->return_address_size;
+
+	const FrameRow *before = request->row_at(request->context, return_address - 1);
+	const FrameRow *after = request->row_at(request->context, destination);
+	bool conflicts = !walker->notes_conflicts &&
+			 g_hash_table_contains(walker->conflicts, (gpointer)(uintptr_t)destination);
+	if (!conflicts && (!before || !after || frame_rows_agree(before, after)))
+		return false;
+	g_array_append_vals(walker->doubted, &(Arrival){return_address, state, destination}, 1);
+	return true;
+}
+
+static uint64_t end_of_part(const Walker *walker, uint64_t address)
+{
+	const FramePart *part = (const FramePart *)walker->walk->parts->data;
+	while (address - part->address >= part->size)
+		part++;
+	return part->address + part->size;
+}
+
+/* Goes straight on for as long as that tells something new. */
+static void follow(Walker *walker, uint64_t address, uint32_t state)
+{
+	uint32_t *place = place_of(walker, address);
+	uint64_t end = place ? end_of_part(walker, address) : 0;
+	while (place && !walker->is_too_large) {
+		const Instruction *instruction = code_reader_at(walker->request->reader, address);
+		walker->is_too_large |= ++walker->steps > STEPS_PER_BYTE * walker->bytes;
+		if (!instruction || !arrive(walker, address, place, state))
+			return;
+
+		FrameState after;
+		state = *place;
+		if (frame_state_step(frame_walk_state(walker->walk, state), instruction,
+				     walker->machine, &after))
+			state = add_state(walker, &after);
+		address = instruction_end(instruction);
+
+		if (instruction->kind == INSTRUCTION_JUMP && instruction->read_count)
+			follow_table(walker, instruction->address, state);
+		else if (instruction->kind == INSTRUCTION_JUMP ||
+			 instruction->kind == INSTRUCTION_BRANCH)
+			go_to(walker, instruction->target, state);
+		else if (instruction->kind == INSTRUCTION_CALL)
+			follow_throw(walker, address, state);
+
+		if (!instruction_falls_through(instruction) || address >= end ||
+		    (instruction->kind == INSTRUCTION_CALL &&
+		     (span_holding(walker->request->image->islands, address) ||
+		      never_returns(walker, instruction) ||
+		      put_off_return(walker, address, state))))
+			return;
+		place += instruction->length;
+	}
+}
+
+static void follow_all(Walker *walker)
+{
+	GArray *pending = walker->pending, *doubted = walker->doubted;
+	for (guint next_doubted = 0; !walker->is_too_large;) {
+		if (pending->len) {
+			Arrival next = g_array_index(pending, Arrival, pending->len - 1);
+			g_array_set_size(pending, pending->len - 1);
+			follow(walker, next.address, next.state);
+		} else if (next_doubted < doubted->len && !walker->misses_paths) {
+			Arrival next = g_array_index(doubted, Arrival, next_doubted++);
+			const uint32_t *place = known_place(walker, next.destination);
+			if (!place || !*place)
+				follow(walker, next.address, next.state);
+		} else {
+			return;
+		}
+	}
+}
+
+static int compare_sources(gconstpointer left, gconstpointer right)
+{
+	const Edge *a = left, *b = right;
+	return (a->from > b->from) - (a->from < b->from);
+}
+
+static FrameWalk *walk_once(const FrameRequest *request, GHashTable *conflicts,
+			    bool notes_conflicts)
+{
+	const Routine *own = image_routine_at(request->image, request->entry);
+	if (!own)
+		return NULL;
+	g_autoptr(FrameWalk) walk = g_new(FrameWalk, 1);
+	*walk = (FrameWalk){g_array_new(FALSE, FALSE, sizeof(FramePart)),
+			    .states = g_array_sized_new(FALSE, FALSE, sizeof(FrameState), 32)};
+	g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Arrival));
+	g_autoptr(GArray) doubted = g_array_new(FALSE, FALSE, sizeof(Arrival));
+	if (request->edges)
+		g_array_append_vals(edges, request->edges->data, request->edges->len);
+	g_array_sort(edges, compare_sources);
+
+	const Machine *machine = request->image->machine;
+	Walker walker = {request,
+			 machine,
+			 own,
+			 walk,
+			 edges,
+			 pending,
+			 doubted,
+			 .conflicts = conflicts,
+			 .notes_conflicts = notes_conflicts};
+	walk->needs_edges = !notes_conflicts;
+	FrameState first = frame_state_at_entry(machine);
+	add_state(&walker, &first); /* The index 0 means "not reached". */
+	follow(&walker, request->entry, add_state(&walker, &first));
+	follow_all(&walker);
+	return walker.is_too_large ? NULL : g_steal_pointer(&walk);
+}
+
+FrameWalk *frame_walk(const FrameRequest *request)
+{
+	g_autoptr(GHashTable) conflicts = g_hash_table_new(NULL, NULL);
+	g_autoptr(FrameWalk) first = walk_once(request, conflicts, true);
+	if (first && g_hash_table_size(conflicts))
+		return walk_once(request, conflicts, false);
+	return g_steal_pointer(&first);
+}
+
+void frame_walk_free(FrameWalk *walk)
+{
+	for (guint i = 0; i < walk->parts->len; i++)
+		g_free(g_array_index(walk->parts, FramePart, i).states);
+	g_array_unref(walk->parts);
+	g_array_unref(walk->states);
+	g_free(walk);
+}

@@ -1,0 +1,182 @@
+/* Each rewritten function does what it did. The functions are shared out among the cores. */
+#include "analysis/verify/comparison.h"
+
+static const DefectKind topics[] = {[TOPIC_CODE] = DEFECT_CODE,
+				    [TOPIC_STACK] = DEFECT_STACK,
+				    [TOPIC_EXCEPTIONS] = DEFECT_EXCEPTIONS,
+				    [TOPIC_HARDENING] = DEFECT_HARDENING};
+
+typedef struct {
+	const ExceptionTables *tables[SIDE_COUNT];
+	Proof *proofs;
+	gint next;
+} Queue;
+
+typedef struct {
+	Comparison comparison;
+	Queue *queue;
+	GThread *thread;
+} Worker;
+
+static void note_unproved(Comparison *comparison, const FunctionPair *function, const char *reason)
+{
+	g_autofree char *name = image_routine_name(comparison->pairing->images[SIDE_INPUT],
+						   function->routines[SIDE_INPUT]);
+	verification_add_unproved(comparison->verification, name, reason);
+}
+
+void comparison_withdraw_proof(Comparison *comparison, const FunctionWork *work, const char *reason)
+{
+	if (work->proof->state != PROOF_PROVED)
+		return;
+	comparison->verification->proved--;
+	note_unproved(comparison, work->function, reason);
+}
+
+static void note_proof(Comparison *comparison, const FunctionPair *function, const Proof *proof)
+{
+	Verification *verification = comparison->verification;
+	verification->rewritten++;
+	verification->proved += proof->state == PROOF_PROVED;
+	verification->refuted += proof->state == PROOF_REFUTED;
+	if (proof->state == PROOF_UNPROVED)
+		note_unproved(comparison, function, proof->reason);
+	if (proof->state != PROOF_REFUTED)
+		return;
+
+	const uint64_t *at = proof->place.addresses;
+	bool is_stub = image_is_stub(comparison->pairing->images[SIDE_INPUT],
+				     function->routines[SIDE_INPUT]);
+
+	comparison_report_at(comparison,
+			     (Spot){is_stub ? DEFECT_PLT_STUB : topics[proof->topic],
+				    LEVEL_ERROR,
+				    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
+				    .function = function},
+			     "%s", proof->reason);
+}
+
+static gpointer work(gpointer data)
+{
+	Worker *worker = data;
+	Queue *queue = worker->queue;
+	Comparison *comparison = &worker->comparison;
+	const Pairing *pairing = comparison->pairing;
+	comparison_reads(comparison, SIDE_OUTPUT);
+	g_autoptr(CodeReader) before = code_reader_new(pairing->images[SIDE_INPUT], false);
+	g_autoptr(CodeReader) after =
+		code_reader_new(pairing->images[SIDE_OUTPUT], pairing->is_instrumented);
+	FunctionWork job = {.readers = {before, after},
+			    .tables = {queue->tables[SIDE_INPUT], queue->tables[SIDE_OUTPUT]}};
+	g_autoptr(Prover) prover = prover_new(pairing, job.tables, job.readers);
+
+	for (guint index;
+	     (index = (guint)g_atomic_int_add(&queue->next, 1)) < pairing->functions->len;) {
+		job.function = pairing_function(pairing, index);
+		if (!job.function->is_rewritten)
+			continue;
+		queue->proofs[index] = prover_prove(prover, job.function);
+		job.proof = &queue->proofs[index];
+		note_proof(comparison, job.function, job.proof);
+		check_unwind(comparison, &job);
+		code_reader_forget(before);
+		code_reader_forget(after);
+	}
+
+	return NULL;
+}
+
+static int compare_places(gconstpointer left, gconstpointer right)
+{
+	const Defect *a = left, *b = right;
+	int order = g_strcmp0(defect_id(a->kind), defect_id(b->kind));
+	if (!order && a->address != b->address)
+		order = a->address < b->address ? -1 : 1;
+	return order ? order : g_strcmp0(a->function, b->function);
+}
+
+static int compare_unproved(gconstpointer left, gconstpointer right)
+{
+	return g_strcmp0(((const Unproved *)left)->function, ((const Unproved *)right)->function);
+}
+
+/* The walk of a function goes through its fragments, which are then walked by themselves too. */
+static void drop_echoes(GArray *defects)
+{
+	for (guint i = defects->len; i-- > 1;) {
+		const Defect *echo = &g_array_index(defects, Defect, i), *first = echo - 1;
+		if (!echo->function || !first->function ||
+		    !g_str_equal(echo->message, first->message))
+			continue;
+		size_t stem = strcspn(first->function, "/");
+		if (!strncmp(echo->function, first->function, stem) &&
+		    g_str_has_prefix(echo->function + stem, ".cold"))
+			g_array_remove_index(defects, i);
+	}
+}
+
+static Proof *prove_all(Comparison *comparison)
+{
+	const Pairing *pairing = comparison->pairing;
+	g_autoptr(ExceptionTables) before = exception_tables_read(pairing->images[SIDE_INPUT]);
+	g_autoptr(ExceptionTables) after = exception_tables_read(pairing->images[SIDE_OUTPUT]);
+	Queue queue = {{before, after}, g_new0(Proof, pairing->functions->len + 1), 0};
+
+	unsigned count = MAX(comparison->request->threads, 1);
+	g_autofree Worker *workers = g_new0(Worker, count);
+	for (unsigned i = count; i-- > 0;) {
+		workers[i] = (Worker){*comparison, &queue, NULL};
+		workers[i].comparison.verification = verification_new(comparison->request->level);
+		if (i)
+			workers[i].thread = g_thread_try_new("code", work, &workers[i], NULL);
+	}
+	work(&workers[0]);
+
+	for (unsigned i = 0; i < count; i++) {
+		if (workers[i].thread)
+			g_thread_join(workers[i].thread);
+		verification_merge(comparison->verification, workers[i].comparison.verification);
+		verification_unref(workers[i].comparison.verification);
+	}
+	/* Which thread had a function must not show. */
+	g_array_sort(comparison->verification->defects, compare_places);
+	drop_echoes(comparison->verification->defects);
+	g_array_sort(comparison->verification->unproved, compare_unproved);
+	return queue.proofs;
+}
+
+static void leave_unproved(Comparison *comparison, const char *reason)
+{
+	const Pairing *pairing = comparison->pairing;
+	for (guint i = 0; i < pairing->functions->len; i++)
+		if (pairing_function(pairing, i)->is_rewritten)
+			note_proof(comparison, pairing_function(pairing, i),
+				   &(Proof){PROOF_UNPROVED, .reason = (char *)reason});
+}
+
+/* BOLT drops a few symbols, such as those of veneers. */
+static bool has_lost_symbols(const Pairing *pairing)
+{
+	guint paired = 0;
+	for (guint i = 0; i < pairing->functions->len; i++)
+		paired += pairing_function(pairing, i)->routines[SIDE_OUTPUT] != NULL;
+	return pairing->has_symbols && paired < pairing->functions->len / 2;
+}
+
+bool check_code(Comparison *comparison, GError **error G_GNUC_UNUSED)
+{
+	const Pairing *pairing = comparison->pairing;
+	Proof *proofs = NULL;
+	if (has_lost_symbols(pairing))
+		comparison_report(comparison, DEFECT_LOST_SYMBOLS, LEVEL_ERROR,
+				  "the output's symbol table lacks most of the input's functions");
+	if (!pairing->has_symbols || !elf_section_of_type(comparison->input, SHT_SYMTAB))
+		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
+					  "there is no symbol table");
+	else if (!pairing->images[SIDE_INPUT]->machine || !pairing->images[SIDE_OUTPUT]->machine)
+		leave_unproved(comparison, UNDECODED_REASON);
+	else
+		proofs = prove_all(comparison);
+	comparison_share_proofs(comparison, proofs);
+	return true;
+}

@@ -1,0 +1,92 @@
+/* Debug info that could be read still can, and says what it said. */
+#include "analysis/verify/debug_comparison.h"
+
+static void report_unreadable(Comparison *comparison, unsigned left, unsigned all, const char *why)
+{
+	comparison_report(comparison, DEFECT_DEBUG_INFO, LEVEL_ERROR,
+			  "the output's debug info is unreadable: %u of %u units are left (%s)",
+			  left, all, why);
+}
+
+static DwarfSections *open_sections(const Comparison *comparison, Side side, GError **error)
+{
+	const VerifyRequest *request = comparison->request;
+	comparison_reads(comparison, side);
+	DwarfSections *sections =
+		dwarf_sections_open(side == SIDE_INPUT ? request->input : request->output, error);
+	if (!sections)
+		g_prefix_error(error, "cannot read the %s's debug info to verify it: ",
+			       side == SIDE_INPUT ? "input" : "output");
+	return sections;
+}
+
+static guint count_unnamed(const DwarfAudit *audit)
+{
+	guint count = 0;
+	for (guint i = 0; i < audit->digests->len; i++)
+		count += !*g_array_index(audit->digests, UnitDigest, i).unit->name;
+	return count;
+}
+
+/* Why less can be read of the output than of the input, or NULL. */
+static char *loss_of(const DwarfAudit *before, const DwarfAudit *after)
+{
+	const Flaw *flaw = &after->flaws[FLAW_UNIT];
+	if (flaw->count > before->flaws[FLAW_UNIT].count) {
+		bool in_entries = flaw->value == DWARF_NO_OFFSET;
+		return g_strdup_printf("the %s at 0x%" G_GINT64_MODIFIER "x is damaged",
+				       in_entries ? "entry" : "line table",
+				       in_entries ? flaw->entry : flaw->value);
+	}
+	if (after->digests->len < before->digests->len)
+		return g_strdup("units are missing");
+	guint unnamed = count_unnamed(after);
+	return unnamed > count_unnamed(before)
+		       ? g_strdup_printf("%u have lost their names", unnamed)
+		       : NULL;
+}
+
+static bool compare_audits(Comparison *comparison, GError **error)
+{
+	g_autoptr(DwarfSections) input = open_sections(comparison, SIDE_INPUT, error);
+	g_autoptr(DwarfAudit) before = input ? dwarf_audit(input) : NULL;
+	if (!before || !before->digests->len)
+		return before != NULL;
+	g_autoptr(DwarfSections) output = open_sections(comparison, SIDE_OUTPUT, error);
+	if (!output)
+		return false;
+	g_autoptr(DwarfAudit) after = dwarf_audit(output);
+
+	g_autofree char *loss = loss_of(before, after);
+	if (loss) {
+		report_unreadable(comparison, after->digests->len, before->digests->len, loss);
+		return true;
+	}
+	DebugComparison debug = {comparison, {before, after}};
+	compare_debug_entries(&debug);
+	if (comparison->pairing) {
+		compare_source_lines(&debug);
+		compare_for_dwz(&debug);
+	} else if (dwarf_lists_main_file_twice(before->units) &&
+		   !dwarf_lists_main_file_twice(after->units)) {
+		comparison_report(comparison, DEFECT_GCC_DWARF5_FILE_TABLES, LEVEL_WARNING,
+				  "the line tables have lost a file and are not renumbered");
+	}
+	return true;
+}
+
+bool check_debug_info(Comparison *comparison, GError **error)
+{
+	const VerifyRequest *request = comparison->request;
+	if (request->stands_alone ? !elf_section_named(comparison->output, ".debug_info")
+				  : !request->updates_debug_info)
+		return true;
+	if (elf_section_named(comparison->output, ".zdebug_info")) {
+		comparison_report(
+			comparison, DEFECT_DEBUG_INFO, LEVEL_ERROR,
+			"the output's debug info is stale: BOLT copied .zdebug_info unread");
+		return true;
+	}
+
+	return compare_audits(comparison, error);
+}

@@ -1,0 +1,26 @@
+/* The checks that share one reading of all the debug info of both files. Private to verify/. */
+#pragma once
+
+#include "analysis/dwarf/audit.h"
+#include "analysis/verify/check.h"
+
+typedef struct {
+	Comparison *comparison;
+	const DwarfAudit *audits[SIDE_COUNT];
+} DebugComparison;
+
+/* References, strings and lists are as sound as they were, and entries keep their names. */
+void compare_debug_entries(const DebugComparison *debug);
+/* Entries keep their files, and instructions their files and lines. Waits for the proofs. */
+void compare_source_lines(const DebugComparison *debug);
+void compare_for_dwz(const DebugComparison *debug);
+
+/* A readable unit of the input, and the same of the output. */
+typedef struct {
+	const UnitDigest *digests[SIDE_COUNT];
+} UnitPair;
+
+GArray *pair_units(const DebugComparison *debug);
+
+/* Gives defects that have an input address their `source`, as far as the input tells. */
+void add_source_lines(const Comparison *comparison);
