@@ -22,10 +22,14 @@ static bool decode_counter(const uint8_t *bytes, size_t size, uint64_t address,
 	if (!TAKE("\x50\xb8\0\0\0\0\x9f\x50\xb8\0\0\0\0\x0f\x90\xc0\xf0\x48\xff\x05"))
 		return false;
 	at += sizeof(int32_t);
+	size_t counter_end = at;
 	if (!(TAKE("\x80\xc0\x7f") || TAKE("\x04\x7f")) || !TAKE("\x58\x9e\x58") ||
 	    (spares_red_zone && !TAKE("\x48\x8d\xa4\x24\x80\0\0\0")))
 		return false;
 	*instruction = instruction_at(address, (uint8_t)at);
+	int32_t distance = 0;
+	memcpy(&distance, bytes + counter_end - sizeof distance, sizeof distance);
+	instruction->immediate = (int64_t)(address + counter_end) + distance;
 	if (!spares_red_zone)
 		instruction->store =
 			(Memory){-2 * (int64_t)WHOLE, RSP, NO_REGISTER, .size = 2 * WHOLE};
@@ -42,7 +46,7 @@ static bool decode_counted_transfer(const uint8_t *bytes, size_t size, uint64_t 
 		return false;
 	bool steps_back = TAKE("\x48\x83\xc4\x08") || TAKE("\x48\x8d\x64\x24\x08");
 	if (!x86_64_machine.decode(bytes + at, size - at, address + at, &fetch) ||
-	    fetch.writes[0].reg != RDI ||
+	    fetch.writes[0].reg != RDI || fetch.reads[0].size != WHOLE ||
 	    (fetch.kind != INSTRUCTION_COPY && fetch.kind != INSTRUCTION_LOAD))
 		return false;
 	at += fetch.length;
@@ -60,7 +64,12 @@ static bool decode_counted_transfer(const uint8_t *bytes, size_t size, uint64_t 
 
 	*instruction = instruction_at(address, (uint8_t)(at + transfer.length));
 	instruction->kind = transfer.kind;
+	instruction->immediate = (int64_t)transfer.target;
+	instruction->is_thunk = true;
 	instruction->load = fetch.load;
+	if (transfer.kind == INSTRUCTION_JUMP)
+		instruction->store =
+			(Memory){-3 * (int64_t)WHOLE, RSP, NO_REGISTER, .size = 3 * WHOLE};
 	instruction_read(instruction, fetch.reads[0].reg, WHOLE);
 	return true;
 }
@@ -100,6 +109,15 @@ static bool has_words(const uint8_t *bytes, size_t size, const Pattern *patterns
 #define INSERT    {0xf2800001, 0xff80001f}  /* movk x1, ... */
 /* clang-format on */
 
+/* Of the PAGE and the OFFSET that start at a word. */
+static int64_t address_built(const uint8_t *bytes, uint64_t address, size_t index)
+{
+	Instruction page, sum;
+	aarch64_machine.decode(bytes + index * WORD, WORD, address + index * WORD, &page);
+	aarch64_machine.decode(bytes + (index + 1) * WORD, WORD, address, &sum);
+	return page.immediate + sum.load.displacement;
+}
+
 bool aarch64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address,
 			     Instruction *instruction)
 {
@@ -112,6 +130,7 @@ bool aarch64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address
 					   OFFSET,    {0xd61f0000, 0xffdfffff}};
 	if (has_words(bytes, size, counter, G_N_ELEMENTS(counter))) {
 		*instruction = instruction_at(address, G_N_ELEMENTS(counter) * WORD);
+		instruction->immediate = address_built(bytes, address, 1);
 		return true;
 	}
 	if (!has_words(bytes, size, transfer, G_N_ELEMENTS(transfer)))
@@ -121,5 +140,7 @@ bool aarch64_decode_counting(const uint8_t *bytes, size_t size, uint64_t address
 	uint32_t direct = word_at(bytes, size, G_N_ELEMENTS(transfer) - 1) | target << 5;
 	aarch64_machine.decode((const uint8_t *)&direct, WORD, address, instruction);
 	instruction->length = G_N_ELEMENTS(transfer) * WORD;
+	instruction->immediate = address_built(bytes, address, G_N_ELEMENTS(transfer) - 3);
+	instruction->is_thunk = true;
 	return true;
 }

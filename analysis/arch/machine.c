@@ -9,27 +9,56 @@ const Machine *machine_for(unsigned number)
 				      : NULL;
 }
 
-/* What does not fit makes it an effect, which may read and write anything. */
+RegisterSet machine_registers(const Machine *machine, Role role)
+{
+	RegisterSet set = 0;
+	for (unsigned reg = 0; reg < machine->register_count; reg++)
+		set |= machine->role(reg) == role ? register_bit(reg) : 0;
+	return set;
+}
+
+/* What does not fit lets the instruction read and write anything. */
 static void add_operand(Instruction *instruction, Operand *operands, uint8_t *count,
 			Operand operand)
 {
-	for (unsigned i = 2; i < *count; i++)
-		if (operands[i].reg == operand.reg && operands[i].size == operand.size)
-			return;
 	if (*count < MOST_OPERANDS)
 		operands[(*count)++] = operand;
 	else
-		instruction->kind = INSTRUCTION_EFFECT;
+		instruction->implicit |= READS_ALL | WRITES_ALL;
 }
 
 void instruction_read(Instruction *instruction, uint8_t reg, uint8_t size)
 {
 	add_operand(instruction, instruction->reads, &instruction->read_count,
-		    (Operand){reg, size});
+		    (Operand){reg, size, false});
 }
 
 void instruction_write(Instruction *instruction, uint8_t reg, uint8_t size)
 {
 	add_operand(instruction, instruction->writes, &instruction->write_count,
-		    (Operand){reg, size});
+		    (Operand){reg, size, false});
+}
+
+void instruction_write_part(Instruction *instruction, uint8_t reg)
+{
+	add_operand(instruction, instruction->writes, &instruction->write_count,
+		    (Operand){reg, WHOLE, true});
+}
+
+RegisterSet instruction_reads(const Instruction *instruction)
+{
+	RegisterSet set =
+		register_bit(instruction->load.base) | register_bit(instruction->load.index) |
+		register_bit(instruction->store.base) | register_bit(instruction->store.index);
+	for (unsigned i = 0; i < instruction->read_count; i++)
+		set |= register_bit(instruction->reads[i].reg);
+	return set;
+}
+
+RegisterSet instruction_writes(const Instruction *instruction)
+{
+	RegisterSet set = register_bit(instruction->update.reg);
+	for (unsigned i = 0; i < instruction->write_count; i++)
+		set |= register_bit(instruction->writes[i].reg);
+	return set;
 }

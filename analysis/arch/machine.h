@@ -14,12 +14,30 @@ enum {
 	OPERAND_LOADED = 254, /* What `load` gives. */
 	NO_REGISTER = 255,
 	WHOLE = 8, /* The size of a whole register, also of a wider one. */
-	MOST_OPERANDS = 8,
+	MOST_OPERANDS = 10,
 };
 
-/* A read is of the low `size` bytes. A write of 4 clears the rest; a part is read and written. */
+typedef unsigned __int128 RegisterSet;
+
+static inline RegisterSet register_bit(unsigned reg)
+{
+	return reg < REGISTER_LIMIT ? (RegisterSet)1 << reg : 0;
+}
+
+/* Removes the lowest of a set that is not empty. */
+static inline unsigned register_take(RegisterSet *set)
+{
+	uint64_t low = (uint64_t)*set;
+	unsigned reg = low ? (unsigned)__builtin_ctzll(low)
+			   : 64U + (unsigned)__builtin_ctzll((uint64_t)(*set >> 64));
+	*set &= *set - 1;
+	return reg;
+}
+
+/* A read is of the low `size` bytes. A write of 4 clears the rest. */
 typedef struct {
 	uint8_t reg, size;
+	bool keeps; /* A write that may leave the register as it was, but for a `size` of 1. */
 } Operand;
 
 /* base + index * scale + displacement. */
@@ -41,13 +59,29 @@ typedef enum {
 	INSTRUCTION_STORE,   /* Each read goes to the next `store.size` bytes. */
 	INSTRUCTION_COMPUTE, /* The writes, and any store, are a function of the reads. */
 	INSTRUCTION_COMPARE, /* The same, and a branch can ask whether the two reads were equal. */
-	INSTRUCTION_EFFECT,  /* The same, and it may read any register and touch any memory. */
+	INSTRUCTION_EFFECT,  /* The same, and it may touch any memory or the system. */
 	INSTRUCTION_BRANCH,  /* To `target`, by a function of the reads. */
 	INSTRUCTION_JUMP,    /* To `target`; or, if it has reads, to reads[0]. */
 	INSTRUCTION_CALL,    /* Likewise. The return address is not among its stores. */
 	INSTRUCTION_RETURN,
 	INSTRUCTION_TRAP, /* Nothing follows. */
 } InstructionKind;
+
+/* The few operations whose result must be understood, and not only be the same on both sides. */
+typedef enum {
+	MEANS_OTHER,
+	MEANS_SUM,	      /* reads[0] + reads[1] */
+	MEANS_DIFFERENCE,     /* reads[0] - reads[1] */
+	MEANS_CONJUNCTION,    /* reads[0] & reads[1] */
+	MEANS_SIGN_EXTENSION, /* Of reads[0]. */
+	MEANS_SELECTION, /* reads[0] if a branch on the third and later is taken, else reads[1]. */
+	MEANS_MEMORY_COPY, /* To reads[0], from reads[1], of reads[2] bytes. */
+} Meaning;
+
+/* What an effect may do beyond its operands. */
+enum { READS_UNSAVED = 1, READS_ALL = 2, WRITES_VECTORS = 4, WRITES_ALL = 8 };
+
+enum { LANDS_CALL = 1, LANDS_JUMP = 2 };
 
 typedef struct {
 	uint64_t address;
@@ -67,11 +101,18 @@ typedef struct {
 	uint8_t kind; /* InstructionKind */
 	uint8_t length;
 	uint8_t shift;
+	uint8_t meaning;   /* Meaning */
+	uint8_t implicit;  /* READS_ and WRITES_ bits. */
+	uint8_t landing;   /* LANDS_ bits: the indirect transfers that may land here. */
+	uint8_t alignment; /* Its access faults unless it is aligned to this; or 0. */
+	/* Of a branch on the flags: a bit for each setting of them in which `operation` holds. */
+	uint32_t truth_table;
 
 	bool is_inverted;    /* A branch that is taken when `operation` does not hold. */
 	bool tests_equality; /* A branch whose `operation` is that the last comparison was equal. */
-	bool is_landing;     /* An indirect branch may land here: endbr64, bti, paciasp. */
-	bool needs_alignment; /* Its access faults unless it is aligned to 16 bytes. */
+	bool is_untracked;   /* An indirect transfer that needs no landing. */
+	bool is_thunk;	     /* An indirect transfer that goes through code of BOLT's. */
+	bool may_trap;	     /* For some operands, as a division does. */
 	bool toggles_signing; /* It signs or authenticates the return address. */
 } Instruction;
 
@@ -89,6 +130,13 @@ typedef struct {
 	uint8_t return_address_size; /* ...of this many bytes. */
 	unsigned red_zone;	     /* Bytes below the stack pointer that signals leave alone. */
 
+	/* Of the standard convention, which code that cannot be read is taken to follow. */
+	RegisterSet arguments, results;
+	uint8_t first_arguments[3];
+	RegisterSet vectors, flags;
+	/* The settings of the flags that a difference or a conjunction of integers can leave. */
+	uint32_t integer_outcomes;
+
 	Role (*role)(unsigned reg);
 	/* NO_REGISTER for one that is not modelled. */
 	uint8_t (*register_of_dwarf)(unsigned number);
@@ -98,7 +146,11 @@ typedef struct {
 	bool (*decode)(const uint8_t *bytes, size_t size, uint64_t address,
 		       Instruction *instruction);
 	char *(*format)(const uint8_t *bytes, size_t size, uint64_t address);
-	/* Reads a sequence that -instrument adds as what it replaces. NULL if none is known. */
+	/*
+	 * Reads a sequence that -instrument adds as what it replaces. `immediate` is then the
+	 * address of its counter or its handler, and `store` what it overwrites below the stack
+	 * pointer.
+	 */
 	bool (*decode_instrumentation)(const uint8_t *bytes, size_t size, uint64_t address,
 				       Instruction *instruction);
 } Machine;
@@ -127,9 +179,14 @@ static inline Instruction instruction_at(uint64_t address, uint8_t length)
 			     .update = {.reg = NO_REGISTER}};
 }
 
-/* Both leave out a whole register that is there already. */
 void instruction_read(Instruction *instruction, uint8_t reg, uint8_t size);
 void instruction_write(Instruction *instruction, uint8_t reg, uint8_t size);
+void instruction_write_part(Instruction *instruction, uint8_t reg);
+
+RegisterSet machine_registers(const Machine *machine, Role role);
+/* Its operands, and the registers of its addresses. Neither has what is `implicit`. */
+RegisterSet instruction_reads(const Instruction *instruction);
+RegisterSet instruction_writes(const Instruction *instruction);
 
 static inline bool instruction_is_indirect(const Instruction *instruction)
 {

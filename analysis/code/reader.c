@@ -2,7 +2,14 @@
 
 #include <string.h>
 
-enum { BLOCK_INSTRUCTIONS = 1024, FIRST_CAPACITY = 4096 };
+#include "analysis/code/retpoline.h"
+
+enum {
+	BLOCK_INSTRUCTIONS = 1024,
+	FIRST_CAPACITY = 4096,
+	LONGEST_PADDING = 1 << 16,
+	MOST_JUMPS = 64
+};
 
 typedef struct {
 	uint64_t address;
@@ -12,8 +19,8 @@ typedef struct {
 
 struct CodeReader {
 	const Image *image;
-	bool is_instrumented;
-	const Region *region; /* Of the last instruction. */
+	const Pairing *pairing; /* NULL unless the image is its output. */
+	const Region *region;	/* Of the last instruction. */
 
 	/* Open addressing. A slot of an older generation is free, so forgetting costs nothing. */
 	Slot *slots;
@@ -22,15 +29,20 @@ struct CodeReader {
 	GPtrArray *blocks;
 };
 
-CodeReader *code_reader_new(const Image *image, bool is_instrumented)
+CodeReader *code_reader_new(const Image *image)
 {
 	CodeReader reader = {image,
-			     is_instrumented && image->machine->decode_instrumentation,
-			     .slots = g_new0(Slot, FIRST_CAPACITY),
-			     .capacity = FIRST_CAPACITY,
-			     .generation = 1,
-			     .blocks = g_ptr_array_new_with_free_func(g_free)};
+
+			     .slots = g_new0(Slot, FIRST_CAPACITY), .capacity = FIRST_CAPACITY,
+			     .generation = 1, .blocks = g_ptr_array_new_with_free_func(g_free)};
 	return g_memdup2(&reader, sizeof reader);
+}
+
+CodeReader *code_reader_of_side(const Pairing *pairing, Side side)
+{
+	CodeReader *reader = code_reader_new(pairing->images[side]);
+	reader->pairing = side == SIDE_OUTPUT ? pairing : NULL;
+	return reader;
 }
 
 void code_reader_free(CodeReader *reader)
@@ -70,6 +82,16 @@ static void grow(CodeReader *reader)
 			*slot_for(reader, old[i].address) = old[i];
 }
 
+/* A counter or a handler of -instrument must be one that BOLT added. */
+static bool counts_apart(const Pairing *pairing, const Instruction *counting)
+{
+	uint64_t address = (uint64_t)counting->immediate;
+	const Region *region = image_region_at(pairing->images[SIDE_OUTPUT], address);
+	if (counting->kind == INSTRUCTION_NOTHING)
+		return region && g_str_equal(region->section->name, ".bolt.instr.counters");
+	return region && region->is_code && !pairing_entry(pairing, SIDE_OUTPUT, address);
+}
+
 static bool decode(CodeReader *reader, uint64_t address, Instruction *instruction)
 {
 	if (!reader->region || address - reader->region->address >= reader->region->size)
@@ -81,9 +103,16 @@ static bool decode(CodeReader *reader, uint64_t address, Instruction *instructio
 	const Machine *machine = reader->image->machine;
 	const uint8_t *bytes = region->bytes + (address - region->address);
 	size_t size = region->size - (address - region->address);
-	return (reader->is_instrumented &&
-		machine->decode_instrumentation(bytes, size, address, instruction)) ||
-	       machine->decode(bytes, size, address, instruction);
+	const Pairing *pairing = reader->pairing;
+	if (pairing && pairing->is_instrumented &&
+	    machine->decode_instrumentation(bytes, size, address, instruction) &&
+	    counts_apart(pairing, instruction))
+		return true;
+	if (!machine->decode(bytes, size, address, instruction))
+		return false;
+	if (pairing && instruction->target && instruction->kind != INSTRUCTION_BRANCH)
+		retpoline_read_through(pairing, instruction);
+	return true;
 }
 
 const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
@@ -103,4 +132,30 @@ const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
 	if (reader->count > reader->capacity / 4)
 		grow(reader);
 	return instruction;
+}
+
+static uint64_t skip(CodeReader *reader, uint64_t address, bool follows_jumps)
+{
+	for (unsigned i = 0; i < (follows_jumps ? MOST_JUMPS : LONGEST_PADDING); i++) {
+		const Instruction *instruction = code_reader_at(reader, address);
+		if (instruction && instruction->kind == INSTRUCTION_NOTHING &&
+		    !instruction->store.size)
+			address = instruction_end(instruction);
+		else if (instruction && follows_jumps && instruction->kind == INSTRUCTION_JUMP &&
+			 !instruction->read_count)
+			address = instruction->target;
+		else
+			break;
+	}
+	return address;
+}
+
+uint64_t code_reader_past_padding(CodeReader *reader, uint64_t address)
+{
+	return skip(reader, address, false);
+}
+
+uint64_t code_reader_past_jumps(CodeReader *reader, uint64_t address)
+{
+	return skip(reader, address, true);
 }

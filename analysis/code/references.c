@@ -140,18 +140,6 @@ bool sweep_step(Sweep *sweep, const uint8_t *bytes, uint64_t size, uint64_t addr
 	return true;
 }
 
-/* The flags are the scratch registers that DWARF has no number for. */
-static bool is_flag(const Machine *machine, uint8_t reg)
-{
-	enum { GENERAL_NUMBERS = 32 };
-	if (reg >= machine->register_count || machine->role(reg) != ROLE_SCRATCH)
-		return false;
-	for (unsigned number = 0; number < GENERAL_NUMBERS; number++)
-		if (machine->register_of_dwarf(number) == reg)
-			return false;
-	return true;
-}
-
 bool sweep_compares(const Sweep *sweep)
 {
 	const Instruction *instruction = &sweep->instruction;
@@ -159,7 +147,7 @@ bool sweep_compares(const Sweep *sweep)
 		return instruction->kind == INSTRUCTION_COMPARE;
 	for (unsigned i = 0; i < instruction->write_count; i++)
 		if (instruction->writes[i].reg != NO_REGISTER &&
-		    !is_flag(sweep->image->machine, instruction->writes[i].reg))
+		    !(sweep->image->machine->flags & register_bit(instruction->writes[i].reg)))
 			return false;
 	return instruction->write_count && !instruction->store.size;
 }

@@ -18,6 +18,8 @@ RelocationKind relocation_kind(const Image *image, uint32_t type)
 		{EM_X86_64, R_X86_64_32S, {RELOCATION_ABSOLUTE, 4}},
 		{EM_X86_64, R_X86_64_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
 		{EM_X86_64, R_X86_64_IRELATIVE, {RELOCATION_RESOLVER, 8}},
+		{EM_X86_64, R_X86_64_TLSDESC_CALL, {RELOCATION_TLS_CALL, 0}},
+		{EM_AARCH64, R_AARCH64_TLSDESC_CALL, {RELOCATION_TLS_CALL, 0}},
 		{EM_AARCH64, R_AARCH64_ABS64, {RELOCATION_ABSOLUTE, 8}},
 		{EM_AARCH64, R_AARCH64_ABS32, {RELOCATION_ABSOLUTE, 4}},
 		{EM_AARCH64, R_AARCH64_PREL32, {RELOCATION_DISTANCE, 4}},
@@ -116,8 +118,8 @@ static void add_kept(const Image *image, const GArray *all, guint index, GArray 
 	if (!bytes || image_dynamic_relocation(image, kept->r_offset))
 		return;
 
-	Slot slot = {kept->r_offset, kind.size, field_value(bytes, kind.size, is_distance),
-		     .kind = is_distance ? SLOT_DISTANCE : SLOT_ABSOLUTE};
+	PointerSlot slot = {kept->r_offset, kind.size, field_value(bytes, kind.size, is_distance),
+			    .kind = is_distance ? SLOT_DISTANCE : SLOT_ABSOLUTE};
 	const ElfSymbol *entry = symbol_of(image, kept);
 	if (is_distance && entry && elf_symbol_is_function(entry)) {
 		/* The addend is the slot's offset in its table. The linker may have chosen a stub.
@@ -133,8 +135,9 @@ static void add_kept(const Image *image, const GArray *all, guint index, GArray 
 static void add_got(const Image *image, const Region *region, GArray *slots)
 {
 	for (uint64_t at = 0; at + WHOLE <= region->size; at += WHOLE) {
-		Slot slot = {region->address + at, WHOLE,
-			     field_value(region->bytes + at, WHOLE, false), .kind = SLOT_ABSOLUTE};
+		PointerSlot slot = {region->address + at, WHOLE,
+				    field_value(region->bytes + at, WHOLE, false),
+				    .kind = SLOT_ABSOLUTE};
 		if (image_is_code(image, slot.target) &&
 		    !image_dynamic_relocation(image, slot.place))
 			g_array_append_val(slots, slot);
@@ -143,11 +146,11 @@ static void add_got(const Image *image, const Region *region, GArray *slots)
 
 GArray *slots_read(const Image *image)
 {
-	GArray *slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+	GArray *slots = g_array_new(FALSE, FALSE, sizeof(PointerSlot));
 	for (guint i = 0; i < image->dynamic_relocations->len; i++) {
 		const DynamicRelocation *relocation =
 			&g_array_index(image->dynamic_relocations, DynamicRelocation, i);
-		Slot slot = {relocation->place, WHOLE, .kind = SLOT_RELOCATED};
+		PointerSlot slot = {relocation->place, WHOLE, .kind = SLOT_RELOCATED};
 		if (dynamic_relocation_target(image, relocation, &slot.target))
 			g_array_append_val(slots, slot);
 	}

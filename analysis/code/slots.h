@@ -10,6 +10,7 @@ typedef enum {
 	RELOCATION_LOW_BITS,  /* Of an address whose page another instruction gives. */
 	RELOCATION_LAZY_CALL, /* The loader leaves the word's own address in use until the call. */
 	RELOCATION_RESOLVER,  /* The loader calls the address, and stores what that returns. */
+	RELOCATION_TLS_CALL,  /* It marks the call through a TLS descriptor. */
 } RelocationRole;
 
 typedef struct {
@@ -34,9 +35,9 @@ typedef struct {
 	/* A distance whose origin is unknown, as in a jump table: `target` is only near the truth.
 	 */
 	bool is_vague;
-} Slot;
+} PointerSlot;
 
-/* Slot, by place. Those that the relocations and the GOT show, outside the unwind tables. */
+/* PointerSlot, by place. Those that the relocations and the GOT show, outside the unwind tables. */
 GArray *slots_read(const Image *image);
 
 /* The address of a relocation that is relative, or whose symbol the image defines. */
@@ -49,6 +50,13 @@ uint64_t field_value(const uint8_t *bytes, uint64_t size, bool is_signed);
 static inline bool region_is_got(const Region *region)
 {
 	return g_str_has_prefix(region->section->name, ".got");
+}
+
+/* Once the file is loaded. */
+static inline bool region_is_constant(const Region *region)
+{
+	return !(region->section->header.sh_flags & SHF_WRITE) ||
+	       g_str_has_prefix(region->section->name, ".data.rel.ro");
 }
 
 static inline bool region_is_unwind_table(const Region *region)

@@ -15,7 +15,7 @@ typedef struct {
 } Return;
 
 typedef struct {
-	Match place;	 /* A target in the input, and the output's jump. */
+	Match place;	 /* A target in the input, and the number of its group. */
 	uint64_t target; /* In the output. */
 } Case;
 
@@ -28,9 +28,11 @@ struct Replay {
 	Block *coming; /* NULL in a function without a proof, and when the way was lost. */
 	Return returns[DEEPEST_CALL];
 
-	bool *is_indexed;	      /* For each function. The tables hold those that were met. */
-	GHashTable *matches, *tests;  /* Match */
-	GHashTable *cases;	      /* Case */
+	bool *is_indexed;	     /* For each function. The tables hold those that were met. */
+	GHashTable *matches, *tests; /* Match */
+	GHashTable *cases;	     /* Case */
+	GHashTable *groups; /* The output's indirect jump -> the number of its group, from 1. */
+	guint group_count;
 	GHashTable *own_counterparts; /* Match by the input's address, without inlined copies. */
 };
 
@@ -56,6 +58,7 @@ Replay *replay_new(const Pairing *pairing, const Proof *proofs, FrontEnd *front_
 	replay->matches = g_hash_table_new(hash_match, matches_equal);
 	replay->tests = g_hash_table_new(hash_match, matches_equal);
 	replay->cases = g_hash_table_new_full(hash_match, matches_equal, g_free, NULL);
+	replay->groups = g_hash_table_new(NULL, NULL);
 	replay->own_counterparts = g_hash_table_new(g_int64_hash, g_int64_equal);
 	return replay;
 }
@@ -64,6 +67,7 @@ void replay_free(Replay *replay)
 {
 	g_hash_table_unref(replay->own_counterparts);
 	g_hash_table_unref(replay->cases);
+	g_hash_table_unref(replay->groups);
 	g_hash_table_unref(replay->tests);
 	g_hash_table_unref(replay->matches);
 	g_free(replay->is_indexed);
@@ -82,16 +86,21 @@ static void index_proof(Replay *replay, const Routine *own, const Proof *proof)
 	for (guint i = 0; i < proof->promotions->len; i++)
 		g_hash_table_add(replay->tests, &g_array_index(proof->promotions, Match, i));
 
-	/* The sides list their edges in one order. The output's also has calls with no return. */
-	for (guint i = 0, paired = 0; i < proof->edges[SIDE_OUTPUT]->len; i++) {
-		Edge edge = g_array_index(proof->edges[SIDE_OUTPUT], Edge, i);
-		if (!edge.to || paired == proof->edges[SIDE_INPUT]->len)
-			continue;
-		Case *each = g_new(Case, 1);
-		uint64_t before = g_array_index(proof->edges[SIDE_INPUT], Edge, paired++).to;
-		*each = (Case){{{before, edge.from}}, edge.to};
-		g_hash_table_add(replay->cases, each);
+	const Flow *flow = &proof->flow;
+	for (guint i = 0; i < flow->jumps->len; i++) {
+		const Edge *jump = &g_array_index(flow->jumps, Edge, i);
+		g_hash_table_insert(replay->groups,
+				    GSIZE_TO_POINTER(jump->place.addresses[SIDE_OUTPUT]),
+				    GUINT_TO_POINTER(replay->group_count + 1 + jump->group));
 	}
+	for (guint i = 0; i < flow->targets->len; i++) {
+		const Edge *target = &g_array_index(flow->targets, Edge, i);
+		Case each = {{{target->place.addresses[SIDE_INPUT],
+			       replay->group_count + 1 + target->group}},
+			     target->place.addresses[SIDE_OUTPUT]};
+		g_hash_table_add(replay->cases, g_memdup2(&each, sizeof each));
+	}
+	replay->group_count += flow->group_count;
 }
 
 static guint function_index(const Replay *replay, const Routine *routine)
@@ -203,10 +212,13 @@ static void pass_counterpart(Replay *replay, Path *path, const Move *move)
 	if (own->kind == INSTRUCTION_CALL)
 		note_call(replay, move, (Return){block_after(replay->code, own, false), true});
 
+	guint group = own->is_indirect && target
+			      ? GPOINTER_TO_UINT(g_hash_table_lookup(replay->groups,
+								     GSIZE_TO_POINTER(own->last)))
+			      : 0;
 	const Case *found =
-		own->is_indirect && target
-			? g_hash_table_lookup(replay->cases, &(Match){{target->address, own->last}})
-			: NULL;
+		group ? g_hash_table_lookup(replay->cases, &(Match){{target->address, group}})
+		      : NULL;
 	if (found)
 		path->next = block_at(replay->code, found->target);
 	else if (is_branch)

@@ -1,9 +1,9 @@
 /* Rewrites the unwind rules that disagree with the code, from the code. */
 #include "analysis/mend/output.h"
+#include "analysis/prove/proof.h"
 #include "analysis/unwind/flaws.h"
 #include "analysis/unwind/registry.h"
 #include "analysis/unwind/section.h"
-#include "analysis/prove/proof.h"
 
 /* Of one function. Each may be NULL. */
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
 	const Pairing *pairing;
 	const ExceptionTables *tables[SIDE_COUNT];
+	const ProofBasis *basis;
 	GArray *results; /* A Result for each function. */
 	gint next;
 } Queue;
@@ -27,8 +28,11 @@ typedef struct {
 static FrameRequest request_for(const Worker *worker, const Entry *entry, const Proof *proof,
 				Side side)
 {
-	return (FrameRequest){worker->queue->pairing->images[side], worker->readers[side],
-			      worker->queue->tables[side], proof->edges[side],
+	return (FrameRequest){worker->queue->pairing->images[side],
+			      worker->readers[side],
+			      worker->queue->tables[side],
+			      &proof->flow,
+			      side,
 			      .entry = entry->addresses[side]};
 }
 
@@ -67,7 +71,7 @@ static Result derive_function(const Worker *worker, const FunctionPair *function
 
 	FrameRequest request = request_for(worker, entry, proof, SIDE_OUTPUT);
 	g_autoptr(FrameSurvey) after = frame_survey(request, FRAMES_AT_RUN_TIME);
-	if (after && after->walk->needs_edges) {
+	if (after && after->walk->needs_flow) {
 		*proof = prover_prove(worker->prover, function);
 		request = request_for(worker, entry, proof, SIDE_OUTPUT);
 		frame_survey_free(after);
@@ -89,11 +93,10 @@ static gpointer work(gpointer data)
 {
 	Queue *queue = data;
 	const Pairing *pairing = queue->pairing;
-	g_autoptr(CodeReader) before = code_reader_new(pairing->images[SIDE_INPUT], false);
-	g_autoptr(CodeReader) after =
-		code_reader_new(pairing->images[SIDE_OUTPUT], pairing->is_instrumented);
+	g_autoptr(CodeReader) before = code_reader_of_side(pairing, SIDE_INPUT);
+	g_autoptr(CodeReader) after = code_reader_of_side(pairing, SIDE_OUTPUT);
 	Worker worker = {queue, {before, after}, NULL};
-	g_autoptr(Prover) prover = prover_new(pairing, queue->tables, worker.readers);
+	g_autoptr(Prover) prover = prover_new(queue->basis, worker.readers);
 	worker.prover = prover;
 
 	for (guint index;
@@ -122,7 +125,10 @@ static GArray *derive_all(const Pairing *pairing, unsigned threads)
 {
 	g_autoptr(ExceptionTables) before = exception_tables_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(ExceptionTables) after = exception_tables_read(pairing->images[SIDE_OUTPUT]);
-	Queue queue = {pairing, {before, after}, g_array_new(FALSE, TRUE, sizeof(Result)), 0};
+	g_autoptr(ProofBasis) basis =
+		proof_basis_new(pairing, (const ExceptionTables *[]){before, after});
+	Queue queue = {
+		pairing, {before, after}, basis, g_array_new(FALSE, TRUE, sizeof(Result)), 0};
 	g_array_set_clear_func(queue.results, clear_result);
 	g_array_set_size(queue.results, pairing->functions->len);
 

@@ -1,89 +1,181 @@
-/* Gives an address the same value on both sides when it names the same thing. */
-#include <string.h>
+#include "analysis/prove/addresses.h"
 
-#include "analysis/prove/walk.h"
+#include "analysis/code/slots.h"
 
-enum { LONGEST_STUB = 8 };
+enum { SCALE_IN_NAME = 0x100 };
 
-static Value code_value(const Walk *walk, Side viewer, uint64_t address)
+guint address_add_label(Walk *walk, Match place, bool is_table)
+{
+	gpointer key = GSIZE_TO_POINTER(
+		hash_pair(place.addresses[SIDE_INPUT], place.addresses[SIDE_OUTPUT]));
+	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(walk->label_indexes, key));
+	if (!number) {
+		g_array_append_vals(walk->labels, &(Label){place, .is_table = is_table}, 1);
+		g_hash_table_insert(walk->label_indexes, key,
+				    GUINT_TO_POINTER(number = walk->labels->len));
+	}
+	return number - 1;
+}
+
+/* The output names them in the input's order. That is a guess, which each use of one then tests. */
+static const Value *partner_of(Pair *pair, Form form, uint64_t address)
+{
+	const Run *input = &pair->runs[SIDE_INPUT];
+	Run *output = &pair->runs[SIDE_OUTPUT];
+	unsigned skipped = form == FORM_LABEL ? output->labels_taken++ : output->tables_taken++;
+	const Value *found = NULL;
+	for (unsigned i = 0, seen = 0; i < input->named_count; i++) {
+		if (value_form(input->named[i]) != form)
+			continue;
+		if (form == FORM_TABLE && input->named[i].offset == address)
+			return &input->named[i];
+		if (seen++ <= skipped)
+			found = &input->named[i];
+	}
+	return found;
+}
+
+static Value sided_value(Pair *pair, Side side, Form form, uint64_t address)
+{
+	Run *input = &pair->runs[SIDE_INPUT];
+	Value value = value_of_form(form, hash_pair(address, SIDE_INPUT), address);
+	if (walk_image(pair->walk, SIDE_INPUT)->is_fixed && address <= UINT32_MAX)
+		value.base |= VALUE_NARROW;
+	if (side == SIDE_INPUT) {
+		if (input->named_count < MOST_NAMED)
+			input->named[input->named_count++] = value;
+		else
+			pair->walk->doubt = "it names more labels at once than are followed";
+		return value;
+	}
+	const Value *partner = partner_of(pair, form, address);
+	Match place = {{partner ? partner->offset : 0, address}};
+	/* The input may name it later, in a function that is yet to be found inlined. */
+	if (!partner && address < walk_image(pair->walk, SIDE_INPUT)->end &&
+	    !image_routine_at(walk_image(pair->walk, side), address))
+		place.addresses[SIDE_INPUT] = address;
+	else if (!partner)
+		value.base ^= UINT64_C(1) << 62;
+	return (Value){partner ? partner->base : value.base,
+		       address_add_label(pair->walk, place, form == FORM_TABLE)};
+}
+
+/* Whether it is in a function that BOLT left alone, or in the linker's code. */
+static bool has_stayed(const Walk *walk, Side side, uint64_t address)
 {
 	const Pairing *pairing = walk->pairing;
-	const Entry *entry = pairing_entry(pairing, viewer, address);
-	if (entry)
-		return value_constant(entry->addresses[SIDE_OUTPUT]);
-	bool is_old_entry = viewer == SIDE_OUTPUT && pairing_entry(pairing, SIDE_INPUT, address) &&
-			    pairing_keeps_old_code(pairing, address);
-	return is_old_entry ? value_constant(address)
-			    : (Value){BASE_LABEL | VALUE_SIDE_BITS, address};
-}
-
-Value address_value(const Walk *walk, Side side, uint64_t number, const Instruction *instruction)
-{
-	const Image *input = walk_image(walk, SIDE_INPUT), *output = walk_image(walk, SIDE_OUTPUT);
-	if ((instruction && !input->is_fixed) || number < input->start ||
-	    number >= MAX(input->end, output->end))
-		return value_constant(number);
-
-	/* A number that no relocation names must stay as it is, so both sides read it alike. */
-	if (side == SIDE_INPUT && image_is_code(input, number) &&
-	    (!instruction || image_relocation_in(input, instruction->address, instruction->length)))
-		return code_value(walk, SIDE_INPUT, number);
-	if (image_is_code(output, number))
-		return code_value(walk, SIDE_OUTPUT, number);
-	return tables_has_one_at(walk, number) ? (Value){BASE_LABEL | VALUE_SIDED, number}
-					       : value_constant(number);
-}
-
-bool address_holds(const Walk *walk, Side side, uint64_t address, unsigned size, Value *value)
-{
-	const Image *image = walk_image(walk, side);
-	const uint8_t *bytes = image_bytes(image, address, size);
-	uint64_t pointer = 0;
-	if (size == sizeof pointer && image_pointer_at(image, address, &pointer)) {
-		*value = address_value(walk, side, pointer, NULL);
-		return true;
-	}
-
-	uint64_t digest = size;
-	for (unsigned i = 0; bytes && i < size; i++)
-		digest = hash_pair(digest, bytes[i]);
-	*value = value_unknown(digest);
-	return bytes != NULL;
-}
-
-/* A stub builds an address in a scratch register. */
-static bool build_address(const Instruction *step, uint64_t *built)
-{
-	if (step->kind == INSTRUCTION_PAGE ||
-	    (step->kind == INSTRUCTION_COPY && step->reads[0].reg == OPERAND_IMMEDIATE))
-		*built = (uint64_t)step->immediate;
-	else if (step->kind == INSTRUCTION_ADDRESS && step->load.base == step->writes[0].reg)
-		*built += (uint64_t)step->load.displacement;
-	else if (step->kind == INSTRUCTION_INSERT)
-		*built = (*built & ~(UINT64_C(0xffff) << step->shift)) | (uint64_t)step->immediate
-										 << step->shift;
-	else
+	const FunctionPair *function = pairing_function_at(pairing, SIDE_INPUT, address);
+	const Region *region = image_region_at(walk_image(walk, SIDE_INPUT), address);
+	if (side == SIDE_OUTPUT && !pairing_keeps_old_code(pairing, address))
 		return false;
+	if (function && !function->is_rewritten)
+		return function->routines[SIDE_OUTPUT];
+	return !function && region && strstr(region->section->name, "plt");
+}
+
+static Value code_value(Pair *pair, Side side, uint64_t address)
+{
+	const Walk *walk = pair->walk;
+	const Entry *entry = pairing_entry(walk->pairing, side, address);
+	if (entry)
+		return walk_address(walk, entry->addresses[SIDE_OUTPUT]);
+	bool is_old_entry = side == SIDE_OUTPUT &&
+			    pairing_entry(walk->pairing, SIDE_INPUT, address) &&
+			    pairing_keeps_old_code(walk->pairing, address);
+	return is_old_entry || has_stayed(walk, side, address)
+		       ? walk_address(walk, address)
+		       : sided_value(pair, side, FORM_LABEL, address);
+}
+
+static bool is_known_number(const Walk *walk, uint64_t number)
+{
+	for (guint i = 0; i < walk->numbers->len; i++)
+		if (g_array_index(walk->numbers, uint64_t, i) == number)
+			return true;
+	return false;
+}
+
+/* A number that no relocation names must stay as it is. With none kept, it may yet be a label. */
+static bool is_mere_number(Walk *walk, Side side, uint64_t number, const Instruction *instruction)
+{
+	const Image *input = walk_image(walk, SIDE_INPUT);
+	if (side == SIDE_OUTPUT)
+		return is_known_number(walk, number);
+	if (image_is_code(input, number) &&
+	    image_relocation_in(input, instruction->address, instruction->length))
+		return false;
+	if (!is_known_number(walk, number))
+		g_array_append_val(walk->numbers, number);
+	if (walk_owns(walk, SIDE_INPUT, number) &&
+	    !pairing_entry(walk->pairing, SIDE_INPUT, number) &&
+	    !image_region_at(input, number)->relocations && instruction->kind <= INSTRUCTION_STORE)
+		walk_label(walk, address_add_label(walk, (Match){{number, number}}, false))
+			->has_escaped = true;
 	return true;
 }
 
-uint64_t address_past_stubs(const Walk *walk, Side side, uint64_t address)
+Value address_value(Pair *pair, Side side, uint64_t number, const Instruction *instruction)
 {
-	uint64_t built = 0, next = address;
-	for (unsigned steps = 0;
-	     steps < LONGEST_STUB && !pairing_entry(walk->pairing, side, address); steps++) {
-		const Instruction *step = code_reader_at(walk->readers[side], next);
-		if (!step)
-			break;
-		next = instruction_end(step);
-		uint8_t reg =
-			step->kind == INSTRUCTION_JUMP ? step->reads[0].reg : step->writes[0].reg;
-		bool is_scratch = reg < REGISTER_LIMIT && walk->roles[reg] == ROLE_SCRATCH;
-		if (step->kind == INSTRUCTION_JUMP && (!step->read_count || (is_scratch && built)))
-			address = next = step->read_count ? built : step->target;
-		else if (step->kind != INSTRUCTION_NOTHING &&
-			 !(is_scratch && build_address(step, &built)))
-			break;
+	Walk *walk = pair->walk;
+	const Image *input = walk_image(walk, SIDE_INPUT), *output = walk_image(walk, SIDE_OUTPUT);
+	if (instruction &&
+	    (!input->is_fixed || number < input->start || number >= MAX(input->end, output->end)))
+		return value_constant(number);
+
+	bool is_code = image_is_code(walk_image(walk, side), number);
+	if (instruction && (is_code || (side == SIDE_INPUT && image_is_code(output, number))) &&
+	    is_mere_number(walk, side, number, instruction))
+		return value_constant(number);
+	if (is_code)
+		return code_value(pair, side, number);
+
+	JumpTable table;
+	return jump_tables_find(walk->tables, SIDE_INPUT, number, &table) ||
+			       jump_tables_find(walk->tables, SIDE_OUTPUT, number, &table)
+		       ? sided_value(pair, side, FORM_TABLE, number)
+		       : walk_address(walk, number);
+}
+
+Value address_of_destination(Pair *pair, Side side, uint64_t address)
+{
+	const Entry *entry = pairing_entry(pair->walk->pairing, side, address);
+	return entry ? walk_address(pair->walk, entry->addresses[SIDE_OUTPUT])
+		     : address_value(pair, side, address, NULL);
+}
+
+bool address_holds(Pair *pair, Side side, uint64_t address, unsigned size, Value *value)
+{
+	const Image *image = walk_image(pair->walk, side);
+	const uint8_t *bytes = image_bytes(image, address, size);
+	uint64_t digest = size;
+	if (size == WHOLE && image_pointer_at(image, address, &digest) &&
+	    (!image->is_fixed || image_region_at(image, digest))) {
+		*value = address_value(pair, side, digest, NULL);
+		return true;
 	}
-	return address;
+
+	const DynamicRelocation *relocation = image_dynamic_relocation(image, address);
+	digest = relocation ? hash_pair(relocation->symbol, (uint64_t)relocation->addend) : size;
+	for (unsigned i = 0; bytes && i < size; i++)
+		digest = hash_pair(digest, bytes[i]);
+	*value = value_unknown(digest, size);
+	return bytes != NULL;
+}
+
+/* The scale is added to the name, and a load takes its size off again: both forms of a table agree.
+ */
+Value address_of_element(Value table, Value index, unsigned scale)
+{
+	uint64_t name = hash_pair(value_name(table), value_key(index));
+	return value_of_form(FORM_ELEMENT, name + (uint64_t)g_bit_storage(scale) * SCALE_IN_NAME,
+			     table.offset);
+}
+
+Value address_load_element(Value element, unsigned size)
+{
+	uint64_t name = value_name(element) - (uint64_t)g_bit_storage(size) * SCALE_IN_NAME;
+	Value entry =
+		value_of_form(size == WHOLE ? FORM_TARGET : FORM_SHORT_ENTRY, name, element.offset);
+	entry.base |= size == WHOLE ? 0 : VALUE_NARROW;
+	return entry;
 }

@@ -1,268 +1,187 @@
-/* Calls: their callees, the registers that cross them, their landing pads, and inlining. */
-#include "analysis/code/references.h"
-#include "analysis/prove/walk.h"
+#include "analysis/prove/calls.h"
 
-enum { DEEPEST_INLINING = 16, MOST_CALLEES = 256, ALIGNMENT = 16 };
+#include "analysis/prove/execute.h"
+#include "analysis/prove/rules/frames.h"
+#include "analysis/prove/rules/leftovers.h"
+#include "analysis/prove/rules/stubs.h"
+#include "analysis/prove/rules/tracking.h"
+#include "analysis/prove/rules/unreachable.h"
+#include "analysis/prove/throws.h"
 
-static const Callee unknown_callee = {UINT64_MAX, true};
-
-/* Adds what one function does, and lists those that it calls. */
-static bool add_routine(const Walk *walk, const Routine *routine, Callee *callee,
-			GPtrArray *reached)
+static bool is_exact(const Pair *pair)
 {
-	const Instruction *instruction = NULL;
-	for (uint64_t at = routine->address; at - routine->address < routine->size;
-	     at = instruction_end(instruction)) {
-		instruction = code_reader_at(walk->readers[SIDE_INPUT], at);
-		if (!instruction ||
-		    (instruction->kind == INSTRUCTION_CALL && instruction->read_count))
-			return false;
-		for (unsigned i = 0; i < instruction->write_count; i++)
-			if (instruction->writes[i].reg < 64)
-				callee->written |= UINT64_C(1) << instruction->writes[i].reg;
-		const Memory *access =
-			instruction->store.size ? &instruction->store : &instruction->load;
-		callee->needs_alignment |= instruction->needs_alignment &&
-					   (access->base == walk->machine->stack_pointer ||
-					    access->base == walk->machine->frame_pointer);
+	return pair->walk->method.frame == FRAME_EXACT;
+}
 
-		if (!instruction->target)
-			continue;
-		const Routine *next =
-			image_routine_at(walk_image(walk, SIDE_INPUT), instruction->target);
-		if (!next)
-			return false;
-		if (!g_ptr_array_find(reached, next, NULL))
-			g_ptr_array_add(reached, (gpointer)next);
+static const Callee *callee_of(Pair *pair)
+{
+	const Event *call = pair_event(pair, SIDE_INPUT);
+	return call->destination ? callees_at(pair->walk->callees, call->destination)
+				 : callees_of_indirect(pair->walk->callees, call->address);
+}
+
+bool calls_have_one_callee(Pair *pair)
+{
+	const Event *input = pair_event(pair, SIDE_INPUT), *output = pair_event(pair, SIDE_OUTPUT);
+	if (values_agree(input->place, output->place)) {
+		if (value_form(output->place) == FORM_LABEL &&
+		    (input->kind == EVENT_CALL || input->destination))
+			walk_let_escape(pair->walk, SIDE_OUTPUT, output->place);
+		return true;
 	}
-	return true;
-}
-
-/* BOLT keeps a value in any register that a callee leaves alone, whatever the ABI says. */
-static Callee callee_at(Walk *walk, uint64_t address)
-{
-	const Routine *first = image_routine_at(walk_image(walk, SIDE_INPUT), address);
-	const Callee *known = first ? g_hash_table_lookup(walk->callees, first) : &unknown_callee;
-	if (known)
-		return *known;
-
-	Callee callee = {0};
-	g_autoptr(GPtrArray) reached = g_ptr_array_new();
-	g_ptr_array_add(reached, (gpointer)first);
-	for (guint i = 0; i < reached->len && callee.written != UINT64_MAX; i++) {
-		const Callee *part = g_hash_table_lookup(walk->callees, reached->pdata[i]);
-		if (part)
-			callee = (Callee){callee.written | part->written,
-					  callee.needs_alignment || part->needs_alignment};
-		else if (i == MOST_CALLEES ||
-			 !add_routine(walk, reached->pdata[i], &callee, reached))
-			callee = unknown_callee;
-	}
-	g_hash_table_insert(walk->callees, (gpointer)first, g_memdup2(&callee, sizeof callee));
-	return callee;
-}
-
-/* Names the function or resolver of this file that an entry of its PLT is bound to; else 0. */
-static uint64_t bound_function(const Image *image, uint64_t entry)
-{
-	Held slot = lead_at(image, entry).destination;
-	const DynamicRelocation *relocation =
-		slot.kind == HELD_LOADED && !image_routine_at(image, entry)
-			? image_dynamic_relocation(image, slot.value)
-			: NULL;
-	if (!relocation || !relocation->symbol)
-		return relocation && relocation->is_relative
-			       ? hash_pair((uint64_t)relocation->addend, relocation->type)
-			       : 0;
-	const GElf_Sym *symbol =
-		&g_array_index(image->dynamic_symbols, ElfSymbol, relocation->symbol).symbol;
-	return symbol->st_shndx == SHN_UNDEF ? 0 : symbol->st_value;
-}
-
-/* BOLT takes the PLT entries of one resolver, and on AArch64 of a function's aliases, for one. */
-static bool are_aliases(const Walk *walk, const Event *input, const Event *output)
-{
-	if (!input->destination || !output->destination ||
-	    image_routine_at(walk_image(walk, SIDE_OUTPUT), output->destination))
-		return false;
-	uint64_t function = bound_function(walk_image(walk, SIDE_INPUT), input->destination);
-	return function &&
-	       function == bound_function(walk_image(walk, SIDE_INPUT), output->destination);
-}
-
-bool calls_have_one_callee(Walk *walk, const Event *input, const Event *output)
-{
-	if (input->kind != output->kind || input->key != output->key)
-		return false;
 	/* The old copy of a function that moved does the same, or leads to the new one. */
 	if (input->destination && input->destination == output->destination)
-		return pairing_keeps_old_code(walk->pairing, input->destination) ||
-		       walk_same(walk, input->place, output->place);
-	return are_aliases(walk, input, output) || walk_same(walk, input->place, output->place);
+		return pairing_keeps_old_code(pair->walk->pairing, input->destination);
+	return stubs_are_aliases(pair->walk, input->destination, output->destination);
 }
 
-unsigned registers_differing(Walk *walk, const State *state, unsigned roles)
+/* An exact walk asks about a callee only for a leftover. */
+static bool may_differ(Pair *pair, unsigned reg)
 {
-	const Value *before = state->registers[SIDE_INPUT], *after = state->registers[SIDE_OUTPUT];
-	for (unsigned reg = 0; reg < walk->machine->register_count; reg++)
-		if (!value_is_identical(before[reg], after[reg]) &&
-		    (roles >> walk->roles[reg] & 1) && !walk_same(walk, before[reg], after[reg]))
+	const Walk *walk = pair->walk;
+	const Event *event = pair_event(pair, SIDE_INPUT);
+	bool is_leftover = leftovers_have(pair->state, reg);
+	if (event->kind == EVENT_EFFECT)
+		return is_leftover ||
+		       ((walk->saved & register_bit(reg)) &&
+			!(event->instruction->implicit & READS_ALL)) ||
+		       reg == walk->machine->stack_pointer || reg == walk->machine->link_register;
+	if (event->kind == EVENT_CALL &&
+	    (reg == walk->machine->stack_pointer || reg == walk->machine->link_register))
+		return true;
+	if (event->kind != EVENT_CALL && !leftovers_may_return(walk, pair->state, reg))
+		return false;
+	return event->kind == EVENT_RETURN ||
+	       ((is_leftover || !is_exact(pair)) &&
+		leftovers_may_pass(pair->state, reg, callee_of(pair)));
+}
+
+unsigned calls_differing_register(Pair *pair)
+{
+	for (RegisterSet left = pair->state->held; left;) {
+		unsigned reg = register_take(&left);
+		if (!state_agrees_on(pair->state, reg) && !may_differ(pair, reg))
 			return reg;
+	}
 	return NO_REGISTER;
 }
 
-static Match place_of(const Event *input, const Event *output)
+static void let_escape(Pair *pair, RegisterSet passed)
 {
-	return (Match){{input->address, output->address}};
-}
-
-static void check_stack(Walk *walk, const State *state, const Event *input, const Event *output)
-{
-	const Machine *machine = walk->machine;
-	Value before = state->registers[SIDE_INPUT][machine->stack_pointer];
-	Value after = state->registers[SIDE_OUTPUT][machine->stack_pointer];
-	if (!value_is_in_stack(before) || !value_is_in_stack(after)) {
-		if (value_key(before) != value_key(after))
-			walk_refute(walk, TOPIC_STACK, place_of(input, output),
-				    "the stack pointer differs at a call");
-		return;
+	passed &= pair->state->held & ~register_bit(pair->walk->machine->stack_pointer);
+	while (passed) {
+		const Value *values = pair->state->registers[register_take(&passed)];
+		for (Side side = 0; side < SIDE_COUNT; side++)
+			if (value_form(values[side]) != FORM_PLAIN)
+				walk_let_escape(pair->walk, side, values[side]);
 	}
-
-	/* Profilers walk AArch64's chain of frame records, though the code may never read it. */
-	Value frame = state->registers[SIDE_INPUT][machine->frame_pointer];
-	if (machine->link_register != NO_REGISTER && !input->next.inlining &&
-	    value_is_in_stack(frame) &&
-	    !value_is_identical(frame, state->registers[SIDE_OUTPUT][machine->frame_pointer]))
-		walk_refute(walk, TOPIC_STACK, place_of(input, output),
-			    "the frame pointer differs at a call");
-
-	bool was_aligned =
-		(before.offset - input->returns * machine->return_address_size) % ALIGNMENT == 0;
-	bool is_aligned =
-		(after.offset - output->returns * machine->return_address_size) % ALIGNMENT == 0;
-	if (was_aligned && !is_aligned && callee_at(walk, input->destination).needs_alignment)
-		walk_refute(walk, TOPIC_STACK, place_of(input, output),
-			    "the stack is not aligned at a call");
-	if (state->has_escaped && (int64_t)(after.offset - before.offset) > 0)
-		walk->shifted_store = place_of(input, output);
 }
 
-static void clobber(Walk *walk, State *state, const Event *input)
+/* An exact walk may forget all that is the same on both sides. Half an address never is. */
+static RegisterSet worth_keeping(Pair *pair)
 {
-	const Machine *machine = walk->machine;
-	uint64_t written =
-		walk->follows_frame ? callee_at(walk, input->destination).written : UINT64_MAX;
-	state->memory = hash_pair(state->memory, value_key(input->place));
-	for (unsigned reg = 0; reg < machine->register_count; reg++) {
-		Role role = walk->roles[reg];
-		Value old = state->registers[SIDE_INPUT][reg];
-		bool is_written =
-			reg >= 64 || (written >> reg & 1) || reg == machine->link_register;
-		if (role == ROLE_SAVED || role == ROLE_STACK || !is_written)
+	const Walk *walk = pair->walk;
+	RegisterSet kept = 0;
+	for (RegisterSet left = pair->state->held & ~register_bit(walk->machine->link_register);
+	     left;) {
+		unsigned reg = register_take(&left);
+		Form form = value_form(pair->state->registers[reg][SIDE_INPUT]);
+		if (!is_exact(pair) || form == FORM_PAGE || !state_agrees_on(pair->state, reg) ||
+		    (form > FORM_PAGE && (walk->saved & register_bit(reg))))
+			kept |= register_bit(reg);
+	}
+	return kept;
+}
+
+static void clobber(Pair *pair, const Callee *callee)
+{
+	const Machine *machine = pair->walk->machine;
+	State *state = pair->state;
+	RegisterSet framing = register_bit(machine->stack_pointer);
+	if (is_exact(pair) && (state->held & register_bit(machine->frame_pointer)) &&
+	    value_is_in_stack(state->registers[machine->frame_pointer][SIDE_INPUT]))
+		framing |= register_bit(machine->frame_pointer);
+	RegisterSet kept = worth_keeping(pair) & ~framing;
+	if (kept && !callee)
+		callee = callee_of(pair);
+
+	for (RegisterSet left = kept ? kept & callee->clobbers : 0; left;) {
+		unsigned reg = register_take(&left);
+		if (state_agrees_on(state, reg) || leftovers_have(state, reg) ||
+		    !(callee->passes & register_bit(reg))) {
+			kept &= ~register_bit(reg);
 			continue;
-		/* A compiler that knows the callee may keep a table's address there too. */
-		bool is_table =
-			value_is_exactly(old, BASE_LABEL) || value_is_exactly(old, BASE_PAGE);
-		if (is_table && !walk->follows_frame && reg < 64 &&
-		    !(callee_at(walk, input->destination).written >> reg & 1))
-			continue;
-		state->registers[SIDE_INPUT][reg] = state->registers[SIDE_OUTPUT][reg] =
-			value_unknown(state->memory + reg * 0x2545f4914f6cdd18U);
+		}
+		for (Side side = 0; side < SIDE_COUNT; side++)
+			state->registers[reg][side] =
+				value_unknown(hash_pair(state->memory + reg,
+							value_key(state->registers[reg][side])),
+					      WHOLE);
 	}
-
-	state_forget_escaped(state);
-	for (Side side = 0; state->slot_count && side < SIDE_COUNT; side++)
-		if (value_is_in_stack(state->registers[side][machine->stack_pointer]))
-			state_forget_below(
-				state, side,
-				(int64_t)state->registers[side][machine->stack_pointer].offset);
-}
-
-/* An inlined function has no frame of its own in the output, so the call that it was counts. */
-static Throw throw_of_input(const Walk *walk, Point *site)
-{
-	for (;;) {
-		Throw found = exception_tables_at(walk->exceptions[SIDE_INPUT], site->address);
-		const Inlining *inlining = walk_inlining(walk, site->inlining);
-		if (found.kind != THROW_PASSES || !site->inlining)
-			return found;
-		*site = (Point){inlining->return_address, .inlining = inlining->parent};
+	RegisterSet lost = ~(kept | framing);
+	/* What the callee only overwrites is no pointer into the frame any more, but it may be a
+	 * label. */
+	for (RegisterSet left = lost & state->held; left;) {
+		Value value = state->registers[register_take(&left)][SIDE_OUTPUT];
+		if (value_is_sided(value))
+			walk_let_escape(pair->walk, SIDE_OUTPUT, value);
 	}
+	state_overwrite(state, lost, hash_pair(state->memory, 1));
 }
 
-/* The unwinder pops the call's arguments. That matters once the stack's slots are followed. */
-static void land(Walk *walk, const State *state, Match returns, Point input, Point output)
+bool calls_complete(Pair *pair)
 {
-	if (!walk->follows_frame) {
-		walk_reach(walk, state, input, output);
-		return;
-	}
-	State landed;
-	state_copy(&landed, state);
-	for (Side side = 0; side < SIDE_COUNT; side++) {
-		g_autoptr(GArray) rows = exception_tables_popping_rows(walk->exceptions[side],
-								       returns.addresses[side]);
-		uint64_t popped = 0;
-		for (guint i = 0; i < rows->len && g_array_index(rows, FrameRow, i).address <
-							   returns.addresses[side];
-		     i++)
-			popped = g_array_index(rows, FrameRow, i).arguments_size;
-		landed.registers[side][walk->machine->stack_pointer].offset += popped;
-		walk->work_left -= rows->len;
-	}
-	walk_reach(walk, &landed, input, output);
-}
-
-static void follow_throw(Walk *walk, const State *state, const Event *input, const Event *output)
-{
-	Point site = input->next;
-	Throw before = throw_of_input(walk, &site);
-	Throw after = exception_tables_at(walk->exceptions[SIDE_OUTPUT], output->next.address);
-	const char *problem = NULL;
-	if (before.kind == THROW_UNREADABLE)
-		walk_give_up(walk, "its exception table cannot be read");
-	else if (after.kind == THROW_UNREADABLE)
-		problem = "the exception table of this call cannot be read";
-	else if (before.kind == THROW_LANDS && after.kind != THROW_LANDS)
-		problem = "the call has lost its landing pad";
-	else if (before.kind != THROW_LANDS && after.kind == THROW_LANDS)
-		problem = "the call has a landing pad that it did not have";
-	else if (before.kind == THROW_PASSES && after.kind == THROW_TERMINATES)
-		problem = "an exception from this call now ends the program";
-	else if (before.kind == THROW_LANDS && before.actions != after.actions)
-		problem = "the call catches other exceptions";
-	else if (before.kind == THROW_LANDS)
-		land(walk, state, (Match){{site.address, output->next.address}},
-		     (Point){before.landing_pad, site.inlining, .has_jumped = true},
-		     (Point){after.landing_pad, .has_jumped = true});
-	if (problem)
-		walk_refute(walk, TOPIC_EXCEPTIONS, place_of(input, output), "%s", problem);
-}
-
-void calls_complete(Walk *walk, State *state, const Event *input, const Event *output)
-{
-	check_stack(walk, state, input, output);
-	clobber(walk, state, input);
-	follow_throw(walk, state, input, output);
-}
-
-static guint inlining_for(Walk *walk, Point site)
-{
-	guint depth = walk_inlining(walk, site.inlining)->depth + 1;
-	for (guint i = walk->inlinings->len; --i > 0;)
-		if (walk_inlining(walk, i)->return_address == site.address &&
-		    walk_inlining(walk, i)->parent == site.inlining)
-			return i;
-	g_array_append_vals(walk->inlinings, &(Inlining){site.address, site.inlining, depth}, 1);
-	return walk->inlinings->len - 1;
-}
-
-bool calls_step_in(Walk *walk, const Event *call, Point *inside)
-{
-	if (!call->destination || call->returns > DEEPEST_INLINING)
+	Walk *walk = pair->walk;
+	const Callee *callee = is_exact(pair) ? NULL : callee_of(pair);
+	if (!tracking_check(pair, NULL) || !frames_check_call(pair, callee))
 		return false;
-	*inside = (Point){call->destination,
-			  call->kind == EVENT_CALL ? inlining_for(walk, call->next) : 0,
-			  .is_entry = true};
-	return true;
+	let_escape(pair, callee ? callee->reads : walk->machine->arguments);
+	pair->state->memory =
+		hash_pair(pair->state->memory, value_key(pair_event(pair, SIDE_INPUT)->place));
+	clobber(pair, callee);
+	frames_complete_call(pair, callee);
+	throws_follow(pair);
+	return !callee || !unreachable_after_call(pair, callee);
+}
+
+void calls_leave(Pair *pair)
+{
+	const Machine *machine = pair->walk->machine;
+	tracking_check(pair, NULL);
+	let_escape(pair, pair_event(pair, SIDE_INPUT)->kind == EVENT_RETURN ? machine->results
+									    : machine->arguments);
+	if (!is_exact(pair) && walk_has_frame(pair->walk, pair->state, SIDE_INPUT))
+		frames_check_call(pair, callees_at(pair->walk->callees, 0));
+}
+
+void calls_complete_effect(Pair *pair)
+{
+	const Machine *machine = pair->walk->machine;
+	uint8_t implicit = pair_event(pair, SIDE_INPUT)->instruction->implicit;
+	RegisterSet written = implicit & WRITES_ALL	  ? ~register_bit(machine->stack_pointer)
+			      : implicit & WRITES_VECTORS ? machine->vectors
+							  : 0;
+	if (implicit & (READS_UNSAVED | READS_ALL))
+		let_escape(pair, implicit & READS_ALL ? ~(RegisterSet)0 : ~pair->walk->saved);
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		execute_finish_effect(pair, side);
+	pair->state->memory = hash_pair(pair->state->memory, EVENT_EFFECT);
+	state_forget_shared(pair->state);
+	if (!written)
+		return;
+
+	/* It may leave a register alone, so one that differs still does. */
+	for (RegisterSet left = written & pair->state->held; left;) {
+		unsigned reg = register_take(&left);
+		for (Side side = 0; side < SIDE_COUNT; side++) {
+			Value *value = &pair->state->registers[reg][side];
+			*value = (Value){value_unknown(hash_pair(pair->state->memory + reg,
+								 value_key(*value)),
+						       WHOLE)
+							 .base |
+						 (value->base & VALUE_LEFTOVER),
+					 0};
+		}
+	}
+	state_overwrite(pair->state, 0, hash_pair(pair->state->memory, 1));
 }

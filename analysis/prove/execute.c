@@ -1,160 +1,288 @@
-/* Runs one side on symbolic values, up to its next event. */
-#include "analysis/prove/walk.h"
+#include "analysis/prove/execute.h"
 
-enum { MOST_JUMPS = 256, LARGEST_FRAME = 1 << 28 };
+#include "analysis/prove/addresses.h"
+#include "analysis/prove/rules/frames.h"
+#include "analysis/prove/rules/leftovers.h"
+#include "analysis/prove/rules/renaming.h"
+#include "analysis/prove/rules/rodata_loads.h"
+
+enum { LARGEST_FRAME = 1 << 26, PAGE_SIZE = 4096 };
 
 typedef struct {
+	Pair *pair;
 	Walk *walk;
-	State *state;
 	Side side;
-	Value *registers;
-	Point point;
-	Span routine; /* That holds the point; else its section. */
 	const Instruction *instruction;
 } Step;
 
-static void note_escape(const Step *step, Value value)
+/* The inputs of a computation, so far. */
+typedef struct {
+	uint64_t name;
+	Value sided; /* The first label or table among them, which the result stays tied to. */
+} Mix;
+
+static Step step_of(Pair *pair, Side side, const Instruction *instruction)
 {
-	if (value_is_in_stack(value))
-		step->state->has_escaped = step->walk->has_escaped = true;
+	return (Step){pair, pair->walk, side, instruction};
+}
+
+static Value *register_of(const Step *step, unsigned reg)
+{
+	return &state_register(step->pair->state, reg)[step->side];
+}
+
+static Value value_in(const Step *step, unsigned reg)
+{
+	return reg == NO_REGISTER ? value_constant(0) : value_in_use(*register_of(step, reg));
+}
+
+/* For a computation whose result may be used as an address. */
+static void mix_add(const Step *step, Mix *mix, Value value)
+{
+	Form form = value_form(value);
+	mix->name = hash_pair(mix->name, value_key(value));
+	if (form == FORM_PLAIN)
+		return;
+	walk_let_escape(step->walk, step->side, value);
+	if (value_is_sided(value) && (!mix->sided.base || form <= FORM_FROM_LABEL))
+		mix->sided = value;
+	if (form == FORM_LABEL && step->side == SIDE_OUTPUT)
+		walk_label(step->walk, value.offset)->has_distance = true;
+}
+
+static Value mix_result(const Mix *mix, unsigned which, unsigned size)
+{
+	Value result = value_unknown(name_of_part(mix->name, which), size);
+	result.base |= VALUE_COMPUTED;
+	if (!mix->sided.base)
+		return result;
+	Form form = value_form(mix->sided) <= FORM_FROM_LABEL ? FORM_FROM_LABEL : FORM_FROM_TABLE;
+	return (Value){result.base | form << FORM_SHIFT, mix->sided.offset};
+}
+
+static Value narrowed(const Step *step, Value value, unsigned size)
+{
+	if (size >= WHOLE || value_form(value) == FORM_PLAIN ||
+	    value_form(value) == FORM_LOW_BYTE || (size == 4 && value_is_narrow(value)))
+		return value_narrowed(value, size);
+	Mix mix = {.name = size};
+	mix_add(step, &mix, value);
+	return mix_result(&mix, 0, size);
 }
 
 static Value sum(const Step *step, Value value, int64_t amount)
 {
-	if (value_is_exactly(value, BASE_PAGE))
-		return address_value(step->walk, step->side, value.offset + (uint64_t)amount, NULL);
+	Form form = value_form(value);
 	Value result = {value.base, value.offset + (uint64_t)amount};
-	bool leaves_frame =
-		value_is_in_stack(value) && result.offset + LARGEST_FRAME > 2ULL * LARGEST_FRAME;
-	if (!amount || (!value_is_sided(value) && !leaves_frame))
+	if (form == FORM_PAGE)
+		return address_value(step->pair, step->side, result.offset, NULL);
+	if (!amount)
+		return value;
+	if (form == FORM_TABLE || form == FORM_ELEMENT)
+		return address_of_element(value, value_constant((uint64_t)amount), 1);
+	bool leaves_frame = form == FORM_STACK &&
+			    ((uint64_t)amount + LARGEST_FRAME > 2ULL * LARGEST_FRAME ||
+			     result.offset + INT32_MAX > 2ULL * INT32_MAX - LARGEST_FRAME);
+	if (!value_is_sided(value) && !leaves_frame && form != FORM_LOW_BYTE)
 		return result;
 	Mix mix = {.name = hash_pair((uint64_t)amount, 3)};
-	mix_add(&mix, value);
+	mix_add(step, &mix, value);
 	return mix_result(&mix, 0, WHOLE);
 }
 
-static void note_depth(const Step *step, Value base, int64_t displacement)
+/* a + b * scale, if that is a step of a jump through a table. */
+static bool sum_in_table(Value a, Value b, unsigned scale, Value *result)
 {
-	Walk *walk = step->walk;
-	const Instruction *instruction = step->instruction;
-	Value pointer = step->registers[walk->machine->stack_pointer];
-	if (!value_is_in_stack(base) || !value_is_in_stack(pointer) ||
-	    instruction->kind == INSTRUCTION_ADDRESS ||
-	    instruction->update.reg == walk->machine->stack_pointer)
-		return;
-	int64_t depth = (int64_t)(pointer.offset - base.offset - (uint64_t)displacement);
-	walk->uses_red_zone |= depth > 0;
-	if (depth > walk->machine->red_zone && !walk->below_stack[step->side])
-		walk->below_stack[step->side] = instruction->address;
-	if (step->point.inlining && walk->machine->return_address_size &&
-	    instruction->update.reg == NO_REGISTER &&
-	    (instruction->load.base == walk->machine->stack_pointer ||
-	     instruction->store.base == walk->machine->stack_pointer))
-		walk_give_up(walk, "inlined code reads its frame through the stack pointer");
+	if (value_form(b) == FORM_TABLE && scale == 1 && value_form(a) != FORM_TABLE)
+		return sum_in_table(b, a, 1, result);
+	if (value_form(a) != FORM_TABLE)
+		return false;
+	if (value_form(b) == FORM_DISTANCE && scale == 1 && a.offset == b.offset)
+		*result = value_of_form(FORM_RELATIVE_TARGET, value_name(b), b.offset);
+	else if (value_form(b) == FORM_PLAIN || value_form(b) == FORM_LOW_BYTE)
+		*result = address_of_element(a, b, scale);
+	else
+		return false;
+	return true;
 }
 
 static Value address_of(const Step *step, const Memory *memory)
 {
-	Value displacement = address_value(step->walk, step->side, (uint64_t)memory->displacement,
-					   memory->is_relative ? NULL : step->instruction);
-	Value base =
-		memory->base == NO_REGISTER ? value_constant(0) : step->registers[memory->base];
-	note_depth(step, base, memory->displacement);
-	if (memory->index == NO_REGISTER && !memory->flavor) {
-		if (memory->base == NO_REGISTER)
-			return displacement;
-		if (!displacement.base)
+	Value displacement =
+		memory->displacement || memory->is_relative
+			? address_value(step->pair, step->side, (uint64_t)memory->displacement,
+					memory->is_relative ? NULL : step->instruction)
+			: value_constant(0);
+	Value base = value_in(step, memory->base), index = value_in(step, memory->index), result;
+	bool has_base = memory->base != NO_REGISTER, has_index = memory->index != NO_REGISTER;
+	if (!memory->flavor && value_is_constant(displacement)) {
+		if (!has_index)
 			return sum(step, base, (int64_t)displacement.offset);
+		if (sum_in_table(base, index, memory->scale, &result))
+			return sum(step, result, (int64_t)displacement.offset);
+	} else if (!memory->flavor && !(has_base && has_index)) {
+		if (!has_base && !has_index)
+			return displacement;
+		if (sum_in_table(displacement, has_base ? base : index,
+				 has_base ? 1 : memory->scale, &result))
+			return result;
 	}
 
-	Value index =
-		memory->index == NO_REGISTER ? value_constant(0) : step->registers[memory->index];
+	if (value_is_in_stack(base) && value_is_constant(displacement)) {
+		base = sum(step, base, (int64_t)displacement.offset);
+		displacement = value_constant(0);
+	}
 	Mix mix = {.name = hash_pair(memory->scale, memory->flavor)};
-	mix_add(&mix, base);
-	mix_add(&mix, index);
-	mix_add(&mix, displacement);
-	note_escape(step, base);
-	note_escape(step, index);
-	if (mix.sided.base && memory->size)
-		step->walk->table_index[step->side] = index;
+	mix_add(step, &mix, base);
+	mix_add(step, &mix, index);
+	mix_add(step, &mix, displacement);
 	return mix_result(&mix, 0, WHOLE);
 }
 
 static Value load(const Step *step, Value address, unsigned size)
 {
+	Form form = value_form(address);
 	Value value;
-	if (step->walk->follows_frame && value_is_in_stack(address))
-		return frame_load(step->state, step->side, address, size);
-	if (address.base == (BASE_LABEL | VALUE_SIDE_BITS) &&
-	    address_holds(step->walk, step->side, address.offset, size, &value))
+	if (form == FORM_STACK)
+		return frames_load(step->pair, step->side, step->instruction, address, size);
+	if (form == FORM_TABLE)
+		address = address_of_element(address, value_constant(0), size);
+	if (value_form(address) == FORM_ELEMENT && (size == 4 || size == WHOLE))
+		return address_load_element(address, size);
+	if (form == FORM_LABEL &&
+	    address_holds(step->pair, step->side, address_of_sided(step->walk, step->side, address),
+			  size, &value))
 		return value;
-	Mix mix = {.name = step->state->memory + size};
-	mix_add(&mix, address);
-	return mix_result(&mix, 0, size);
+	if (step->walk->method.frame != FRAME_EXACT &&
+	    rodata_load(step->walk, address, size, &value))
+		return value;
+
+	if (value_is_sided(address))
+		walk_let_escape(step->walk, step->side, address);
+	value = value_loaded(step->pair->state->memory, address, size);
+	step->pair->runs[step->side].loads += value_key(value);
+	return value;
 }
 
 static Value read_whole(const Step *step, Operand operand)
 {
 	const Instruction *instruction = step->instruction;
 	if (operand.reg == OPERAND_LOADED)
-		return load(step, address_of(step, &instruction->load), instruction->load.size);
+		return value_in_use(
+			load(step, address_of(step, &instruction->load), instruction->load.size));
 	if (operand.reg != OPERAND_IMMEDIATE)
-		return step->registers[operand.reg];
+		return value_in(step, operand.reg);
 	Value number =
 		value_narrowed(value_constant((uint64_t)instruction->immediate), operand.size);
-	return address_value(step->walk, step->side, number.offset, instruction);
+	return address_value(step->pair, step->side, number.offset, instruction);
 }
 
 static Value read_operand(const Step *step, Operand operand)
 {
-	return value_narrowed(read_whole(step, operand), operand.size);
+	return narrowed(step, read_whole(step, operand), operand.size);
+}
+
+Value execute_read(Pair *pair, Side side, const Instruction *instruction, unsigned operand)
+{
+	Step step = step_of(pair, side, instruction);
+	return read_operand(&step, instruction->reads[operand]);
 }
 
 static void write_operand(const Step *step, Operand operand, Value value)
 {
-	const Machine *machine = step->walk->machine;
 	if (operand.reg == NO_REGISTER)
 		return;
-	if (operand.reg != machine->stack_pointer && operand.reg != machine->frame_pointer)
-		note_escape(step, value);
-	step->registers[operand.reg] = value;
+	Value *place = register_of(step, operand.reg);
+	if (operand.keeps) {
+		renaming_note_partial_write(step->walk, operand.reg);
+		uint64_t leftover = place->base & VALUE_LEFTOVER;
+		if (operand.size == 1) {
+			value = value_of_form(FORM_LOW_BYTE, hash_pair(value_key(value), 1),
+					      hash_pair(value_key(*place), 1));
+		} else {
+			value = value_unknown(hash_pair(value_key(value), value_key(*place)),
+					      WHOLE);
+			leftover *= (step->walk->machine->flags & register_bit(operand.reg)) != 0;
+		}
+		value.base |= VALUE_COMPUTED | leftover;
+		if (value_is_sided(*place))
+			walk_let_escape(step->walk, step->side, *place);
+	}
+	*place = value;
+	if (operand.reg == step->walk->machine->stack_pointer)
+		frames_note_stack_pointer(step->pair, step->side);
 }
 
-/* A function computes with its caller's register only where that cannot matter, as in `sbb r, r`.
- */
-static bool is_rubbish(const Step *step, Operand operand)
+/* A flag is named by its register, so that one can ask which instruction set it. */
+static void write_results(const Step *step, const Mix *mix, unsigned first)
 {
-	const Walk *walk = step->walk;
 	const Instruction *instruction = step->instruction;
-	return walk->follows_frame && walk->is_from_entry &&
-	       instruction->kind == INSTRUCTION_COMPUTE && instruction->write_count &&
-	       instruction->writes[0].reg == operand.reg && operand.reg < REGISTER_LIMIT &&
-	       frame_is_callers(walk, step->registers[operand.reg]);
+	RegisterSet flags = step->walk->machine->flags;
+	for (unsigned i = first; i < instruction->write_count; i++) {
+		Operand to = instruction->writes[i];
+		bool is_flag = flags & register_bit(to.reg);
+		Value result = is_flag ? value_unknown(name_of_part(mix->name, to.reg), WHOLE)
+				       : mix_result(mix, i, to.size);
+		if (is_flag && leftovers_are_flags_of(step->walk, instruction))
+			result.base |= VALUE_LEFTOVER;
+		write_operand(step, to, result);
+	}
 }
 
-static Mix mix_reads(const Step *step)
+static void read_all(const Step *step, Value *values)
+{
+	for (unsigned i = 0; i < step->instruction->read_count; i++)
+		values[i] = read_operand(step, step->instruction->reads[i]);
+}
+
+/* For results that are no address: flags, and what a branch tests. */
+static Mix mix_for_flags(const Step *step, const Value *values, unsigned first)
 {
 	const Instruction *instruction = step->instruction;
 	Mix mix = {.name = instruction->operation};
-	for (unsigned i = 0; i < instruction->read_count; i++) {
-		Value value = is_rubbish(step, instruction->reads[i])
-				      ? value_constant(0)
-				      : read_operand(step, instruction->reads[i]);
-		if (instruction->kind == INSTRUCTION_COMPARE && i < 2)
-			step->walk->compared[i] = value;
-		if (instruction->kind != INSTRUCTION_ADDRESS)
-			note_escape(step, value);
-		mix_add(&mix, value);
+	if (instruction->meaning == MEANS_CONJUNCTION)
+		mix.name = hash_pair(mix.name, hash_pair(value_key(values[0]), 0) +
+						       hash_pair(value_key(values[1]), 0));
+	for (unsigned i = first; i < instruction->read_count; i++) {
+		if (instruction->meaning != MEANS_CONJUNCTION)
+			mix.name = hash_pair(mix.name, value_key(values[i]));
+		if (value_form(values[i]) == FORM_LABEL)
+			walk_let_escape(step->walk, step->side, values[i]);
+	}
+
+	Run *run = &step->pair->runs[step->side];
+	if (instruction->meaning == MEANS_DIFFERENCE || instruction->meaning == MEANS_CONJUNCTION) {
+		run->arithmetic.name = mix.name;
+		run->arithmetic.operands[0] = values[0];
+		run->arithmetic.operands[1] = values[1];
+		run->arithmetic.is_whole_comparison = instruction->meaning == MEANS_DIFFERENCE &&
+						      instruction->reads[0].size == WHOLE;
 	}
 	return mix;
 }
 
-static void write_results(const Step *step, const Mix *mix, unsigned first)
+uint64_t execute_condition(Pair *pair, Side side, const Instruction *instruction)
 {
-	const Instruction *instruction = step->instruction;
-	for (unsigned i = first; i < instruction->write_count; i++)
-		write_operand(step, instruction->writes[i],
-			      mix_result(mix, i, instruction->writes[i].size));
+	Step step = step_of(pair, side, instruction);
+	Value values[MOST_OPERANDS];
+	unsigned first = instruction->meaning == MEANS_SELECTION ? 2 : 0;
+	for (unsigned i = first; i < instruction->read_count; i++)
+		values[i] = read_operand(&step, instruction->reads[i]);
+	Mix mix = mix_for_flags(&step, values, first);
+	if (!first)
+		write_results(&step, &mix, 0);
+	return mix.name;
+}
+
+static bool is_vector(const Step *step, Operand operand)
+{
+	return step->walk->machine->vectors & register_bit(operand.reg);
+}
+
+/* Only some bytes of a vector go to memory, and a load clears the others. */
+static Value vector_bytes(Value value, unsigned size)
+{
+	return value_unknown(hash_pair(value_key(value), size), WHOLE);
 }
 
 static void run_loads(const Step *step)
@@ -163,56 +291,140 @@ static void run_loads(const Step *step)
 	unsigned size = instruction->load.size;
 	Value address = address_of(step, &instruction->load);
 	for (unsigned i = 0; i < instruction->write_count; i++) {
-		Operand to = instruction->writes[i];
-		Value value = load(step, sum(step, address, (int64_t)i * size), size);
-		/* BOLT drops the reload of a register that still has what was stored from it. */
-		if (to.reg == NO_REGISTER || !step->walk->follows_frame || size != 4 ||
-		    !value_is_identical(value, value_narrowed(step->registers[to.reg], size)))
-			write_operand(step, to, value);
+		Value value = load(step, i ? sum(step, address, (int64_t)i * size) : address, size);
+		write_operand(step, instruction->writes[i],
+			      is_vector(step, instruction->writes[i]) ? vector_bytes(value, size)
+								      : value);
 	}
-}
-
-/* Returns whether the store only saves a register. */
-static bool store(const Step *step, Value address, Value value)
-{
-	note_escape(step, value);
-	return step->walk->follows_frame && value_is_in_stack(address) &&
-	       frame_store(step->walk, step->state, step->side, address,
-			   step->instruction->store.size, value);
 }
 
 static bool run_stores(const Step *step, Event *event)
 {
 	const Instruction *instruction = step->instruction;
 	unsigned size = instruction->store.size;
-	bool only_saves = true;
+	bool is_shared = false;
 	event->kind = EVENT_STORE;
 	event->key = size | instruction->read_count << 8;
 	event->place = address_of(step, &instruction->store);
-	for (unsigned i = 0; i < MIN(instruction->read_count, 2); i++) {
-		Value whole = read_whole(step, instruction->reads[i]);
-		event->stored[i] = value_narrowed(whole, instruction->reads[i].size);
-		only_saves &= store(step, sum(step, event->place, (int64_t)i * size), whole);
+	g_assert(instruction->read_count <= G_N_ELEMENTS(event->stored));
+	for (unsigned i = 0; i < instruction->read_count; i++) {
+		Operand from = instruction->reads[i];
+		Value whole = is_vector(step, from) ? vector_bytes(read_whole(step, from), size)
+						    : read_whole(step, from);
+		Value place = i ? sum(step, event->place, (int64_t)i * size) : event->place;
+		event->stored[i] = narrowed(step, whole, from.size);
+		is_shared |= frames_store(step->pair, step->side, instruction, place, whole);
+		renaming_note_store(step->pair, step->side, from.reg, place);
 	}
-	return !only_saves;
+	return is_shared;
+}
+
+/* False when it has no better form than any computation's. */
+static bool interpret(const Step *step, const Value *values, Value *result)
+{
+	const Instruction *instruction = step->instruction;
+	Operand to = instruction->writes[0];
+	if (instruction->store.size || to.keeps)
+		return false;
+	if (instruction->meaning == MEANS_SIGN_EXTENSION && value_is_constant(values[0])) {
+		uint64_t sign = UINT64_C(1) << (8 * instruction->reads[0].size - 1);
+		*result = value_narrowed(value_constant((values[0].offset ^ sign) - sign), to.size);
+		return true;
+	}
+	if (to.size != WHOLE)
+		return false;
+
+	switch (instruction->meaning) {
+	case MEANS_SIGN_EXTENSION:
+		if (value_form(values[0]) == FORM_SHORT_ENTRY) {
+			*result = value_of_form(FORM_DISTANCE, value_name(values[0]),
+						values[0].offset);
+			return true;
+		}
+		*result = value_unknown(hash_pair(value_key(values[0]), instruction->reads[0].size),
+					WHOLE);
+		result->base |= VALUE_EXTENDED | VALUE_COMPUTED;
+		return !value_is_sided(values[0]);
+	case MEANS_SUM:
+	case MEANS_DIFFERENCE:
+		if (!value_is_constant(values[1]))
+			return instruction->meaning == MEANS_SUM &&
+			       sum_in_table(values[0], values[1], 1, result);
+		*result = sum(step, values[0],
+			      (int64_t)(instruction->meaning == MEANS_SUM ? values[1].offset
+									  : -values[1].offset));
+		return true;
+	case MEANS_CONJUNCTION:
+		return to.reg == step->walk->machine->stack_pointer &&
+		       frames_realign(step->walk, values[0], values[1], result);
+	default:
+		return false;
+	}
 }
 
 static bool run_computation(const Step *step, Event *event)
 {
 	const Instruction *instruction = step->instruction;
-	bool has_effect = instruction->kind == INSTRUCTION_EFFECT;
-	Mix mix = mix_reads(step);
-	if (has_effect)
-		mix.name = hash_pair(mix.name, step->state->memory);
+	Value values[MOST_OPERANDS], result;
+	read_all(step, values);
+	Mix flags = mix_for_flags(step, values, 0);
+	if (instruction->kind == INSTRUCTION_COMPARE) {
+		write_results(step, &flags, 0);
+		return false;
+	}
+	if (instruction->meaning && interpret(step, values, &result)) {
+		write_operand(step, instruction->writes[0], result);
+		write_results(step, &flags, 1);
+		return false;
+	}
+
+	Mix mix = {0};
+	for (unsigned i = 0; i < instruction->read_count; i++)
+		if (value_form(values[i]) != FORM_PLAIN && !instruction->toggles_signing)
+			mix_add(step, &mix, values[i]);
+	mix.name = flags.name;
+	if (instruction->meaning == MEANS_SELECTION) {
+		mix.name = hash_pair(mix.name,
+				     instruction->is_inverted << 8 | instruction->writes[0].size);
+		step->pair->runs[step->side].selections++;
+	}
+	if (instruction->may_trap)
+		step->pair->runs[step->side].loads += mix.name;
+
+	bool is_shared = false;
 	if (instruction->store.size) {
+		event->kind = EVENT_STORE;
+		event->key = mix.name;
 		event->place = address_of(step, &instruction->store);
-		store(step, event->place, mix_result(&mix, MOST_OPERANDS, instruction->store.size));
+		is_shared = frames_store(step->pair, step->side, instruction, event->place,
+					 mix_result(&mix, MOST_OPERANDS, instruction->store.size));
 	}
 	write_results(step, &mix, 0);
+	return is_shared;
+}
 
-	event->kind = has_effect ? EVENT_EFFECT : EVENT_STORE;
+static void start_effect(const Step *step, Event *event)
+{
+	const Instruction *instruction = step->instruction;
+	Mix mix = {.name = hash_pair(instruction->operation, step->pair->state->memory)};
+	for (unsigned i = 0; i < instruction->read_count; i++)
+		mix_add(step, &mix,
+			instruction->reads[i].reg == OPERAND_LOADED
+				? address_of(step, &instruction->load)
+				: read_operand(step, instruction->reads[i]));
+	if (instruction->store.size)
+		mix_add(step, &mix, event->place = address_of(step, &instruction->store));
+	else if (instruction->load.size && !instruction->read_count)
+		mix_add(step, &mix, address_of(step, &instruction->load));
+	event->kind = EVENT_EFFECT;
 	event->key = mix.name;
-	return has_effect || instruction->store.size;
+}
+
+void execute_finish_effect(Pair *pair, Side side)
+{
+	const Event *event = pair_event(pair, side);
+	Step step = step_of(pair, side, event->instruction);
+	write_results(&step, &(Mix){.name = event->key}, 0);
 }
 
 static void run_insert(const Step *step, Event *event)
@@ -221,45 +433,73 @@ static void run_insert(const Step *step, Event *event)
 	Value old = read_operand(step, instruction->reads[0]);
 	uint64_t number = (old.offset & ~(UINT64_C(0xffff) << instruction->shift)) |
 			  (uint64_t)instruction->immediate << instruction->shift;
-	if (old.base)
-		run_computation(step, event);
-	else
+	if (value_is_constant(old))
 		write_operand(step, instruction->writes[0],
 			      value_narrowed(value_constant(number), instruction->writes[0].size));
+	else
+		run_computation(step, event);
 }
 
-/* A counter of -instrument keeps registers for a moment below the stack pointer. */
-static void run_scratching(const Step *step)
+static bool has_code(const Image *image, uint64_t page)
 {
-	const Memory *scratch = &step->instruction->store;
-	Value place = sum(step, step->registers[scratch->base], scratch->displacement);
-	step->walk->has_scratched = true;
-	if (step->walk->follows_frame && value_is_in_stack(place))
-		frame_store(step->walk, step->state, step->side, place, scratch->size,
-			    value_unknown(hash_pair(step->instruction->address, 1)));
+	for (guint i = 0; i < image->regions->len; i++) {
+		const Region *region = &g_array_index(image->regions, Region, i);
+		if (region->is_code && region->address < page + PAGE_SIZE &&
+		    page < region->address + region->size)
+			return true;
+	}
+	return false;
 }
 
-/* Returns whether it is an event. */
+/* A page of data is where it was. What a page of code means shows when the rest is added. */
+static Value page_value(const Step *step)
+{
+	uint64_t page = (uint64_t)step->instruction->immediate;
+	if (has_code(walk_image(step->walk, SIDE_INPUT), page) ||
+	    has_code(walk_image(step->walk, SIDE_OUTPUT), page))
+		return leftover_of(value_of_form(FORM_PAGE, 0, page));
+	return walk_address(step->walk, page);
+}
+
+static void run_address(const Step *step)
+{
+	const Instruction *instruction = step->instruction;
+	Value values[MOST_OPERANDS], address;
+	read_all(step, values);
+	if (!instruction->meaning || !interpret(step, values, &address))
+		address = address_of(step, &instruction->load);
+	write_operand(step, instruction->writes[0],
+		      narrowed(step, address, instruction->writes[0].size));
+	if (instruction->write_count > 1) {
+		Mix flags = mix_for_flags(step, values, 0);
+		write_results(step, &flags, 1);
+	}
+}
+
+void execute_scratching(Pair *pair, Side side, const Instruction *instruction)
+{
+	if (instruction->store.size)
+		frames_scratch(pair, side, instruction);
+}
+
 static bool run_data(const Step *step, Event *event)
 {
 	const Instruction *instruction = step->instruction;
 	Operand result = instruction->writes[0];
 	switch (instruction->kind) {
+	case INSTRUCTION_NOTHING:
+		execute_scratching(step->pair, step->side, instruction);
+		return false;
 	case INSTRUCTION_COPY:
 		write_operand(
 			step, result,
-			value_narrowed(read_operand(step, instruction->reads[0]), result.size));
+			narrowed(step, read_operand(step, instruction->reads[0]), result.size));
 		return false;
-	case INSTRUCTION_ADDRESS: {
-		Mix mix = mix_reads(step);
-		write_operand(step, result,
-			      value_narrowed(address_of(step, &instruction->load), result.size));
-		write_results(step, &mix, 1);
+	case INSTRUCTION_ADDRESS:
+		run_address(step);
 		return false;
-	}
 	case INSTRUCTION_PAGE:
-		write_operand(step, result,
-			      (Value){BASE_PAGE | VALUE_SIDED, (uint64_t)instruction->immediate});
+		write_operand(step, result, page_value(step));
 		return false;
 	case INSTRUCTION_INSERT:
 		run_insert(step, event);
@@ -269,211 +509,27 @@ static bool run_data(const Step *step, Event *event)
 		return false;
 	case INSTRUCTION_STORE:
 		return run_stores(step, event);
-	case INSTRUCTION_NOTHING:
-		if (instruction->store.size)
-			run_scratching(step);
-		return false;
-	default:
+	case INSTRUCTION_COMPUTE:
+	case INSTRUCTION_COMPARE:
 		return run_computation(step, event);
+	default:
+		g_assert(instruction->kind == INSTRUCTION_EFFECT);
+		start_effect(step, event);
+		return true;
 	}
 }
 
-static bool run_with_update(const Step *step, Event *event)
+bool execute(Pair *pair, Side side, const Instruction *instruction)
 {
-	const Instruction *instruction = step->instruction;
+	Step step = step_of(pair, side, instruction);
+	Event *event = pair_event(pair, side);
 	if (instruction->update.reg == NO_REGISTER)
-		return run_data(step, event);
+		return run_data(&step, event);
 	Value updated =
-		sum(step, step->registers[instruction->update.from], instruction->update.step);
-	bool is_event = run_data(step, event);
+		sum(&step, value_in(&step, instruction->update.from), instruction->update.step);
+	bool is_event = run_data(&step, event);
 	if (instruction->kind != INSTRUCTION_LOAD ||
 	    instruction->writes[0].reg != instruction->update.reg)
-		write_operand(step, (Operand){instruction->update.reg, WHOLE}, updated);
+		write_operand(&step, (Operand){instruction->update.reg, WHOLE, false}, updated);
 	return is_event;
-}
-
-/* `inside` is the point, or the byte before it when the point may be at a function's end. */
-static void locate(Step *step, uint64_t inside)
-{
-	if (inside - step->routine.address < step->routine.size)
-		return;
-	const Image *image = walk_image(step->walk, step->side);
-	const Span *span = (const Span *)image_routine_at(image, inside);
-	if (!span)
-		span = (const Span *)image_region_at(image, inside);
-	step->routine = span ? *span : (Span){inside, 1};
-}
-
-static Event event_of_leaving(const Walk *walk, Point point, Event jump)
-{
-	const Inlining *inlining = walk_inlining(walk, point.inlining);
-	jump.kind = point.inlining ? EVENT_CALL : EVENT_JUMP;
-	jump.next = (Point){inlining->return_address, .inlining = inlining->parent};
-	jump.returns = inlining->depth;
-	return jump;
-}
-
-static void aim(const Step *step, uint64_t target, Event *event)
-{
-	event->destination = address_past_stubs(step->walk, step->side, target);
-	event->place = address_value(step->walk, step->side, event->destination, NULL);
-}
-
-/* To BOLT, a jump over the no-ops that another function starts with is a jump to that function. */
-static uint64_t before_no_ops(const Step *step, uint64_t target)
-{
-	enum { MOST_BYTES = 16 };
-	if (step->side != SIDE_INPUT || target - step->routine.address < step->routine.size)
-		return target;
-	const Routine *routine = image_routine_at(walk_image(step->walk, SIDE_INPUT), target);
-	if (!routine || routine->is_fragment || target - routine->address > MOST_BYTES ||
-	    pairing_entry(step->walk->pairing, SIDE_INPUT, target))
-		return target;
-	uint64_t at = routine->address;
-	while (at < target) {
-		const Instruction *skipped = code_reader_at(step->walk->readers[SIDE_INPUT], at);
-		if (!skipped || skipped->kind != INSTRUCTION_NOTHING || skipped->is_landing)
-			return target;
-		at = instruction_end(skipped);
-	}
-	return at == target ? routine->address : target;
-}
-
-static void jump_to(Step *step, uint64_t target)
-{
-	step->walk->last_jump[step->side] = step->instruction->address;
-	step->walk->has_looped |= target <= step->instruction->address;
-	step->point = (Point){target, step->point.inlining, .has_jumped = true};
-}
-
-/* Veneers and BOLT's stubs go through a scratch register. Returns 0 for any other jump. */
-static uint64_t stub_target(const Step *step, Value target)
-{
-	uint8_t reg = step->instruction->reads[0].reg;
-	if (reg >= REGISTER_LIMIT || step->walk->roles[reg] != ROLE_SCRATCH ||
-	    step->walk->machine->link_register == NO_REGISTER)
-		return 0;
-	const Entry *entry =
-		target.base ? NULL : pairing_entry(step->walk->pairing, SIDE_OUTPUT, target.offset);
-	if (entry)
-		return entry->addresses[step->side];
-	return !target.base || value_is_exactly(target, BASE_LABEL) ? target.offset : 0;
-}
-
-static bool run_jump(Step *step, Event *event)
-{
-	const Instruction *instruction = step->instruction;
-	Value target = instruction->read_count ? read_operand(step, instruction->reads[0])
-					       : value_constant(0);
-	uint64_t known = instruction->read_count ? stub_target(step, target) : instruction->target;
-	if (known || !instruction->read_count) {
-		jump_to(step, before_no_ops(step, known));
-		return false;
-	}
-	event->place = target;
-	event->key = instruction->operation;
-	*event = event_of_leaving(step->walk, step->point, *event);
-	return true;
-}
-
-static bool run_control(Step *step, Event *event)
-{
-	const Instruction *instruction = step->instruction;
-	const Inlining *inlining = walk_inlining(step->walk, step->point.inlining);
-	event->key = instruction->operation;
-	switch (instruction->kind) {
-	case INSTRUCTION_JUMP:
-		return run_jump(step, event);
-	case INSTRUCTION_BRANCH: {
-		Mix mix = mix_reads(step);
-		write_results(step, &mix, 0);
-		event->kind = EVENT_BRANCH;
-		event->key = mix.name;
-		return true;
-	}
-	case INSTRUCTION_CALL:
-		event->kind = EVENT_CALL;
-		event->returns = inlining->depth + 1;
-		if (instruction->read_count)
-			event->place = read_operand(step, instruction->reads[0]);
-		else
-			aim(step, instruction->target, event);
-		return true;
-	case INSTRUCTION_RETURN:
-		event->kind = EVENT_RETURN;
-		if (!step->point.inlining)
-			return true;
-		step->point = (Point){inlining->return_address, .inlining = inlining->parent};
-		locate(step, step->point.address - 1);
-		return false;
-	default:
-		event->kind = EVENT_TRAP;
-		return true;
-	}
-}
-
-static void note_visit(const Step *step)
-{
-	const Routine *own = step->walk->function->routines[SIDE_INPUT];
-	if (step->side == SIDE_INPUT && step->point.address - own->address < own->size)
-		step->walk->visited[step->point.address - own->address] = true;
-	step->walk->work_left--;
-}
-
-static Point point_after(Point point, const Instruction *instruction)
-{
-	bool follows_call = point.follows_call || instruction->kind == INSTRUCTION_CALL;
-	bool has_run_on = point.has_run_on || instruction->kind != INSTRUCTION_NOTHING;
-	return (Point){instruction_end(instruction), point.inlining, .follows_call = follows_call,
-		       .has_run_on = has_run_on && !follows_call};
-}
-
-Event execute_until_event(Walk *walk, State *state, Side side, Point point)
-{
-	const Routine *own = walk->function->routines[side];
-	Step step = {walk, state, side, state->registers[side], point, {own->address, own->size},
-		     NULL};
-	locate(&step, point.address - !(point.has_jumped || point.is_entry));
-
-	for (unsigned jumps = 0; jumps < MOST_JUMPS && walk->work_left > 0;) {
-		if (step.point.has_jumped && side == SIDE_INPUT &&
-		    leaving_is_unreachable(walk, walk->last_jump[side], step.point.address))
-			return (Event){EVENT_END, .address = walk->last_jump[side]};
-		if (step.point.has_jumped)
-			step.point.address = leaving_target(walk, side, step.point.address);
-		uint64_t address = step.point.address;
-		Event event = {.address = address};
-		if (step.point.has_jumped) {
-			bool is_loop = step.instruction && step.point.inlining &&
-				       address == step.routine.address;
-			if (!is_loop && leaving_is_tail_call(walk, side, step.point)) {
-				event.address = walk->last_jump[side];
-				aim(&step, address, &event);
-				return event_of_leaving(walk, step.point, event);
-			}
-			locate(&step, address);
-			step.point.has_jumped = false;
-			jumps++;
-		}
-		if (address - step.routine.address >= step.routine.size) {
-			uint64_t next = leaving_by_falling(walk, state, side, step.point);
-			event.address = step.instruction ? step.instruction->address : address - 1;
-			if (!next)
-				return (Event){EVENT_END, .address = event.address};
-			walk->last_jump[side] = event.address;
-			step.point = (Point){next, step.point.inlining, .has_jumped = true};
-			continue;
-		}
-		event.instruction = step.instruction = code_reader_at(walk->readers[side], address);
-		if (!step.instruction)
-			return (Event){EVENT_UNDECODED, .address = address};
-
-		note_visit(&step);
-		step.point = point_after(step.point, step.instruction);
-		event.next = step.point;
-		if (step.instruction->kind < INSTRUCTION_BRANCH ? run_with_update(&step, &event)
-								: run_control(&step, &event))
-			return event;
-	}
-	return (Event){EVENT_SPIN, .address = step.point.address};
 }

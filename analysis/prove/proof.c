@@ -1,56 +1,36 @@
 #include "analysis/prove/proof.h"
 
-#include <string.h>
+#include "analysis/prove/agenda.h"
+#include "analysis/prove/coverage.h"
+#include "analysis/prove/rules/frames.h"
+#include "analysis/prove/rules/renaming.h"
+#include "analysis/prove/visits.h"
 
-#include "analysis/prove/walk.h"
+enum { WORK_PER_BYTE = 400, LEAST_WORK = 400000 };
 
-enum {
-	WORK_PER_BYTE = 400,
-	LEAST_WORK = 400000,
-	WORK_OF_A_MEETING = 8,
-	BLOCK_SIZE = 1 << 20,
-	MOST_BLOCKS = 256
+/* Passes that have no rule. A function that differs under one is unproved, and not refuted. */
+static const struct {
+	const char *flag;
+	const Machine *machine; /* NULL for all. */
+} unmodelled_flags[] = {{"memcpy1-spec", NULL},
+			{"reorder-data", NULL},
+			{"icp-old-code-sequence", NULL},
+			{"use-aggr-reg-reassign", NULL},
+			{"trap-avx512", NULL},
+			{"experimental-shrink-wrapping", NULL},
+			{"inline-memcpy", &aarch64_machine}};
+
+struct ProofBasis {
+	const Pairing *pairing;
+	const ExceptionTables *tables[SIDE_COUNT];
+	Callees *callees;
+	GArray *data_labels;
+	char *unmodelled; /* Why no difference is certain, or NULL. */
 };
-
-/* Passes whose code the walk cannot follow. Under them a difference proves nothing. */
-static const char *const unmodelled_flags[] = {"cmov-conversion",
-					       "three-way-branch",
-					       "inline-memcpy",
-					       "memcpy1-spec",
-					       "insert-retpolines",
-					       "jt-footprint-reduction",
-					       "simplify-rodata-loads",
-					       "reorder-data",
-					       "frame-opt-rm-stores",
-					       "icp-old-code-sequence",
-					       "use-aggr-reg-reassign",
-					       "trap-avx512",
-					       "tail-duplication-const-copy-propagation"};
-
-typedef struct Node Node;
-struct Node {
-	Point points[SIDE_COUNT];
-	uint64_t last_jumps[SIDE_COUNT];
-	Meeting *meeting;
-	Node *next_waiting;
-	bool is_waiting, was_walked;
-};
-
-typedef struct Agenda {
-	GHashTable *nodes;
-	Node *first_waiting, *last_waiting;
-	GArray *labels; /* Match */
-	GHashTable *known_labels;
-	uint64_t salt; /* Keeps walks from a label apart from those from the entry. */
-
-	GPtrArray *blocks;
-	size_t used;
-} Agenda;
 
 struct Prover {
-	Walk walk; /* What lasts from function to function. */
-	Agenda agenda;
-	char *unmodelled; /* Why no difference is certain, or NULL. */
+	const ProofBasis *basis;
+	Walk blank; /* Each walk starts as a copy, and shares its containers. */
 };
 
 void proof_clear(Proof *proof)
@@ -59,401 +39,208 @@ void proof_clear(Proof *proof)
 	g_clear_pointer(&proof->matches, g_array_unref);
 	g_clear_pointer(&proof->promotions, g_array_unref);
 	g_clear_pointer(&proof->unreached, g_array_unref);
-	for (Side side = 0; side < SIDE_COUNT; side++)
-		g_clear_pointer(&proof->edges[side], g_array_unref);
+	flow_clear(&proof->flow);
 }
 
-bool walk_refute(Walk *walk, Topic topic, Match place, const char *format, ...)
+ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const tables[SIDE_COUNT])
 {
-	if (!walk_goes_on(walk))
-		return false;
-	if (walk->doubt)
-		return walk_give_up(walk, walk->doubt);
-	va_list values;
-	va_start(values, format);
-	walk->proof.reason = g_strdup_vprintf(format, values);
-	va_end(values);
-	walk->proof.state = PROOF_REFUTED;
-	walk->proof.topic = topic;
-	walk->proof.place = place;
-	return false;
-}
-
-bool walk_give_up(Walk *walk, const char *reason)
-{
-	if (walk_goes_on(walk)) {
-		walk->proof.state = PROOF_UNPROVED;
-		walk->proof.reason = g_strdup(reason);
-	}
-	return false;
-}
-
-static bool page_has_code(const Image *image, uint64_t page)
-{
-	enum { PAGE_SIZE = 4096 };
-	for (guint i = 0; i < image->regions->len; i++) {
-		const Region *region = &g_array_index(image->regions, Region, i);
-		if (region->is_code && region->address < page + PAGE_SIZE &&
-		    page < region->address + region->size)
-			return true;
-	}
-	return false;
-}
-
-bool walk_same(Walk *walk, Value input, Value output)
-{
-	if (value_key(input) != value_key(output))
-		return false;
-	if (!value_is_sided(input) || !value_is_sided(output) || input.offset == output.offset)
-		return true;
-	if (value_is_exactly(input, BASE_PAGE))
-		return page_has_code(walk_image(walk, SIDE_INPUT), input.offset) &&
-		       page_has_code(walk_image(walk, SIDE_OUTPUT), output.offset);
-
-	/* Two tables are compared where a jump goes through them. */
-	Match labels = {{input.offset, output.offset}};
-	if ((input.base & VALUE_IN_CODE) &&
-	    g_hash_table_add(walk->agenda->known_labels,
-			     GSIZE_TO_POINTER(hash_pair(input.offset, output.offset))))
-		g_array_append_val(walk->agenda->labels, labels);
-	return (input.base & VALUE_IN_CODE) == (output.base & VALUE_IN_CODE);
-}
-
-/* From blocks that serve one function after the other. NULL past their limit. */
-static void *allocate(Agenda *agenda, size_t size)
-{
-	size = (size + 15) / 16 * 16;
-	if (agenda->used % BLOCK_SIZE + size >= BLOCK_SIZE)
-		agenda->used += BLOCK_SIZE - agenda->used % BLOCK_SIZE;
-	size_t block = agenda->used / BLOCK_SIZE;
-	if (block == MOST_BLOCKS)
-		return NULL;
-	if (block == agenda->blocks->len)
-		g_ptr_array_add(agenda->blocks, g_malloc(BLOCK_SIZE));
-	agenda->used += size;
-	return (char *)agenda->blocks->pdata[block] + (agenda->used - size) % BLOCK_SIZE;
-}
-
-static void enqueue(Agenda *agenda, Node *node)
-{
-	if (node->is_waiting)
-		return;
-	node->is_waiting = true;
-	node->next_waiting = NULL;
-	*(agenda->first_waiting ? &agenda->last_waiting->next_waiting : &agenda->first_waiting) =
-		node;
-	agenda->last_waiting = node;
-}
-
-void walk_reach(Walk *walk, const State *state, Point input, Point output)
-{
-	Agenda *agenda = walk->agenda;
-	uint64_t name = hash_pair(hash_pair(input.address, output.address),
-				  agenda->salt << 32 | input.inlining);
-	Node *node = g_hash_table_lookup(agenda->nodes, GSIZE_TO_POINTER(name));
-	walk->work_left -= WORK_OF_A_MEETING;
-	if (node) {
-		if (meeting_join(node->meeting, state))
-			enqueue(agenda, node);
-		return;
-	}
-
-	node = allocate(agenda, sizeof *node + meeting_size(state));
-	if (!node) {
-		walk_give_up(walk, "it takes more memory than a function may");
-		return;
-	}
-	*node = (Node){{input, output},
-		       {walk->last_jump[SIDE_INPUT], walk->last_jump[SIDE_OUTPUT]},
-		       .meeting = meeting_init(node + 1, name, state,
-					       walk->follows_frame ? NULL : walk->machine)};
-	g_hash_table_insert(agenda->nodes, GSIZE_TO_POINTER(name), node);
-	enqueue(agenda, node);
-}
-
-static void run_agenda(Walk *walk)
-{
-	Agenda *agenda = walk->agenda;
-	State state;
-	while (agenda->first_waiting && walk_goes_on(walk)) {
-		Node *node = agenda->first_waiting;
-		agenda->first_waiting = node->next_waiting;
-		node->is_waiting = false;
-		walk->is_first_visit = !node->was_walked;
-		node->was_walked = true;
-
-		walk->has_looped = false;
-		memcpy(walk->last_jump, node->last_jumps, sizeof walk->last_jump);
-		state_copy(&state, meeting_state(node->meeting));
-		Event input =
-			execute_until_event(walk, &state, SIDE_INPUT, node->points[SIDE_INPUT]);
-		Event output =
-			execute_until_event(walk, &state, SIDE_OUTPUT, node->points[SIDE_OUTPUT]);
-		lockstep_compare(walk, &state, input, output);
-	}
-}
-
-/* With the same in every register on both sides. Inside a function the frame's depth is unknown. */
-static void walk_from(Walk *walk, Match start, bool is_entry)
-{
-	const Machine *machine = walk->machine;
-	State state;
-	memset(&state, 0, offsetof(State, slots));
-	for (Side side = 0; side < SIDE_COUNT; side++) {
-		for (unsigned reg = 0; reg < machine->register_count; reg++)
-			state.registers[side][reg] = walk_entry_value(reg);
-		if (is_entry)
-			state.registers[side][machine->stack_pointer] = (Value){BASE_STACK, 0};
-		walk->last_jump[side] = start.addresses[side];
-	}
-	walk->agenda->salt = !is_entry;
-	walk->is_from_entry = is_entry;
-	walk_reach(walk, &state, (Point){start.addresses[SIDE_INPUT], .is_entry = true},
-		   (Point){start.addresses[SIDE_OUTPUT], .is_entry = true});
-	run_agenda(walk);
-}
-
-static void compare_islands(Walk *walk, Match start, const Span *island)
-{
-	uint64_t size = island->address + island->size - start.addresses[SIDE_INPUT];
-	for (uint64_t at = 0, step = 0; at < size && walk_goes_on(walk); at += step) {
-		Value before, after;
-		step = (start.addresses[SIDE_INPUT] + at) % WHOLE || size - at < WHOLE ? 1 : WHOLE;
-		address_holds(walk, SIDE_INPUT, start.addresses[SIDE_INPUT] + at, (unsigned)step,
-			      &before);
-		if (!address_holds(walk, SIDE_OUTPUT, start.addresses[SIDE_OUTPUT] + at,
-				   (unsigned)step, &after) ||
-		    !walk_same(walk, before, after))
-			walk_refute(walk, TOPIC_CODE, start, "the data among its code differs");
-	}
-}
-
-/* Such labels have been reached by the jump that goes by distances. */
-static bool is_in_rigid_layout(const Walk *walk, Match labels)
-{
-	const Routine *const *routines = walk->function->routines;
-	uint64_t offset = labels.addresses[SIDE_INPUT] - routines[SIDE_INPUT]->address;
-	return walk->rigid_jump.addresses[SIDE_INPUT] && offset <= routines[SIDE_INPUT]->size &&
-	       labels.addresses[SIDE_OUTPUT] - routines[SIDE_OUTPUT]->address == offset;
-}
-
-static void follow_labels(Walk *walk, guint first)
-{
-	const GArray *labels = walk->agenda->labels;
-	for (guint i = first; i < labels->len && walk_goes_on(walk); i++) {
-		Match start = g_array_index(labels, Match, i);
-		const Span *island = span_holding(walk_image(walk, SIDE_INPUT)->islands,
-						  start.addresses[SIDE_INPUT]);
-		if (island)
-			compare_islands(walk, start, island);
-		else if (!is_in_rigid_layout(walk, start))
-			walk_from(walk, start, false);
-	}
-}
-
-/* The first instruction from `at` on that does something and was not visited, or 0. */
-static uint64_t next_unvisited(const Walk *walk, uint64_t at)
-{
-	const Routine *own = walk->function->routines[SIDE_INPUT];
-	while (at - own->address < own->size) {
-		const Span *island = span_holding(walk_image(walk, SIDE_INPUT)->islands, at);
-		const Instruction *instruction =
-			island ? NULL : code_reader_at(walk->readers[SIDE_INPUT], at);
-		bool is_filler = instruction && (instruction->kind == INSTRUCTION_NOTHING ||
-						 instruction->kind == INSTRUCTION_TRAP);
-		if (!island && !is_filler && !walk->visited[at - own->address])
-			return at;
-		at = island	   ? island->address + island->size
-		     : instruction ? instruction_end(instruction)
-				   : at + 1;
-	}
-	return 0;
-}
-
-static bool has_unvisited_code(const Walk *walk)
-{
-	return next_unvisited(walk, walk->function->routines[SIDE_INPUT]->address) != 0;
-}
-
-/* With the no-ops before each stretch, on which its label may stand. */
-static GArray *list_unreached(const Walk *walk)
-{
-	const Routine *own = walk->function->routines[SIDE_INPUT];
-	GArray *unreached = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-	uint64_t coming = next_unvisited(walk, own->address);
-	guint settled = 0;
-	for (uint64_t at = own->address; coming;) {
-		const Instruction *instruction = code_reader_at(walk->readers[SIDE_INPUT], at);
-		if (!instruction || at > coming)
-			break;
-		if (at == coming || instruction->kind == INSTRUCTION_NOTHING)
-			g_array_append_val(unreached, at);
-		else
-			g_array_set_size(unreached, settled);
-		if (at == coming) {
-			settled = unreached->len;
-			coming = next_unvisited(walk, instruction_end(instruction));
-		}
-		at = instruction_end(instruction);
-	}
-	return unreached;
-}
-
-/* BOLT cannot tell where such a jump goes either, so it leaves the tables where they are. */
-static void follow_open_jump(Walk *walk)
-{
-	static const char reason[] = "it jumps through a register to places that are not known";
-	g_autoptr(GArray) unused = tables_unused(walk);
-	guint labels = walk->agenda->labels->len;
-	walk->doubt = reason;
-	for (guint i = 0; i < unused->len; i++) {
-		uint64_t address = g_array_index(unused, uint64_t, i);
-		TablePair table =
-			tables_pair(walk, walk->open_jump.addresses[SIDE_INPUT], address, address);
-		for (unsigned entry = 0; entry < table.count && walk_goes_on(walk); entry++) {
-			Match start = {{tables_target(walk, &table, SIDE_INPUT, entry),
-					tables_target(walk, &table, SIDE_OUTPUT, entry)}};
-			if (!start.addresses[SIDE_INPUT])
-				continue;
-			for (Side side = 0; side < SIDE_COUNT; side++)
-				g_array_append_vals(walk->proof.edges[side],
-						    &(Edge){walk->open_jump.addresses[side],
-							    start.addresses[side]},
-						    1);
-			walk_from(walk, start, false);
-		}
-	}
-	follow_labels(walk, labels);
-	if (has_unvisited_code(walk))
-		walk_give_up(walk, reason);
-}
-
-static void walk_entries(Walk *walk)
-{
-	const Pairing *pairing = walk->pairing;
-	const Routine *own = walk->function->routines[SIDE_INPUT];
-	const Entry *end = &g_array_index(pairing->entries, Entry, pairing->entries->len);
-	for (const Entry *entry = pairing_entry(pairing, SIDE_INPUT, own->address);
-	     entry < end && entry->addresses[SIDE_INPUT] - own->address < own->size; entry++) {
-		Match start = {{entry->addresses[SIDE_INPUT], entry->addresses[SIDE_OUTPUT]}};
-		const Instruction *before =
-			code_reader_at(walk->readers[SIDE_INPUT], start.addresses[SIDE_INPUT]);
-		const Instruction *after =
-			code_reader_at(walk->readers[SIDE_OUTPUT], start.addresses[SIDE_OUTPUT]);
-		if (before && before->is_landing && after && !after->is_landing &&
-		    !pairing->is_instrumented)
-			walk_refute(walk, TOPIC_HARDENING, start,
-				    "an indirect call can no longer land here");
-		walk_from(walk, start,
-			  start.addresses[SIDE_INPUT] == own->address && !own->is_fragment);
-	}
-}
-
-static void check_whole(Walk *walk)
-{
-	if (walk->has_scratched && walk->uses_red_zone && !walk->follows_frame)
-		walk_give_up(walk, "its counters share the red zone with its locals");
-	if (walk->below_stack[SIDE_OUTPUT] && !walk->below_stack[SIDE_INPUT])
-		walk_refute(walk, TOPIC_STACK, (Match){{0, walk->below_stack[SIDE_OUTPUT]}},
-			    "reaches below the stack pointer and its red zone, where a signal "
-			    "overwrites it");
-	if (walk->shifted_store.addresses[SIDE_INPUT] && walk->has_escaped)
-		walk_refute(walk, TOPIC_STACK, walk->shifted_store,
-			    "the frame has moved, though pointers lead into it");
-	if (walk->rigid_jump.addresses[SIDE_INPUT] && walk->drifted.addresses[SIDE_INPUT])
-		walk_refute(walk, TOPIC_CODE, walk->drifted,
-			    "its code has moved, though a jump goes by distances in it");
-	if (walk->open_jump.addresses[SIDE_INPUT] && walk_goes_on(walk) && has_unvisited_code(walk))
-		follow_open_jump(walk);
-}
-
-static Proof attempt(Prover *prover, const FunctionPair *function, bool follows_frame)
-{
-	Agenda *agenda = &prover->agenda;
-	g_autofree guint8 *visited = g_malloc0(function->routines[SIDE_INPUT]->size + 1);
-	Walk walk = prover->walk;
-	walk.function = function;
-	walk.follows_frame = follows_frame;
-	walk.work_left =
-		LEAST_WORK + WORK_PER_BYTE * (int64_t)MAX(function->routines[SIDE_INPUT]->size,
-							  function->routines[SIDE_OUTPUT]->size);
-	walk.visited = visited;
-	walk.tables = tables_new();
-	walk.proof.matches = g_array_new(FALSE, FALSE, sizeof(Match));
-	walk.proof.promotions = g_array_new(FALSE, FALSE, sizeof(Match));
-	for (Side side = 0; side < SIDE_COUNT; side++)
-		walk.proof.edges[side] = g_array_new(FALSE, FALSE, sizeof(Edge));
-
-	g_array_set_size(walk.inlinings, 1);
-	g_array_set_size(agenda->labels, 0);
-	g_hash_table_remove_all(agenda->nodes);
-	g_hash_table_remove_all(agenda->known_labels);
-	agenda->first_waiting = NULL;
-	agenda->used = 0;
-
-	walk_entries(&walk);
-	follow_labels(&walk, 0);
-	check_whole(&walk);
-	if (walk_goes_on(&walk) && walk_image(&walk, SIDE_INPUT)->is_fixed &&
-	    !walk.pairing->moves_functions)
-		walk.proof.unreached = list_unreached(&walk);
-	tables_free(walk.tables);
-	return walk.proof;
-}
-
-Proof prover_prove(Prover *prover, const FunctionPair *function)
-{
-	Proof proof = attempt(prover, function, false);
-	if (proof.state != PROOF_PROVED) {
-		proof_clear(&proof);
-		proof = attempt(prover, function, true);
-	}
-	if (proof.state == PROOF_REFUTED && prover->unmodelled && proof.topic == TOPIC_CODE) {
-		proof.state = PROOF_UNPROVED;
-		g_free(proof.reason);
-		proof.reason = g_strdup(prover->unmodelled);
-	}
-	return proof;
-}
-
-Prover *prover_new(const Pairing *pairing, const ExceptionTables *const tables[SIDE_COUNT],
-		   CodeReader *const readers[SIDE_COUNT])
-{
-	Prover *prover = g_new0(Prover, 1);
-	Walk *walk = &prover->walk;
-	prover->agenda = (Agenda){.nodes = g_hash_table_new(NULL, NULL),
-				  .labels = g_array_new(FALSE, FALSE, sizeof(Match)),
-				  .known_labels = g_hash_table_new(NULL, NULL),
-				  .blocks = g_ptr_array_new_with_free_func(g_free)};
-	*walk = (Walk){pairing,
-		       pairing->images[SIDE_INPUT]->machine,
-		       {tables[SIDE_INPUT], tables[SIDE_OUTPUT]},
-		       {readers[SIDE_INPUT], readers[SIDE_OUTPUT]},
-		       .callees = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-		       .inlinings = g_array_new(FALSE, TRUE, sizeof(Inlining)),
-		       .agenda = &prover->agenda};
-	for (unsigned reg = 0; reg < walk->machine->register_count; reg++)
-		walk->roles[reg] = walk->machine->role(reg);
-
-	for (size_t i = 0; i < G_N_ELEMENTS(unmodelled_flags) && !prover->unmodelled; i++)
-		if (pairing_has_flag(pairing, unmodelled_flags[i]))
-			prover->unmodelled = g_strdup_printf(
+	const Image *input = pairing->images[SIDE_INPUT];
+	ProofBasis basis = {pairing,
+			    {tables[SIDE_INPUT], tables[SIDE_OUTPUT]},
+			    callees_new(input, tables[SIDE_INPUT]),
+			    coverage_read_data_labels(pairing),
+			    NULL};
+	for (size_t i = 0; i < G_N_ELEMENTS(unmodelled_flags) && !basis.unmodelled; i++)
+		if ((!unmodelled_flags[i].machine ||
+		     unmodelled_flags[i].machine == input->machine) &&
+		    pairing_has_flag(pairing, unmodelled_flags[i].flag))
+			basis.unmodelled = g_strdup_printf(
 				"it differs, as it may under -%s, which is not modelled",
-				unmodelled_flags[i]);
+				unmodelled_flags[i].flag);
 	/* Other releases of BOLT count with other sequences there. */
-	if (pairing->is_instrumented && walk->machine != &x86_64_machine && !prover->unmodelled)
-		prover->unmodelled = g_strdup("it has instrumentation of a form that is not known");
-	return prover;
+	if (pairing->is_instrumented && input->machine != &x86_64_machine && !basis.unmodelled)
+		basis.unmodelled = g_strdup("it has instrumentation of a form that is not known");
+	return g_memdup2(&basis, sizeof basis);
+}
+
+void proof_basis_free(ProofBasis *basis)
+{
+	callees_free(basis->callees);
+	g_array_unref(basis->data_labels);
+	g_free(basis->unmodelled);
+	g_free(basis);
+}
+
+static void clear_group(gpointer group)
+{
+	g_array_unref(((Group *)group)->targets);
+}
+
+#define ARRAY_OF(type) g_array_new(FALSE, TRUE, sizeof(type))
+
+Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT])
+{
+	const Machine *machine = basis->pairing->images[SIDE_INPUT]->machine;
+	Prover prover = {basis,
+			 {basis->pairing,
+			  machine,
+			  {basis->tables[SIDE_INPUT], basis->tables[SIDE_OUTPUT]},
+			  {readers[SIDE_INPUT], readers[SIDE_OUTPUT]},
+			  basis->callees,
+			  machine_registers(machine, ROLE_SAVED),
+			  machine_registers(machine, ROLE_SCRATCH),
+			  agenda_new(),
+			  .inlinings = ARRAY_OF(Inlining),
+			  .labels = ARRAY_OF(Label),
+			  .groups = ARRAY_OF(Group),
+			  .label_indexes = g_hash_table_new(NULL, NULL),
+			  .numbers = ARRAY_OF(uint64_t),
+			  .dead_ends = ARRAY_OF(Match),
+			  .frame = {ARRAY_OF(uint64_t), ARRAY_OF(uint64_t),
+				    .realignments = ARRAY_OF(Value)}}};
+	g_array_set_clear_func(prover.blank.groups, clear_group);
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		prover.blank.sides[side] =
+			(SideRecord){.visited = ARRAY_OF(Visited), .rows = ARRAY_OF(FrameRow)};
+	return g_memdup2(&prover, sizeof prover);
+}
+
+static void for_each_array(Walk *walk, void (*apply)(GArray *))
+{
+	GArray *arrays[] = {walk->inlinings,
+			    walk->labels,
+			    walk->groups,
+			    walk->numbers,
+			    walk->dead_ends,
+			    walk->frame.escapes,
+			    walk->frame.saves,
+			    walk->frame.realignments,
+			    walk->sides[SIDE_INPUT].visited,
+			    walk->sides[SIDE_INPUT].rows,
+			    walk->sides[SIDE_OUTPUT].visited,
+			    walk->sides[SIDE_OUTPUT].rows};
+	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+		apply(arrays[i]);
 }
 
 void prover_free(Prover *prover)
 {
-	g_hash_table_unref(prover->agenda.nodes);
-	g_array_unref(prover->agenda.labels);
-	g_hash_table_unref(prover->agenda.known_labels);
-	g_ptr_array_unref(prover->agenda.blocks);
-	g_hash_table_unref(prover->walk.callees);
-	g_array_unref(prover->walk.inlinings);
-	g_free(prover->unmodelled);
+	agenda_free(prover->blank.agenda);
+	g_hash_table_unref(prover->blank.label_indexes);
+	for_each_array(&prover->blank, g_array_unref);
 	g_free(prover);
+}
+
+static void empty(GArray *array)
+{
+	if (array->len)
+		g_array_set_size(array, 0);
+}
+
+static void list_targets(Walk *walk)
+{
+	Flow *flow = &walk->proof.flow;
+	flow->group_count = walk->groups->len;
+	for (guint group = 0; group < walk->groups->len; group++) {
+		const GArray *targets = walk_group(walk, group + 1)->targets;
+		for (guint i = 0; i < targets->len; i++)
+			g_array_append_vals(flow->targets,
+					    &(Edge){g_array_index(targets, Match, i), group}, 1);
+	}
+}
+
+/* The one place that grants a proof. */
+static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTables *tables,
+		    Method method)
+{
+	Walk walk = prover->blank;
+	walk.function = function;
+	walk.tables = tables;
+	walk.method = method;
+	walk.work_left = LEAST_WORK +
+			 WORK_PER_BYTE * (int64_t)MIN(MAX(function->routines[SIDE_INPUT]->size,
+							  function->routines[SIDE_OUTPUT]->size),
+						      INT32_MAX);
+	walk.proof = (Proof){PROOF_UNPROVED, .matches = ARRAY_OF(Match),
+			     .promotions = ARRAY_OF(Match), .flow = flow_new()};
+	g_array_set_size(walk.inlinings, 1);
+	agenda_reset(walk.agenda);
+
+	bool is_covered = coverage_walk_all(&walk, prover->basis->data_labels);
+	frames_check_walk(&walk);
+	if (is_covered && !walk.is_stopped) {
+		walk.proof.state = PROOF_PROVED;
+		if (walk_image(&walk, SIDE_INPUT)->is_fixed && !walk.pairing->moves_functions)
+			walk.proof.unreached = coverage_list_unreached(&walk);
+	}
+	g_assert((walk.proof.state == PROOF_PROVED) == !walk.proof.reason);
+
+	list_targets(&walk);
+	visits_clear(&walk);
+	for_each_array(&walk, empty);
+	if (g_hash_table_size(walk.label_indexes))
+		g_hash_table_remove_all(walk.label_indexes);
+	return walk;
+}
+
+static Proof prove_alone(const Prover *prover, const FunctionPair *function)
+{
+	g_autoptr(JumpTables) tables = jump_tables_new(prover->basis->pairing, function,
+						       prover->blank.readers[SIDE_INPUT]);
+	Walk walk = attempt(prover, function, tables, (Method){FRAME_EXACT, false});
+	for (Method method = {FRAME_PRIVATE, false}; walk.proof.state != PROOF_PROVED;) {
+		proof_clear(&walk.proof);
+		walk = attempt(prover, function, tables, method);
+		if (method.frame == FRAME_PRIVATE && walk.frame.has_escaped)
+			method.frame = FRAME_SHARED;
+		else if (walk.proof.state != PROOF_PROVED && !method.forgets_saved &&
+			 walk.frame.has_partial_write && renaming_may_forget_saved(&walk))
+			method.forgets_saved = true;
+		else
+			break;
+	}
+	return walk.proof;
+}
+
+static bool has_match_in(const Proof *proof, const Routine *routine)
+{
+	for (guint i = 0; i < proof->matches->len; i++)
+		if (g_array_index(proof->matches, Match, i).addresses[SIDE_INPUT] -
+			    routine->address <
+		    routine->size)
+			return true;
+	return false;
+}
+
+/* Only its parent enters a fragment, and it may do so with registers that BOLT has renamed in both.
+ */
+static void prove_by_parent(const Prover *prover, const Routine *fragment, Proof *proof)
+{
+	const Pairing *pairing = prover->basis->pairing;
+	for (guint i = 0; i < pairing->functions->len && proof->state != PROOF_PROVED; i++) {
+		const FunctionPair *parent = pairing_function(pairing, i);
+		if (!parent->is_rewritten || parent->routines[SIDE_INPUT]->is_fragment ||
+		    parent->routines[SIDE_INPUT]->family != fragment->family)
+			continue;
+		Proof whole = prove_alone(prover, parent), unused = whole;
+		if (whole.state == PROOF_PROVED && has_match_in(&whole, fragment)) {
+			unused = *proof;
+			*proof = whole;
+		}
+		proof_clear(&unused);
+	}
+}
+
+Proof prover_prove(Prover *prover, const FunctionPair *function)
+{
+	Proof proof = prove_alone(prover, function);
+	if (function->routines[SIDE_INPUT]->is_fragment)
+		prove_by_parent(prover, function->routines[SIDE_INPUT], &proof);
+	if (proof.state == PROOF_REFUTED && prover->basis->unmodelled &&
+	    proof.topic == TOPIC_CODE) {
+		proof.state = PROOF_UNPROVED;
+		g_free(proof.reason);
+		proof.reason = g_strdup(prover->basis->unmodelled);
+	}
+	return proof;
 }

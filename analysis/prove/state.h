@@ -1,49 +1,74 @@
-/* What both sides hold at one point of the walk, and what is left of that where paths meet. */
+/* What both sides hold at one point of the walk. */
 #pragma once
 
 #include "analysis/code/pairing.h"
 #include "analysis/prove/value.h"
 
-enum { MOST_SLOTS = 192, REGISTER_CELLS = SIDE_COUNT * REGISTER_LIMIT };
+enum { MOST_SLOTS = 512 };
 
-/* What was last stored at a place in the stack. `value` is the whole register, however little was.
- */
+/* What one side last stored at a place in the stack. */
 typedef struct {
-	Value value;
+	Value value; /* The whole register, however little of it was stored. */
 	int32_t offset;
-	uint8_t size, side;
-	bool is_save; /* Of what the caller had in a register that it keeps. */
+	uint8_t size;
+	bool is_private; /* The other side may have something else there. */
+	bool is_spill;	 /* Private only so that it is remembered: both sides have stored it. */
+	bool varies;	 /* For the meeting point that keeps it. */
 } Slot;
 
 typedef struct {
-	Value registers[SIDE_COUNT][REGISTER_LIMIT];
-	uint64_t memory;  /* Names the contents of memory, which the two sides share. */
-	bool has_escaped; /* The frame can be reached through other pointers. */
-	unsigned slot_count;
-	Slot slots[MOST_SLOTS]; /* Only the first `slot_count` are copied. */
+	/* Any other register is the same on both sides, is named by `epoch`, and has not been read.
+	 */
+	RegisterSet held;
+	uint64_t epoch;
+	uint64_t memory; /* Names the contents of memory outside the private slots. */
+	Value registers[REGISTER_LIMIT][SIDE_COUNT];
+	unsigned slot_counts[SIDE_COUNT];
+	Slot slots[SIDE_COUNT][MOST_SLOTS]; /* By offset. None overlap. */
 } State;
 
 void state_copy(State *to, const State *from);
 
-/* Returns false when there is no room. */
-bool state_store(State *state, Slot slot);
-/* Forgets the slots of one side below a place. */
+/* Both sides' values of a register. */
+static inline Value *state_register(State *state, unsigned reg)
+{
+	Value *values = state->registers[reg];
+	if (!(state->held & register_bit(reg))) {
+		values[SIDE_INPUT] = values[SIDE_OUTPUT] =
+			value_unknown(name_of_part(state->epoch, reg), WHOLE);
+		state->held |= register_bit(reg);
+	}
+	return values;
+}
+
+static inline bool state_agrees_on(const State *state, unsigned reg)
+{
+	return !(state->held & register_bit(reg)) ||
+	       values_agree(state->registers[reg][SIDE_INPUT], state->registers[reg][SIDE_OUTPUT]);
+}
+
+/* Gives these registers new values, the same on both sides. `epoch` must be a new name. */
+static inline void state_overwrite(State *state, RegisterSet registers, uint64_t epoch)
+{
+	state->held &= ~registers;
+	state->epoch = epoch;
+}
+
+/* What the bytes hold that no slot covers. */
+typedef enum {
+	GAP_MEMORY,	 /* The same on both sides. */
+	GAP_GARBAGE,	 /* What was there before the function ran: the same at the same place. */
+	GAP_ANY_GARBAGE, /* The same wherever it is. */
+} Gap;
+
+Value state_load(const State *state, Side side, int64_t offset, unsigned size, Gap gap);
+/* NULL unless one starts there. */
+const Slot *state_slot_at(const State *state, Side side, int64_t offset);
+
+/* Both return false when there is no room. */
+bool state_store(State *state, Side side, Slot slot);
+bool state_erase(State *state, Side side, int64_t offset, unsigned size);
+
 void state_forget_below(State *state, Side side, int64_t offset);
 /* For a store through an unknown pointer, or a call. */
-void state_forget_escaped(State *state);
-
-/* The state that is kept for a meeting point. Cells whose value varies are named after it. */
-typedef struct Meeting Meeting;
-
-size_t meeting_size(const State *first);
-
-/*
- * `memory` has meeting_size() bytes. With `machine`, it keeps little more than which registers are
- * the same on both sides, so that it seldom changes later.
- */
-Meeting *meeting_init(void *memory, uint64_t name, const State *first, const Machine *machine);
-
-/* Returns whether the state changed. */
-bool meeting_join(Meeting *meeting, const State *incoming);
-
-const State *meeting_state(const Meeting *meeting);
+void state_forget_shared(State *state);

@@ -1,88 +1,108 @@
 /*
  * The lock-step walk of one function. Each side runs on symbolic values up to its next event, and
- * the two events must be the same. Private to analysis/code/.
+ * the two events must be the same.
  */
 #pragma once
 
-#include "analysis/prove/proof.h"
+#include "analysis/code/jump_tables.h"
+#include "analysis/prove/callees.h"
 #include "analysis/prove/state.h"
+#include "analysis/prove/verdict.h"
+
+/* How a walk takes the stack. See rules/frames.h. */
+typedef enum { FRAME_EXACT, FRAME_PRIVATE, FRAME_SHARED } FrameModel;
+
+typedef struct {
+	FrameModel frame;
+	bool forgets_saved; /* See rules/renaming.h. */
+} Method;
 
 /* A call of the input that the output has inlined. Index 0 stands for none. */
 typedef struct {
 	uint64_t return_address;
 	guint parent, depth;
+	uint64_t call;
 } Inlining;
 
 typedef struct {
 	uint64_t address;
+	uint64_t jump; /* That leads here, or 0. If a function starts here, this is a tail call. */
+	uint64_t call; /* The last one since the last jump, or 0. */
 	guint inlining;
-	bool has_jumped;	       /* So if a function starts here, this is a tail call. */
-	bool is_entry;		       /* It starts here, and is no tail call. */
-	bool follows_call, has_run_on; /* Since the last jump: a call; or else any other deed. */
+	bool is_entry;	 /* The walk starts here, so this is no tail call. */
+	bool has_run_on; /* Since the last jump it has done more than a no-op. */
 } Point;
 
-typedef enum {
-	EVENT_STORE,
-	EVENT_EFFECT,
-	EVENT_BRANCH,
-	EVENT_CALL,
-	EVENT_JUMP, /* A tail call, or a jump through a register. */
-	EVENT_RETURN,
-	EVENT_TRAP,
-	EVENT_SPIN, /* A loop in which nothing happens. */
-	EVENT_END,  /* It ran off its function, as after a call that does not return. */
-	EVENT_UNDECODED,
-} EventKind;
+/* An address in code, or of a jump table, that each side has in a place of its own. */
+typedef struct {
+	Match place; /* The input's is 0 when it has none. */
+	bool is_table;
+	bool has_escaped;  /* It may be in memory or in any register. */
+	bool has_distance; /* Another address was computed from it. */
+	bool is_followed;
+	uint8_t entry_kinds; /* By which a jump has read it: an EntryKind for each side. */
+	guint group;	     /* Of its targets, from 1; 0 before a jump has used it. */
+} Label;
+
+/* The targets that some indirect jumps share. */
+typedef struct {
+	GArray *targets; /* Match */
+} Group;
+
+/* What one side has done. The walk as a whole is judged by it. */
+typedef struct {
+	uint64_t below_stack; /* An access under the red zone. */
+	uint64_t aligned[3]; /* For 16, 32 and 64 bytes: a bit for each remainder of such an access.
+			      */
+	GArray *visited;     /* Visited: see visits.h. */
+	GArray *rows;	     /* The FrameRows of `rows_span`. */
+	Span rows_span;
+} SideRecord;
+
+typedef struct Agenda Agenda;
 
 typedef struct {
-	EventKind kind;
-	uint64_t address;
-	const Instruction *instruction; /* NULL for a tail call by a jump that came earlier. */
-	Point next;			/* Where it goes on, if it does. */
-
-	uint64_t key;	      /* What is computed, stored or tested. */
-	Value place;	      /* Of a store; or where a call or a jump goes. */
-	Value stored[2];      /* What a plain store writes. */
-	uint64_t destination; /* Of a call or a jump, as an address of this side; or 0. */
-	unsigned returns;     /* Return addresses that a callee finds below the stack pointer. */
-} Event;
-
-/* What a call of an input function can do. */
-typedef struct {
-	uint64_t written; /* Bits by register. */
-	bool needs_alignment;
-} Callee;
-
-typedef struct Tables Tables;
-
-typedef struct {
+	/* These outlast a function. */
 	const Pairing *pairing;
 	const Machine *machine;
 	const ExceptionTables *exceptions[SIDE_COUNT];
 	CodeReader *readers[SIDE_COUNT];
-	Role roles[REGISTER_LIMIT];
-	GHashTable *callees; /* Address -> Callee. */
+	Callees *callees;
+	RegisterSet saved, scratch;
+	Agenda *agenda;
 
 	const FunctionPair *function;
-	/* Stack slots are followed, and saved registers may be saved anywhere. Otherwise the stack
-	 * is memory like any other, and both sides must treat it alike. */
-	bool follows_frame;
+	JumpTables *tables;
+	Method method;
 	Proof proof;
+	bool is_stopped;   /* By an objection. */
 	const char *doubt; /* Why a difference may be none, or NULL. */
 	int64_t work_left;
+	bool is_first_visit;
 
+	SideRecord sides[SIDE_COUNT];
 	GArray *inlinings;
-	Tables *tables;
-	guint8 *visited; /* A flag for each byte of the input's function. */
-	Value compared[2], table_index[SIDE_COUNT];
-	uint64_t below_stack[SIDE_COUNT]; /* An instruction that reaches under the red zone. */
-	uint64_t last_jump[SIDE_COUNT];
-	bool is_from_entry;
-	bool has_looped, is_first_visit, has_escaped, uses_red_zone, has_scratched;
-	Match shifted_store, drifted, rigid_jump, open_jump; /* Each is all 0 until there is one. */
+	GArray *labels, *groups;
+	GHashTable *label_indexes;
+	GArray *dead_ends; /* Match: what follows a trap, or a call that does not return. */
+	bool is_rigid;	   /* The layout must be as it was. */
+	GArray *numbers;   /* Immediates of the input that only look like addresses in code. */
 
-	/* The meeting points, and pairs of code addresses that are yet to be shown equal. */
-	struct Agenda *agenda;
+	struct {
+		GArray *escapes, *saves; /* Offsets. */
+		GArray *realignments;	 /* Value */
+		bool has_escaped, uses_red_zone, has_scratched, has_partial_write;
+	} frame;
+
+	struct {
+		/* Groups, from 1, of those whose targets are unknown: with no frame, and with one.
+		 */
+		guint open[2];
+		guint rigid;
+		Match open_jump;     /* The last of those. */
+		bool is_computed[2]; /* The target of one of those is more than a loaded word. */
+		bool has_frame[2];   /* Whether one through a table has no frame; has one. */
+	} jumps;
 } Walk;
 
 static inline const Image *walk_image(const Walk *walk, Side side)
@@ -90,83 +110,66 @@ static inline const Image *walk_image(const Walk *walk, Side side)
 	return walk->pairing->images[side];
 }
 
+static inline const Routine *walk_routine(const Walk *walk, Side side)
+{
+	return walk->function->routines[side];
+}
+
+static inline bool walk_owns(const Walk *walk, Side side, uint64_t address)
+{
+	return address - walk_routine(walk, side)->address < walk_routine(walk, side)->size;
+}
+
+static inline const Instruction *walk_instruction(const Walk *walk, Side side, uint64_t address)
+{
+	return code_reader_at(walk->readers[side], address);
+}
+
 static inline const Inlining *walk_inlining(const Walk *walk, guint index)
 {
 	return &g_array_index(walk->inlinings, Inlining, index);
 }
 
-static inline bool walk_goes_on(const Walk *walk)
+static inline Label *walk_label(const Walk *walk, uint64_t index)
 {
-	return walk->proof.state == PROOF_PROVED;
+	g_assert(index < walk->labels->len);
+	return &g_array_index(walk->labels, Label, index);
 }
 
-/* What a register holds at the function's entry. */
-static inline Value walk_entry_value(unsigned reg)
+static inline Group *walk_group(const Walk *walk, guint number)
 {
-	return value_unknown(hash_pair(reg, 0x656e747279));
+	return &g_array_index(walk->groups, Group, number - 1);
 }
 
-/* proof.c. The first verdict stands. Both return false. */
+static inline Value walk_stack_pointer(const Walk *walk, State *state, Side side)
+{
+	return value_in_use(state_register(state, walk->machine->stack_pointer)[side]);
+}
+
+/* Whether the stack is not known to be as it was at the entry. */
+static inline bool walk_has_frame(const Walk *walk, State *state, Side side)
+{
+	return !values_agree(walk_stack_pointer(walk, state, side), value_in_stack(0));
+}
+
+/* An address of the output, as a program holds it. */
+static inline Value walk_address(const Walk *walk, uint64_t address)
+{
+	return value_of_form(walk_image(walk, SIDE_INPUT)->is_fixed ? FORM_PLAIN : FORM_IMAGE, 0,
+			     address);
+}
+
+static inline bool walk_is_address(const Walk *walk, Value value)
+{
+	return value_in_use(value).base == walk_address(walk, 0).base;
+}
+
+/* The objections. The first one stands. Both return false. */
 bool walk_refute(Walk *walk, Topic topic, Match place, const char *format, ...) G_GNUC_PRINTF(4, 5);
 bool walk_give_up(Walk *walk, const char *reason);
-/* Lets the walk go on from two places, unless it has done so with this state already. */
-void walk_reach(Walk *walk, const State *state, Point input, Point output);
-/* Also requires that two different labels lead to the same. */
-bool walk_same(Walk *walk, Value input, Value output);
 
-/* addresses.c. `instruction` holds the number, or is NULL when that is certainly an address. */
-Value address_value(const Walk *walk, Side side, uint64_t number, const Instruction *instruction);
-/* What a load from a place among the code gives. */
-bool address_holds(const Walk *walk, Side side, uint64_t address, unsigned size, Value *value);
-/* Where a linker's or BOLT's stub leads; the address itself if there is none. */
-uint64_t address_past_stubs(const Walk *walk, Side side, uint64_t address);
+/* For a value that goes where the walk does not follow it. */
+void walk_let_escape(Walk *walk, Side side, Value value);
 
-/* leaving.c. For a point that a jump has led to. */
-bool leaving_is_tail_call(const Walk *walk, Side side, Point point);
-/* A jump to just past another function's first no-ops is one to that function. */
-uint64_t leaving_target(const Walk *walk, Side side, uint64_t target);
-/* A compiler points a jump that cannot happen at the padding after its function. Of the input. */
-bool leaving_is_unreachable(const Walk *walk, uint64_t jump, uint64_t target);
-/* The function into which assembly falls from the end of its own, or 0. */
-uint64_t leaving_by_falling(const Walk *walk, const State *state, Side side, Point end);
-
-/* execute.c */
-Event execute_until_event(Walk *walk, State *state, Side side, Point point);
-
-/* frame.c. Each takes the address of an access in the stack. */
-Value frame_load(const State *state, Side side, Value address, unsigned size);
-/* Returns whether it only saves a register, which the other side may do elsewhere. */
-bool frame_store(Walk *walk, State *state, Side side, Value address, unsigned size, Value value);
-/* Whether it is what the caller had in a register that a call keeps. */
-bool frame_is_callers(const Walk *walk, Value value);
-bool frame_may_shift(const State *state, Value input, Value output);
-
-/* lockstep.c. From two events to the next meeting points. */
-void lockstep_compare(Walk *walk, State *state, Event input, Event output);
-
-/* calls.c */
-bool calls_have_one_callee(Walk *walk, const Event *input, const Event *output);
-/* The first register of these roles, as bits by Role, that differs; or NO_REGISTER. */
-unsigned registers_differing(Walk *walk, const State *state, unsigned roles);
-/* Applies a call that both sides make, and follows it to its landing pads. */
-void calls_complete(Walk *walk, State *state, const Event *input, const Event *output);
-/* False when it is nested too deeply. */
-bool calls_step_in(Walk *walk, const Event *call, Point *inside);
-
-/* promotion.c. False when the output's branch is no test of where the input goes. */
-bool promotion_follow(Walk *walk, State *state, const Event *input, const Event *output);
-
-/* tables.c */
-typedef struct {
-	uint64_t addresses[SIDE_COUNT];
-	unsigned entry_size, count;
-} TablePair;
-
-Tables *tables_new(void);
-void tables_free(Tables *tables);
-bool tables_has_one_at(const Walk *walk, uint64_t address);
-TablePair tables_pair(Walk *walk, uint64_t jump, uint64_t input, uint64_t output);
-/* 0 for an entry that cannot be read, and on the input's side for one that is never taken. */
-uint64_t tables_target(const Walk *walk, const TablePair *table, Side side, unsigned index);
-/* The input's tables that no jump has gone through. */
-GArray *tables_unused(Walk *walk);
+/* The input's unwind rules, or the output's, at an address. NULL when there are none. */
+const FrameRow *walk_row_at(Walk *walk, Side side, uint64_t address);

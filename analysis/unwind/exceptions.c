@@ -214,16 +214,13 @@ Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address
 	return result;
 }
 
-GArray *exception_tables_popping_rows(const ExceptionTables *tables, uint64_t return_address)
+bool exception_tables_may_pop(const ExceptionTables *tables, uint64_t return_address)
 {
-	GArray *rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
 	FrameEntry entry;
-	if (frame_tables_find(tables->frames, FRAMES_AT_RUN_TIME, return_address - 1, &entry) &&
-	    cursor_has_more(&entry.program) &&
-	    memchr(entry.program.at, DW_CFA_GNU_args_size,
-		   (size_t)(entry.program.end - entry.program.at)))
-		frame_rules_read(&entry, tables->image->machine, rows);
-	return rows;
+	return frame_tables_find(tables->frames, FRAMES_AT_RUN_TIME, return_address - 1, &entry) &&
+	       cursor_has_more(&entry.program) &&
+	       memchr(entry.program.at, DW_CFA_GNU_args_size,
+		      (size_t)(entry.program.end - entry.program.at));
 }
 
 bool exception_tables_count_from_zero(const ExceptionTables *tables, const FrameEntry *entry)

@@ -26,8 +26,8 @@ typedef struct {
 
 Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address);
 
-/* The FrameRows of a call's function. May be empty if none of them pops arguments. */
-GArray *exception_tables_popping_rows(const ExceptionTables *tables, uint64_t return_address);
+/* False only if no unwind rule of a call's function pops arguments. Far cheaper than its rows. */
+bool exception_tables_may_pop(const ExceptionTables *tables, uint64_t return_address);
 
 /* Those by which it finds a function's table. */
 const FrameTables *exception_tables_frames(const ExceptionTables *tables);

@@ -14,12 +14,22 @@ typedef struct {
 	uint64_t destination; /* Of a doubted return. */
 } Arrival;
 
+/* From an indirect jump to a group, from a group to a target, or from a call to 0. */
+typedef struct {
+	uint64_t from, to;
+} Link;
+
+/* Stands for a group where a link has an address. */
+#define GROUP_MARK (UINT64_C(1) << 63)
+
 typedef struct {
 	const FrameRequest *request;
 	const Machine *machine;
 	const Routine *own;
 	FrameWalk *walk;
-	GArray *edges;		   /* By their source. */
+	GArray *links;		   /* By their source. */
+	uint32_t *group_states;	   /* What holds at all the jumps into each group. */
+	uint32_t guessed_state;	   /* And at all those whose targets are guessed. */
 	GArray *pending, *doubted; /* Arrival */
 	uint64_t bytes, steps;
 
@@ -128,13 +138,19 @@ static bool arrive(Walker *walker, uint64_t address, uint32_t *place, uint32_t s
 	return true;
 }
 
-static guint first_edge_from(const Walker *walker, uint64_t address)
+static const Link *link_at(const Walker *walker, guint index, uint64_t from)
 {
-	const Edge *edges = (const Edge *)walker->edges->data;
-	guint low = 0, high = walker->edges->len;
+	const Link *link =
+		index < walker->links->len ? &g_array_index(walker->links, Link, index) : NULL;
+	return link && link->from == from ? link : NULL;
+}
+
+static guint first_link_from(const Walker *walker, uint64_t address)
+{
+	guint low = 0, high = walker->links->len;
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
-		if (edges[middle].from < address)
+		if (g_array_index(walker->links, Link, middle).from < address)
 			low = middle + 1;
 		else
 			high = middle;
@@ -144,23 +160,44 @@ static guint first_edge_from(const Walker *walker, uint64_t address)
 
 static bool never_returns(const Walker *walker, const Instruction *call)
 {
-	guint index = first_edge_from(walker, call->address);
-	const Edge *edge =
-		index < walker->edges->len ? &g_array_index(walker->edges, Edge, index) : NULL;
-	return edge && edge->from == call->address && !edge->to;
+	const Link *link = link_at(walker, first_link_from(walker, call->address), call->address);
+	return link && !link->to;
 }
 
-static void follow_table(Walker *walker, uint64_t jump, uint32_t state)
+static void follow_group(Walker *walker, uint64_t group, uint32_t state)
 {
-	const Edge *edges = (const Edge *)walker->edges->data;
-	guint low = first_edge_from(walker, jump), high = low;
-	for (; high < walker->edges->len && edges[high].from == jump; high++)
-		go_to(walker, edges[high].to, state);
-	walker->steps += high - low;
-	walker->walk->needs_edges = true;
+	uint32_t *place = &walker->group_states[group - GROUP_MARK];
+	bool conflicts = *place && frame_walk_state(walker->walk, *place)->bases[BASE_STACK] !=
+					   frame_walk_state(walker->walk, state)->bases[BASE_STACK];
+	if (!conflicts && !arrive(walker, 0, place, state))
+		return;
+	const Link *link = NULL;
+	for (guint i = first_link_from(walker, group); (link = link_at(walker, i, group));
+	     i++, walker->steps++)
+		go_to(walker, link->to, conflicts ? state : *place);
+}
 
-	int32_t stack = frame_walk_state(walker->walk, state)->bases[BASE_STACK];
-	walker->misses_paths |= low == high && stack != -walker->machine->return_address_size;
+static void follow_indirect(Walker *walker, uint64_t jump, uint32_t state)
+{
+	const Link *link = NULL;
+	guint first = first_link_from(walker, jump);
+	for (guint i = first; (link = link_at(walker, i, jump)); i++)
+		if (link->to)
+			follow_group(walker, link->to, state);
+	walker->walk->needs_flow = true;
+
+	bool has_frame = frame_walk_state(walker->walk, state)->bases[BASE_STACK] !=
+			 -walker->machine->return_address_size;
+	if (walker->request->guesses_targets && (has_frame || !walker->guessed_state))
+		walker->guessed_state = state;
+	walker->misses_paths |=
+		has_frame && !link_at(walker, first, jump) && !walker->request->guesses_targets;
+}
+
+static const FrameRow *row_at(const Walker *walker, uint64_t address)
+{
+	const FrameRequest *request = walker->request;
+	return request->row_at ? request->row_at(request->context, address) : NULL;
 }
 
 static void follow_throw(Walker *walker, uint64_t return_address, uint32_t state)
@@ -170,7 +207,7 @@ static void follow_throw(Walker *walker, uint64_t return_address, uint32_t state
 	if (thrown.kind != THROW_LANDS)
 		return;
 
-	const FrameRow *row = request->row_at(request->context, return_address - 1);
+	const FrameRow *row = row_at(walker, return_address - 1);
 	if (row && row->arguments_size) {
 		Instruction pop = instruction_at(return_address, 0);
 		FrameState popped;
@@ -190,15 +227,14 @@ static void follow_throw(Walker *walker, uint64_t return_address, uint32_t state
  */
 static bool put_off_return(Walker *walker, uint64_t return_address, uint32_t state)
 {
-	const FrameRequest *request = walker->request;
 	bool leaves = false;
 	uint64_t destination = past_detour(walker, return_address, &leaves);
 	if (leaves)
 		return frame_walk_state(walker->walk, state)->bases[BASE_STACK] !=
 		       -walker->machine->return_address_size;
 
-	const FrameRow *before = request->row_at(request->context, return_address - 1);
-	const FrameRow *after = request->row_at(request->context, destination);
+	const FrameRow *before = row_at(walker, return_address - 1);
+	const FrameRow *after = row_at(walker, destination);
 	bool conflicts = !walker->notes_conflicts &&
 			 g_hash_table_contains(walker->conflicts, (gpointer)(uintptr_t)destination);
 	if (!conflicts && (!before || !after || frame_rows_agree(before, after)))
@@ -234,7 +270,7 @@ static void follow(Walker *walker, uint64_t address, uint32_t state)
 		address = instruction_end(instruction);
 
 		if (instruction->kind == INSTRUCTION_JUMP && instruction->read_count)
-			follow_table(walker, instruction->address, state);
+			follow_indirect(walker, instruction->address, state);
 		else if (instruction->kind == INSTRUCTION_JUMP ||
 			 instruction->kind == INSTRUCTION_BRANCH)
 			go_to(walker, instruction->target, state);
@@ -251,9 +287,32 @@ static void follow(Walker *walker, uint64_t address, uint32_t state)
 	}
 }
 
+/* Goes on at the next code of the function's own part that nothing has reached. */
+static bool guess_target(Walker *walker, uint64_t *from)
+{
+	FramePart own = g_array_index(walker->walk->parts, FramePart, 0);
+	bool is_cut_off = false;
+	while (walker->guessed_state && *from - own.address < own.size) {
+		const Instruction *next = code_reader_at(walker->request->reader, *from);
+		if (!next || span_holding(walker->request->image->islands, *from))
+			return false;
+		bool is_reached = own.states[*from - own.address];
+		if (is_cut_off && !is_reached && next->kind != INSTRUCTION_NOTHING) {
+			go_to(walker, *from, walker->guessed_state);
+			return true;
+		}
+		if (is_reached)
+			is_cut_off =
+				!instruction_falls_through(next) || next->kind == INSTRUCTION_CALL;
+		*from = instruction_end(next);
+	}
+	return false;
+}
+
 static void follow_all(Walker *walker)
 {
 	GArray *pending = walker->pending, *doubted = walker->doubted;
+	uint64_t guessed_to = walker->own->address;
 	for (guint next_doubted = 0; !walker->is_too_large;) {
 		if (pending->len) {
 			Arrival next = g_array_index(pending, Arrival, pending->len - 1);
@@ -264,7 +323,7 @@ static void follow_all(Walker *walker)
 			const uint32_t *place = known_place(walker, next.destination);
 			if (!place || !*place)
 				follow(walker, next.address, next.state);
-		} else {
+		} else if (!guess_target(walker, &guessed_to)) {
 			return;
 		}
 	}
@@ -272,8 +331,31 @@ static void follow_all(Walker *walker)
 
 static int compare_sources(gconstpointer left, gconstpointer right)
 {
-	const Edge *a = left, *b = right;
+	const Link *a = left, *b = right;
 	return (a->from > b->from) - (a->from < b->from);
+}
+
+static GArray *links_of(const Flow *flow, Side side)
+{
+	GArray *links = g_array_new(FALSE, FALSE, sizeof(Link));
+	if (!flow || !flow->jumps)
+		return links;
+	for (guint i = 0; i < flow->jumps->len; i++) {
+		const Edge *jump = &g_array_index(flow->jumps, Edge, i);
+		g_array_append_val(links,
+				   ((Link){jump->place.addresses[side], GROUP_MARK + jump->group}));
+	}
+	for (guint i = 0; i < flow->targets->len; i++) {
+		const Edge *target = &g_array_index(flow->targets, Edge, i);
+		g_array_append_val(
+			links, ((Link){GROUP_MARK + target->group, target->place.addresses[side]}));
+	}
+	for (guint i = 0; i < flow->no_returns->len; i++)
+		g_array_append_val(
+			links,
+			((Link){g_array_index(flow->no_returns, Match, i).addresses[side], 0}));
+	g_array_sort(links, compare_sources);
+	return links;
 }
 
 static FrameWalk *walk_once(const FrameRequest *request, GHashTable *conflicts,
@@ -285,24 +367,23 @@ static FrameWalk *walk_once(const FrameRequest *request, GHashTable *conflicts,
 	g_autoptr(FrameWalk) walk = g_new(FrameWalk, 1);
 	*walk = (FrameWalk){g_array_new(FALSE, FALSE, sizeof(FramePart)),
 			    .states = g_array_sized_new(FALSE, FALSE, sizeof(FrameState), 32)};
-	g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(Edge));
+	g_autoptr(GArray) links = links_of(request->flow, request->side);
+	g_autofree uint32_t *group_states =
+		g_new0(uint32_t, request->flow ? request->flow->group_count + 1 : 1);
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Arrival));
 	g_autoptr(GArray) doubted = g_array_new(FALSE, FALSE, sizeof(Arrival));
-	if (request->edges)
-		g_array_append_vals(edges, request->edges->data, request->edges->len);
-	g_array_sort(edges, compare_sources);
-
 	const Machine *machine = request->image->machine;
 	Walker walker = {request,
 			 machine,
 			 own,
 			 walk,
-			 edges,
-			 pending,
-			 doubted,
+			 links,
+			 group_states,
+			 .pending = pending,
+			 .doubted = doubted,
 			 .conflicts = conflicts,
 			 .notes_conflicts = notes_conflicts};
-	walk->needs_edges = !notes_conflicts;
+	walk->needs_flow = !notes_conflicts;
 	FrameState first = frame_state_at_entry(machine);
 	add_state(&walker, &first); /* The index 0 means "not reached". */
 	follow(&walker, request->entry, add_state(&walker, &first));

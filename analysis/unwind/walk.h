@@ -1,7 +1,7 @@
 /* Follows every path of a function, and derives the frame at each instruction from the code. */
 #pragma once
 
-#include "analysis/code/edges.h"
+#include "analysis/code/flow.h"
 #include "analysis/code/pairing.h"
 #include "analysis/code/reader.h"
 #include "analysis/unwind/exceptions.h"
@@ -11,12 +11,15 @@ typedef struct {
 	const Image *image;
 	CodeReader *reader;
 	const ExceptionTables *tables; /* For the landing pads. */
-	const GArray *edges;	       /* Of the proof. May be NULL. */
+	const Flow *flow;	       /* Of the proof. May be NULL. */
+	Side side;		       /* Of `flow`. */
 	uint64_t entry;
+	/* With no `flow`: an indirect jump may lead to any code that nothing else leads to. */
+	bool guesses_targets;
 
 	/*
 	 * The rules that there are at an address, or NULL. They never enter a state; they tell what
-	 * the runtime pops before a landing pad, and which calls seem not to return.
+	 * the runtime pops before a landing pad, and which calls seem not to return. May be NULL.
 	 */
 	const FrameRow *(*row_at)(void *context, uint64_t address);
 	void *context;
@@ -29,9 +32,9 @@ typedef struct {
 } FramePart;
 
 typedef struct {
-	GArray *parts;	  /* The function's own comes first. */
-	GArray *states;	  /* FrameState before the instruction. Many instructions share one. */
-	bool needs_edges; /* It has a jump through a table, or paths that meet with two frames. */
+	GArray *parts;	 /* The function's own comes first. */
+	GArray *states;	 /* FrameState before the instruction. Many instructions share one. */
+	bool needs_flow; /* It has a jump through a table, or paths that meet with two frames. */
 } FrameWalk;
 
 /* NULL when no routine holds the entry, or the function is past the bounds on work. */

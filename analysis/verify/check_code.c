@@ -8,6 +8,7 @@ static const DefectKind topics[] = {[TOPIC_CODE] = DEFECT_CODE,
 
 typedef struct {
 	const ExceptionTables *tables[SIDE_COUNT];
+	const ProofBasis *basis;
 	Proof *proofs;
 	gint next;
 } Queue;
@@ -63,12 +64,11 @@ static gpointer work(gpointer data)
 	Comparison *comparison = &worker->comparison;
 	const Pairing *pairing = comparison->pairing;
 	comparison_reads(comparison, SIDE_OUTPUT);
-	g_autoptr(CodeReader) before = code_reader_new(pairing->images[SIDE_INPUT], false);
-	g_autoptr(CodeReader) after =
-		code_reader_new(pairing->images[SIDE_OUTPUT], pairing->is_instrumented);
+	g_autoptr(CodeReader) before = code_reader_of_side(pairing, SIDE_INPUT);
+	g_autoptr(CodeReader) after = code_reader_of_side(pairing, SIDE_OUTPUT);
 	FunctionWork job = {.readers = {before, after},
 			    .tables = {queue->tables[SIDE_INPUT], queue->tables[SIDE_OUTPUT]}};
-	g_autoptr(Prover) prover = prover_new(pairing, job.tables, job.readers);
+	g_autoptr(Prover) prover = prover_new(queue->basis, job.readers);
 
 	for (guint index;
 	     (index = (guint)g_atomic_int_add(&queue->next, 1)) < pairing->functions->len;) {
@@ -120,7 +120,9 @@ static Proof *prove_all(Comparison *comparison)
 	const Pairing *pairing = comparison->pairing;
 	g_autoptr(ExceptionTables) before = exception_tables_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(ExceptionTables) after = exception_tables_read(pairing->images[SIDE_OUTPUT]);
-	Queue queue = {{before, after}, g_new0(Proof, pairing->functions->len + 1), 0};
+	g_autoptr(ProofBasis) basis =
+		proof_basis_new(pairing, (const ExceptionTables *[]){before, after});
+	Queue queue = {{before, after}, basis, g_new0(Proof, pairing->functions->len + 1), 0};
 
 	unsigned count = MAX(comparison->request->threads, 1);
 	g_autofree Worker *workers = g_new0(Worker, count);

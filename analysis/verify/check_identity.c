@@ -116,7 +116,7 @@ static void read_data_uses(Identities *identities)
 	g_autoptr(GArray) slots = slots_read(identities->input);
 	uint64_t run_start = 0, run_end = 0; /* Of adjacent pointers: a table without a symbol. */
 	for (guint i = 0; i < slots->len; i++) {
-		const Slot *slot = &g_array_index(slots, Slot, i);
+		const PointerSlot *slot = &g_array_index(slots, PointerSlot, i);
 		run_start = slot->place == run_end ? run_start : slot->place;
 		run_end = slot->place + slot->size;
 		if (slot->is_vague || !address_set_has(identities->sought, slot->target))

@@ -20,8 +20,12 @@ static FrameSurvey *survey_side(const Subject *subject, Side side)
 	const FunctionWork *work = subject->work;
 	const Entry *entry =
 		pairing_entry(pairing, SIDE_INPUT, work->function->routines[SIDE_INPUT]->address);
-	FrameRequest request = {pairing->images[side], work->readers[side], work->tables[side],
-				work->proof->edges[side], .entry = entry->addresses[side]};
+	FrameRequest request = {pairing->images[side],
+				work->readers[side],
+				work->tables[side],
+				&work->proof->flow,
+				side,
+				.entry = entry->addresses[side]};
 
 	/* Rules that only the index has lost are check_unwind_index()'s to report. */
 	FrameSource fallback = side == SIDE_OUTPUT ? FRAMES_IN_SECTION : FRAMES_AT_RUN_TIME;

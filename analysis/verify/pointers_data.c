@@ -21,7 +21,7 @@ static bool is_plain_data(const Region *region)
 }
 
 /* BOLT leaves the old copy of a jump table that it moves; the proof follows the new one. */
-static bool may_be_jump_table(const PointerCheck *check, const Slot *slot)
+static bool may_be_jump_table(const PointerCheck *check, const PointerSlot *slot)
 {
 	const Region *region = image_region_at(check->input, slot->place);
 	if (slot->is_vague || (region && pointers_is_foreign_table(region)))
@@ -34,10 +34,11 @@ static bool may_be_jump_table(const PointerCheck *check, const Slot *slot)
 
 	/* A case that cannot occur may lead to the function's end, where the next one starts. */
 	const Routine *ended = image_routine_at(check->input, slot->target - 1);
-	const Slot *first = (const Slot *)check->slots->data, *end = first + check->slots->len;
+	const PointerSlot *first = (const PointerSlot *)check->slots->data,
+			  *end = first + check->slots->len;
 	for (int step = -1; ended && step <= 1; step += 2) {
 		enum { LONGEST_LOOK = 256 };
-		const Slot *at = slot;
+		const PointerSlot *at = slot;
 		for (unsigned i = 0; i < LONGEST_LOOK && at->target == slot->target &&
 				     (step < 0 ? at > first : at + 1 < end);
 		     i++)
@@ -48,7 +49,7 @@ static bool may_be_jump_table(const PointerCheck *check, const Slot *slot)
 	return false;
 }
 
-static void judge_slot(PointerCheck *check, const Slot *slot)
+static void judge_slot(PointerCheck *check, const PointerSlot *slot)
 {
 	uint64_t place = moves_forward(check->moves, slot->place);
 	const uint8_t *before = image_bytes(check->input, slot->place, slot->size);
@@ -88,7 +89,7 @@ static uint64_t judged_elsewhere(const PointerCheck *check, const Extent *extent
 	if (object && extent->addresses[SIDE_INPUT] == extent->addresses[SIDE_OUTPUT])
 		return object->address + object->size - place;
 
-	const Slot *slot = span_holding(check->slots, place);
+	const PointerSlot *slot = span_holding(check->slots, place);
 	if (slot && (slot->kind != SLOT_RELOCATED || is_overwritten(check->input, slot->place)))
 		return slot->place + slot->size - place;
 	uint64_t word = place - place % WHOLE;
@@ -219,8 +220,8 @@ static uint64_t new_address_of(const PointerCheck *check, const Region *region)
 void pointers_check_data(PointerCheck *check)
 {
 	for (guint i = 0; i < check->slots->len; i++)
-		if (g_array_index(check->slots, Slot, i).kind != SLOT_RELOCATED)
-			judge_slot(check, &g_array_index(check->slots, Slot, i));
+		if (g_array_index(check->slots, PointerSlot, i).kind != SLOT_RELOCATED)
+			judge_slot(check, &g_array_index(check->slots, PointerSlot, i));
 
 	uint64_t reached = 0; /* Sections may overlap in a damaged file. */
 	for (guint i = 0; i < check->input->regions->len; i++) {

@@ -80,7 +80,7 @@ static void guess_entries(PointerCheck *check, const Region *region, Level level
 }
 
 /* What the output has in a slot's place, or 0. */
-static uint64_t new_target(const PointerCheck *check, const Slot *slot)
+static uint64_t new_target(const PointerCheck *check, const PointerSlot *slot)
 {
 	const DynamicRelocation *relocation = image_dynamic_relocation(check->output, slot->place);
 	uint64_t target = 0;
@@ -105,13 +105,13 @@ static unsigned room_to_patch(const Image *image, uint64_t address)
 	return region && region->is_code && image->machine &&
 			       image->machine->decode(region->bytes + at, region->size - at,
 						      address, &found) &&
-			       found.kind == INSTRUCTION_NOTHING && !found.is_landing
+			       found.kind == INSTRUCTION_NOTHING && !found.landing
 		       ? found.length
 		       : 0;
 }
 
 /* A label on a no-op is for a runtime that patches it, as with static keys. BOLT drops no-ops. */
-static bool is_outdated_label(const PointerCheck *check, const Slot *slot)
+static bool is_outdated_label(const PointerCheck *check, const PointerSlot *slot)
 {
 	if (pairing_entry(check->pairing, SIDE_INPUT, slot->target))
 		return false;
@@ -120,10 +120,11 @@ static bool is_outdated_label(const PointerCheck *check, const Slot *slot)
 	       room_to_patch(check->input, slot->target) > room_to_patch(check->output, target);
 }
 
-static void check_table(PointerCheck *check, const Region *region, const Slot *slots, guint count)
+static void check_table(PointerCheck *check, const Region *region, const PointerSlot *slots,
+			guint count)
 {
 	const KnownTable *known = known_table(region);
-	for (const Slot *slot = slots; slot < slots + count; slot++)
+	for (const PointerSlot *slot = slots; slot < slots + count; slot++)
 		if (known || is_outdated_label(check, slot))
 			report_table(check, region, known ? known->level : LEVEL_ERROR, slot->place,
 				     slot->target);
@@ -160,7 +161,7 @@ void pointers_check_tables(PointerCheck *check)
 	if (elf_has_go_runtime(check->input->file))
 		check_go(check);
 
-	const Slot *slots = (const Slot *)check->slots->data;
+	const PointerSlot *slots = (const PointerSlot *)check->slots->data;
 	guint next = 0;
 	uint64_t reached = 0;
 	for (guint i = 0; i < check->input->regions->len; i++) {

@@ -23,7 +23,7 @@ static void survey_routine(const Image *image, const ExceptionTables *tables,
 	frame_find_original(image, exception_tables_frames(tables), routine, &entry,
 			    &is_for_debugger);
 
-	g_autoptr(CodeReader) reader = code_reader_new(image, false);
+	g_autoptr(CodeReader) reader = code_reader_new(image);
 	g_autoptr(FrameSurvey) survey =
 		frame_survey((FrameRequest){image, reader, tables, .entry = routine->address},
 			     FRAMES_FOR_DEBUGGER);

@@ -107,42 +107,116 @@ static void describe_single(uint32_t word, Instruction *instruction)
 	}
 }
 
-/* Atomics, vector structures, SVE and the system: whatever a field names may change. */
-void aarch64_describe_effect(uint32_t word, Instruction *instruction, bool writes_vectors)
+void aarch64_describe_unknown(Instruction *instruction)
+{
+	instruction->kind = INSTRUCTION_EFFECT;
+	instruction->implicit = READS_ALL | WRITES_ALL;
+}
+
+static void change_general(Instruction *instruction, uint8_t reg)
+{
+	if (reg != ZERO_REGISTER)
+		instruction_write_part(instruction, reg);
+}
+
+/* SVE and SME: whatever a field names may change. Their predicates are part of the other state. */
+void aarch64_describe_scalable(uint32_t word, Instruction *instruction)
+{
+	bool moves_stack = (word & 0xffa0f01f) == 0x0420501f; /* addvl and addpl */
+	instruction->kind = INSTRUCTION_EFFECT;
+	instruction->implicit = READS_UNSAVED | WRITES_VECTORS;
+	instruction_read(instruction, rn(word), WHOLE);
+	instruction_read(instruction, rm(word), WHOLE);
+	read_general(instruction, rd(word), WHOLE);
+	instruction_read(instruction, FLAGS, WHOLE);
+	if (moves_stack)
+		instruction_write(instruction, SP, WHOLE);
+	else if (field(word, 31, 1) == 0)
+		change_general(instruction, rd(word));
+	instruction_write_part(instruction, FLAGS);
+	instruction_write_part(instruction, OTHER_STATE);
+}
+
+/* ld1 to ld4, and their stores. */
+static void describe_structures(uint32_t word, Instruction *instruction)
+{
+	instruction->kind = INSTRUCTION_EFFECT;
+	instruction_read(instruction, rn(word), WHOLE);
+	for (unsigned i = 0; i < 4; i++)
+		if (field(word, 22, 1))
+			instruction_write_part(instruction, VECTORS + (rd(word) + i) % 32);
+		else
+			instruction_read(instruction, VECTORS + (rd(word) + i) % 32, WHOLE);
+	if (field(word, 23, 1)) {
+		read_general(instruction, rm(word), WHOLE);
+		instruction_write(instruction, rn(word), WHOLE);
+	}
+}
+
+/* Exclusive and ordered accesses, and compare-and-swap, which may take pairs. */
+static void describe_exclusive(uint32_t word, Instruction *instruction)
+{
+	bool is_ordered = field(word, 23, 1), is_load = field(word, 22, 1),
+	     has_more = field(word, 21, 1);
+	bool swaps_pair = !is_ordered && has_more && !field(word, 31, 1);
+	instruction->kind = INSTRUCTION_EFFECT;
+	instruction_read(instruction, rn(word), WHOLE);
+	if (swaps_pair || (is_ordered && has_more)) {
+		for (unsigned i = 0; i <= swaps_pair; i++) {
+			read_general(instruction, (rd(word) + i) % 32, WHOLE);
+			read_general(instruction, (rm(word) + i) % 32, WHOLE);
+			change_general(instruction, (rm(word) + i) % 32);
+		}
+		return;
+	}
+	(is_load ? write_general : read_general)(instruction, rd(word), WHOLE);
+	if (has_more)
+		(is_load ? write_general : read_general)(instruction, ra(word), WHOLE);
+	if (!is_load && !is_ordered)
+		write_general(instruction, rm(word), WHOLE);
+}
+
+static void describe_atomic(uint32_t word, Instruction *instruction)
 {
 	instruction->kind = INSTRUCTION_EFFECT;
 	instruction_read(instruction, rn(word), WHOLE);
 	read_general(instruction, rm(word), WHOLE);
-	read_general(instruction, ra(word), WHOLE);
-	read_general(instruction, rd(word), WHOLE);
-	for (unsigned i = 0; writes_vectors && i < 4; i++) {
-		instruction_read(instruction, VECTORS + (rd(word) + i) % 32, WHOLE);
-		instruction_write(instruction, VECTORS + (rd(word) + i) % 32, WHOLE);
-	}
+	write_general(instruction, rd(word), WHOLE);
+}
+
+/* Of memory tags, and ordered ones with an offset. */
+static void describe_tagged(uint32_t word, Instruction *instruction)
+{
+	instruction->kind = INSTRUCTION_EFFECT;
+	instruction_read(instruction, rn(word), WHOLE);
+	instruction_read(instruction, rd(word), WHOLE);
+	if (!field(word, 10, 2))
+		change_general(instruction, rd(word));
+	if (field(word, 10, 1))
+		instruction_write(instruction, rn(word), WHOLE);
 }
 
 void aarch64_describe_access(uint32_t word, Instruction *instruction)
 {
+	enum { WIDEST_ATOMIC = 8, ACQUIRING_LOAD = 12 };
 	bool is_single = field(word, 27, 3) == 7 &&
 			 (field(word, 24, 1) || !field(word, 21, 1) || field(word, 10, 2) == 2);
-	if (field(word, 27, 3) == 5) {
+	bool stores_tags = (word & 0xfe400000) == 0x68000000;
+	if (field(word, 27, 3) == 5 && !stores_tags && field(word, 30, 2) != 3)
 		describe_pair(word, instruction);
-	} else if (field(word, 27, 3) == 3 && !field(word, 24, 2)) {
+	else if (field(word, 27, 3) == 3 && !field(word, 24, 2))
 		describe_literal(word, instruction);
-	} else if (is_single) {
+	else if (is_single)
 		describe_single(word, instruction);
-	} else if (field(word, 26, 1)) {
-		aarch64_describe_effect(word, instruction, true);
-		if (field(word, 23, 1))
-			instruction_write(instruction, rn(word), WHOLE);
-	} else {
-		bool is_exclusive = field(word, 24, 6) == 8, is_load = field(word, 22, 1);
-		aarch64_describe_effect(word, instruction, false);
-		if (!is_exclusive || is_load)
-			write_general(instruction, rd(word), WHOLE);
-		if (is_exclusive) {
-			write_general(instruction, rm(word), WHOLE);
-			write_general(instruction, ra(word), WHOLE);
-		}
-	}
+	else if ((word & 0xbe000000) == 0x0c000000)
+		describe_structures(word, instruction);
+	else if (field(word, 24, 6) == 8)
+		describe_exclusive(word, instruction);
+	else if ((word & 0x3f200c00) == 0x38200000 &&
+		 (field(word, 12, 4) <= WIDEST_ATOMIC || field(word, 12, 4) == ACQUIRING_LOAD))
+		describe_atomic(word, instruction);
+	else if ((word & 0xff200000) == 0xd9200000 || (word & 0x3f200c00) == 0x19000000)
+		describe_tagged(word, instruction);
+	else
+		aarch64_describe_unknown(instruction);
 }

@@ -126,6 +126,17 @@ static void describe_with_registers(uint32_t word, Instruction *instruction)
 		return;
 	}
 
+	if ((word & 0x1fe00000) == 0x1a000000 &&
+	    field(word, 10, 6)) { /* rmif, setf and later ones. */
+		aarch64_describe_unknown(instruction);
+		return;
+	}
+	/* Pointer authentication may take the stack pointer as its modifier. */
+	if ((word & 0xffff0000) == 0xdac10000 || (word & 0xffe0fc00) == 0x9ac03000) {
+		instruction_read(instruction, SP, WHOLE);
+		instruction->may_trap = true;
+	}
+
 	(is_extended_sum ? instruction_read : read_general)(instruction, rn(word), WHOLE);
 	if (!is_conditional_compare || !field(word, 11, 1))
 		read_general(instruction, has_one_source ? rd(word) : rm(word), WHOLE);
@@ -166,7 +177,10 @@ static void describe_floating(uint32_t word, Instruction *instruction)
 		read_general(instruction, rn(word), WHOLE);
 	if (is_conditional)
 		instruction_read(instruction, FLAGS, WHOLE);
+	instruction_read(instruction, OTHER_STATE, WHOLE); /* For the mode of rounding. */
 
+	if ((word & 0xfffffc00) == 0x1e7e0000) /* fjcvtzs */
+		instruction_write(instruction, FLAGS, WHOLE);
 	if (to_general)
 		write_general(instruction, rd(word), WHOLE);
 	else if (compares || (is_conditional && !field(word, 11, 1)))
@@ -180,6 +194,8 @@ static void describe_hint(uint32_t word, Instruction *instruction)
 	enum {
 		NOP = 0,
 		STRIP = 7,
+		FIRST_ON_IP1 = 8,
+		FIRST_BARRIER = 16,
 		FIRST_SIGN = 24,
 		FIRST_AUTHENTICATE = 28,
 		FIRST_LANDING = 32,
@@ -188,13 +204,22 @@ static void describe_hint(uint32_t word, Instruction *instruction)
 	unsigned hint = field(word, 5, 7);
 	bool is_landing = hint >= FIRST_LANDING && hint <= LAST_LANDING;
 	instruction->toggles_signing = hint >= FIRST_SIGN && hint < FIRST_LANDING;
-	instruction->is_landing =
-		is_landing || (hint > FIRST_SIGN && hint < FIRST_AUTHENTICATE && hint % 2);
+	if (is_landing)
+		instruction->landing = (uint8_t)field(word, 6, 2);
+	else if (hint > FIRST_SIGN && hint < FIRST_AUTHENTICATE && hint % 2)
+		instruction->landing = LANDS_CALL;
+
 	if (hint == NOP || is_landing) {
 		instruction->kind = INSTRUCTION_NOTHING;
 	} else if (instruction->toggles_signing || hint == STRIP) {
 		instruction_read(instruction, LR, WHOLE);
+		if (instruction->toggles_signing && hint % 2)
+			instruction_read(instruction, SP, WHOLE);
 		instruction_write(instruction, LR, WHOLE);
+	} else if (hint >= FIRST_ON_IP1 && hint < FIRST_BARRIER) {
+		instruction_read(instruction, IP0, WHOLE);
+		instruction_read(instruction, IP1, WHOLE);
+		instruction_write(instruction, IP1, WHOLE);
 	} else {
 		instruction->kind = INSTRUCTION_EFFECT;
 	}
@@ -231,11 +256,45 @@ static void describe_indirect(uint32_t word, Instruction *instruction)
 		return;
 	}
 	instruction->kind = variant == CALLS ? INSTRUCTION_CALL : INSTRUCTION_JUMP;
+	instruction->is_untracked = variant == RETURNS;
 	read_general(instruction, rn(word), WHOLE);
+	if (authenticates && field(word, 24, 1))
+		instruction_read(instruction, rd(word), WHOLE);
+}
+
+static void describe_system(uint32_t word, Instruction *instruction)
+{
+	enum { THREAD_POINTER = 0x5e82 };
+	instruction->kind = INSTRUCTION_EFFECT;
+	if (field(word, 24, 8) == 0xd4) { /* A system call, or a trap that goes on. */
+		instruction->implicit = READS_UNSAVED;
+		instruction_write_part(instruction, 0);
+		return;
+	}
+	if (field(word, 22, 10) != 0x354) {
+		aarch64_describe_unknown(instruction);
+		return;
+	}
+
+	bool is_barrier = (word & 0xfffff000) == 0xd5033000, is_read = field(word, 21, 1);
+	if (!is_barrier && field(word, 5, 16) != (THREAD_POINTER | 0x8000)) {
+		/* Those that hold the flags, or the modes of floating point or of the vectors. */
+		bool is_state = field(word, 12, 4) == 4;
+		instruction_read(instruction, is_state ? FLAGS : OTHER_STATE, WHOLE);
+		if (is_state && !is_read) {
+			instruction_write_part(instruction, FLAGS);
+			instruction_write_part(instruction, OTHER_STATE);
+		}
+	}
+	if (is_read)
+		write_general(instruction, rd(word), WHOLE);
+	else
+		read_general(instruction, rd(word), WHOLE);
 }
 
 static void describe_control(uint32_t word, Instruction *instruction)
 {
+	enum { DEBUG_TRAP = 0xf000 }; /* A debugger goes on after it. */
 	if (field(word, 26, 5) == 5) {
 		instruction->kind = word >> 31 ? INSTRUCTION_CALL : INSTRUCTION_JUMP;
 		instruction->target =
@@ -247,14 +306,10 @@ static void describe_control(uint32_t word, Instruction *instruction)
 		describe_indirect(word, instruction);
 	} else if ((word & 0xfffff01f) == 0xd503201f) {
 		describe_hint(word, instruction);
-	} else if ((word & 0xffe0001f) == 0xd4200000) {
+	} else if ((word & 0xffe0001f) == 0xd4200000 && field(word, 5, 16) != DEBUG_TRAP) {
 		instruction->kind = INSTRUCTION_TRAP;
 	} else {
-		bool is_service_call = field(word, 24, 8) == 0xd4;
-		instruction->kind = INSTRUCTION_EFFECT;
-		read_general(instruction, rd(word), WHOLE);
-		if (is_service_call || field(word, 21, 1))
-			write_general(instruction, is_service_call ? 0 : rd(word), WHOLE);
+		describe_system(word, instruction);
 	}
 }
 
@@ -282,7 +337,9 @@ static bool decode(const uint8_t *bytes, size_t size, uint64_t address, Instruct
 	else if (group % 8 == 7)
 		describe_floating(word, instruction);
 	else
-		aarch64_describe_effect(word, instruction, true);
+		aarch64_describe_scalable(word, instruction);
+	if (instruction->implicit)
+		instruction->kind = INSTRUCTION_EFFECT;
 	return true;
 }
 
@@ -310,6 +367,12 @@ const Machine aarch64_machine = {
 	.stack_pointer = SP,
 	.frame_pointer = FP,
 	.link_register = LR,
+	/* With the address of a large result in x8, and the static chain in x18. */
+	.arguments = 0x1ffU | 1U << 18 | 0xffULL << VECTORS | (RegisterSet)1 << OTHER_STATE,
+	.results = 0xffU | 0xffULL << VECTORS | (RegisterSet)1 << OTHER_STATE,
+	.first_arguments = {0, 1, 2},
+	.vectors = 0xffffffffULL << VECTORS,
+	.flags = (RegisterSet)1 << FLAGS,
 	.role = role,
 	.register_of_dwarf = register_of_dwarf,
 	.register_name = register_name,

@@ -64,4 +64,5 @@ static inline void write_general(Instruction *instruction, uint8_t reg, uint8_t 
 }
 
 void aarch64_describe_access(uint32_t word, Instruction *instruction);
-void aarch64_describe_effect(uint32_t word, Instruction *instruction, bool writes_vectors);
+void aarch64_describe_scalable(uint32_t word, Instruction *instruction);
+void aarch64_describe_unknown(Instruction *instruction);

@@ -1,0 +1,27 @@
+/* Gives an address the same value on both sides when it names the same thing. */
+#pragma once
+
+#include "analysis/prove/event.h"
+
+/* `instruction` holds the number, or is NULL when that is certainly an address. */
+Value address_value(Pair *pair, Side side, uint64_t number, const Instruction *instruction);
+/* Of where a call or a jump goes. A label is then the same only if the other side has one too. */
+Value address_of_destination(Pair *pair, Side side, uint64_t address);
+
+/* Where a label or a table lies on the side that holds it. */
+static inline uint64_t address_of_sided(const Walk *walk, Side side, Value value)
+{
+	return side == SIDE_INPUT ? value.offset
+				  : walk_label(walk, value.offset)->place.addresses[SIDE_OUTPUT];
+}
+
+/* Its index. */
+guint address_add_label(Walk *walk, Match place, bool is_table);
+
+/* What a load from a place among the code gives. False when the file does not hold it. */
+bool address_holds(Pair *pair, Side side, uint64_t address, unsigned size, Value *value);
+
+/* The place `index * scale` bytes into a table. */
+Value address_of_element(Value table, Value index, unsigned scale);
+/* What a load of 4 or 8 bytes from there gives. Its name is that of the entry's number. */
+Value address_load_element(Value element, unsigned size);

@@ -1,0 +1,103 @@
+/* What one side does between two points at which the sides are in step. */
+#pragma once
+
+#include "analysis/prove/walk.h"
+
+typedef enum {
+	EVENT_STORE,
+	EVENT_EFFECT,
+	EVENT_BRANCH,
+	EVENT_CALL,
+	EVENT_JUMP, /* A tail call, or a jump through a register. */
+	EVENT_RETURN,
+	EVENT_TRAP,
+	EVENT_SPIN, /* A loop in which nothing happens. */
+	EVENT_END,  /* It ran off its code, as after a call that does not return. */
+	EVENT_UNDECODED,
+} EventKind;
+
+typedef struct {
+	EventKind kind;
+	uint64_t address;
+	const Instruction *instruction; /* NULL for a tail call by a jump that came earlier. */
+	Point next;			/* Where it goes on, if it does. */
+
+	uint64_t key;	      /* What is computed, stored or tested. */
+	Value place;	      /* Of a store; or where a call or a jump goes. */
+	Value stored[2];      /* What a plain store writes. */
+	uint64_t destination; /* Of a call or a jump, as an address of this side; or 0. */
+} Event;
+
+enum { MOST_NAMED = 16 };
+
+typedef struct {
+	Event event;
+	uint64_t loads;	     /* A sum over those that could fault, or read a device. */
+	unsigned selections; /* Conditional moves. */
+	bool has_looped;
+
+	/* The labels and tables that the input has named; and how many of each the output has. */
+	uint8_t named_count, labels_taken, tables_taken;
+	Value named[MOST_NAMED];
+
+	/* The last difference or conjunction of integers. Its flags are named after `name`. */
+	struct {
+		uint64_t name;
+		Value operands[2];
+		bool is_whole_comparison;
+	} arithmetic;
+} Run;
+
+static inline void run_start(Run *run)
+{
+	run->loads = run->arithmetic.name = 0;
+	run->selections = run->named_count = run->labels_taken = run->tables_taken = 0;
+	run->has_looped = false;
+}
+
+/* Both sides, each at an event. */
+typedef struct {
+	Walk *walk;
+	State *state;
+	Run runs[SIDE_COUNT];
+	bool is_promoted; /* The output has tested where the input's transfer goes. */
+	uint64_t fetch;	  /* What the load of that target adds to `loads`. */
+} Pair;
+
+static inline Event *pair_event(Pair *pair, Side side)
+{
+	return &pair->runs[side].event;
+}
+
+static inline Match pair_place(const Pair *pair)
+{
+	return (Match){
+		{pair->runs[SIDE_INPUT].event.address, pair->runs[SIDE_OUTPUT].event.address}};
+}
+
+static inline bool event_is_transfer(const Event *event)
+{
+	return event->kind == EVENT_CALL || event->kind == EVENT_JUMP;
+}
+
+/* Where a branch goes if its `operation` holds, or if it does not. */
+static inline Point event_successor(const Event *branch, bool holds)
+{
+	const Instruction *instruction = branch->instruction;
+	if (holds == instruction->is_inverted || instruction->kind != INSTRUCTION_BRANCH)
+		return branch->next;
+	return (Point){instruction->target, branch->address, .inlining = branch->next.inlining};
+}
+
+/* Whether these flags of one side are still those of its last arithmetic. */
+static inline bool pair_has_flags_of_arithmetic(Pair *pair, Side side, RegisterSet flags)
+{
+	while (flags) {
+		unsigned reg = register_take(&flags);
+		if (value_name(state_register(pair->state, reg)[side]) !=
+		    value_name(value_unknown(name_of_part(pair->runs[side].arithmetic.name, reg),
+					     WHOLE)))
+			return false;
+	}
+	return true;
+}

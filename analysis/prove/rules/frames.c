@@ -1,0 +1,333 @@
+#include "analysis/prove/rules/frames.h"
+#include "analysis/prove/rules/leftovers.h"
+
+enum { STACK_ALIGNMENT = 16, REALIGNED_SHIFT = 28, MOST_REALIGNMENTS = 6 };
+
+static void no_room(Walk *walk)
+{
+	walk_give_up(walk, "its frame has more slots than are followed");
+}
+
+/* Returns whether a signal would overwrite the place. */
+static bool note_access(Pair *pair, Side side, const Instruction *instruction, int64_t offset)
+{
+	Walk *walk = pair->walk;
+	SideRecord *record = &walk->sides[side];
+	Value pointer = walk_stack_pointer(walk, pair->state, side);
+	if (instruction->alignment)
+		record->aligned[instruction->alignment / 32] |=
+			UINT64_C(1) << (uint64_t)offset % instruction->alignment;
+	if (!value_is_in_stack(pointer))
+		return false;
+	/* AArch64 faults on any access through a stack pointer that is not aligned. */
+	if (!walk->machine->return_address_size)
+		record->aligned[0] |= UINT64_C(1) << pointer.offset % STACK_ALIGNMENT;
+
+	int64_t depth = (int64_t)pointer.offset - offset;
+	if (depth <= 0 || instruction->update.reg == walk->machine->stack_pointer)
+		return false;
+	walk->frame.uses_red_zone = true;
+	if (depth > walk->machine->red_zone && !record->below_stack)
+		record->below_stack = instruction->address;
+	return depth > walk->machine->red_zone;
+}
+
+static Gap gap_at(const Walk *walk, int64_t offset)
+{
+	return walk->method.frame == FRAME_PRIVATE && offset < 0 ? GAP_GARBAGE : GAP_MEMORY;
+}
+
+static bool moves_stack(const Walk *walk, const Instruction *access)
+{
+	return access->update.reg == walk->machine->stack_pointer;
+}
+
+Value frames_load(Pair *pair, Side side, const Instruction *instruction, Value address,
+		  unsigned size)
+{
+	int64_t offset = (int64_t)address.offset;
+	note_access(pair, side, instruction, offset);
+	Gap gap = gap_at(pair->walk, offset);
+	Value value = value_in_use(state_load(pair->state, side, offset, size, gap));
+	if (side != SIDE_INPUT || !moves_stack(pair->walk, instruction) ||
+	    !pair->walk->machine->return_address_size)
+		return value_form(value) == FORM_PAGE ? leftover_of(value) : value;
+	/* A compiler pops padding to free it. */
+	const Slot *slot = state_slot_at(pair->state, side, offset);
+	return (slot ? slot->value.base & VALUE_LEFTOVER : gap == GAP_GARBAGE) ? leftover_of(value)
+									       : value;
+}
+
+static bool is_entry_value(Value value, RegisterSet registers)
+{
+	while (registers)
+		if (values_agree(value, value_at_entry(register_take(&registers))))
+			return true;
+	return false;
+}
+
+static bool is_save(Pair *pair, Side side, const Instruction *store, int64_t offset, Value value)
+{
+	Walk *walk = pair->walk;
+	if (store->kind != INSTRUCTION_STORE || store->store.size != WHOLE ||
+	    store->read_count != 1)
+		return false;
+	const Slot *own = state_slot_at(pair->state, SIDE_INPUT, offset);
+	bool was_save = own && own->is_private && own->size == WHOLE && !own->is_spill;
+	if (side == SIDE_OUTPUT)
+		return was_save && (moves_stack(walk, store) || is_entry_value(value, walk->saved));
+	bool saves = moves_stack(walk, store) &&
+		     (was_save || (walk->saved & register_bit(store->reads[0].reg)) ||
+		      pair_event(pair, side)->next.inlining);
+	if (saves && walk->is_first_visit)
+		g_array_append_val(walk->frame.saves, offset);
+	return saves;
+}
+
+bool frames_take_for_save(Pair *pair)
+{
+	const Event *store = pair_event(pair, SIDE_OUTPUT);
+	int64_t offset = (int64_t)store->place.offset;
+	return pair->walk->method.frame == FRAME_SHARED && store->kind == EVENT_STORE &&
+	       value_is_in_stack(store->place) &&
+	       is_save(pair, SIDE_OUTPUT, store->instruction, offset, store->stored[0]) &&
+	       state_store(pair->state, SIDE_OUTPUT,
+			   (Slot){store->stored[0], (int32_t)offset, WHOLE, .is_private = true});
+}
+
+bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value place, Value value)
+{
+	Walk *walk = pair->walk;
+	FrameModel model = walk->method.frame;
+	int64_t offset = (int64_t)place.offset;
+	unsigned size = instruction->store.size;
+	bool is_private =
+		value_is_in_stack(place) &&
+		(model == FRAME_PRIVATE ? offset + size <= 0
+					: model == FRAME_SHARED &&
+						  is_save(pair, side, instruction, offset, value));
+	if (!is_private)
+		walk_let_escape(walk, side, value);
+	if (!value_is_in_stack(place))
+		return true;
+
+	/* A spilled table or page is remembered across calls: nothing points at a compiler's spill.
+	 */
+	Form form = value_form(value);
+	bool is_spill = !is_private && (form == FORM_TABLE || form == FORM_PAGE);
+	Slot slot = {value, (int32_t)offset, (uint8_t)size, is_private || is_spill,
+		     .is_spill = is_spill};
+	bool is_kept = !note_access(pair, side, instruction, offset) &&
+		       (model != FRAME_EXACT || form >= FORM_PAGE);
+	if (!(is_kept ? state_store(pair->state, side, slot)
+		      : state_erase(pair->state, side, offset, size)))
+		no_room(walk);
+	return !is_private;
+}
+
+void frames_scratch(Pair *pair, Side side, const Instruction *instruction)
+{
+	Walk *walk = pair->walk;
+	Value pointer = walk_stack_pointer(walk, pair->state, side);
+	Slot slot = {value_unknown(hash_pair(instruction->address, side), WHOLE),
+		     (int32_t)((int64_t)pointer.offset + instruction->store.displacement),
+		     instruction->store.size, .is_private = true};
+	if (walk->method.frame != FRAME_PRIVATE || !value_is_in_stack(pointer))
+		walk->frame.has_scratched = true;
+	else if (!state_store(pair->state, side, slot))
+		no_room(walk);
+}
+
+void frames_note_stack_pointer(Pair *pair, Side side)
+{
+	Walk *walk = pair->walk;
+	State *state = pair->state;
+	Value pointer = walk_stack_pointer(walk, state, side);
+	if (walk->method.frame == FRAME_PRIVATE && !value_is_in_stack(pointer))
+		walk_let_escape(walk, side, value_in_stack(0));
+	else if (walk->method.frame == FRAME_PRIVATE)
+		state_forget_below(state, side, (int64_t)pointer.offset - walk->machine->red_zone);
+
+	/* What was popped is dead. It stays, since the output's saves are still to be laid on it.
+	 */
+	for (unsigned i = 0;
+	     walk->method.frame == FRAME_SHARED && value_is_in_stack(pointer) &&
+	     i < state->slot_counts[side] && state->slots[side][i].offset < (int64_t)pointer.offset;
+	     i++)
+		if (state->slots[side][i].is_private)
+			state->slots[side][i].value = leftover_of(state->slots[side][i].value);
+}
+
+bool frames_realign(Walk *walk, Value pointer, Value mask, Value *result)
+{
+	GArray *known = walk->frame.realignments;
+	Value wanted = {mask.offset, pointer.offset};
+	if (!value_is_in_stack(pointer) || !value_is_constant(mask) ||
+	    (-mask.offset & ~mask.offset) || -mask.offset - STACK_ALIGNMENT > UINT16_MAX)
+		return false;
+	guint index = 0;
+	while (index < known->len &&
+	       !value_is_identical(g_array_index(known, Value, index), wanted))
+		index++;
+	if (index == MOST_REALIGNMENTS)
+		return false;
+	if (index == known->len)
+		g_array_append_val(known, wanted);
+	*result = value_in_stack(-(((int64_t)index + 1) << REALIGNED_SHIFT) -
+				 walk->machine->return_address_size);
+	return true;
+}
+
+/* The end of the input's slots that a callee may read. Its arguments lie under the first save. */
+static int64_t end_of_arguments(Pair *pair, const Callee *callee, int64_t pointer)
+{
+	const Walk *walk = pair->walk;
+	const State *state = pair->state;
+	if (pair_event(pair, SIDE_INPUT)->kind != EVENT_CALL)
+		return INT32_MAX;
+	if (callee->argument_bytes != UNKNOWN_ARGUMENTS)
+		return pointer + callee->argument_bytes;
+
+	RegisterSet general =
+		~walk->machine->vectors & (register_bit(walk->machine->register_count - 1) - 1);
+	RegisterSet results = walk->machine->results,
+		    first_result = register_bit(register_take(&results));
+	RegisterSet no_arguments = general & ~(walk->machine->arguments & ~first_result);
+	if (!walk->machine->return_address_size)
+		no_arguments &= ~first_result;
+	for (unsigned i = 0; i < state->slot_counts[SIDE_INPUT]; i++) {
+		const Slot *slot = &state->slots[SIDE_INPUT][i];
+		if (slot->offset >= pointer && slot->is_private && slot->size == WHOLE &&
+		    is_entry_value(slot->value, no_arguments))
+			return slot->offset;
+	}
+	return 0;
+}
+
+static bool check_arguments(Pair *pair, const Callee *callee, int64_t pointer, int64_t shift)
+{
+	Walk *walk = pair->walk;
+	const State *state = pair->state;
+	int64_t end = end_of_arguments(pair, callee, pointer);
+	if (shift && end > pointer && (walk->method.frame == FRAME_SHARED || end > 0))
+		return walk_give_up(walk,
+				    "its callee may take arguments from a frame that has moved");
+	for (unsigned i = 0; i < state->slot_counts[SIDE_INPUT]; i++) {
+		const Slot *slot = &state->slots[SIDE_INPUT][i];
+		if (slot->offset < pointer || slot->offset >= end || !slot->is_private ||
+		    (slot->value.base & VALUE_LEFTOVER) || value_form(slot->value) == FORM_PAGE)
+			continue;
+		Value before = value_narrowed(slot->value, slot->size);
+		Value after = state_load(state, SIDE_OUTPUT, slot->offset + shift, slot->size,
+					 gap_at(walk, slot->offset + shift));
+		if (!values_agree(before, after)) {
+			/* Unless its code says so, the slot may be a local, whose store is dead. */
+			if (callee->argument_bytes == UNKNOWN_ARGUMENTS)
+				return walk_give_up(
+					walk,
+					"a slot differs that may be an argument of its callee");
+			return walk_refute(walk, TOPIC_STACK, pair_place(pair),
+					   "passes another argument in the stack");
+		}
+		walk_let_escape(walk, SIDE_OUTPUT, after);
+	}
+	return true;
+}
+
+bool frames_check_call(Pair *pair, const Callee *callee)
+{
+	Walk *walk = pair->walk;
+	const Machine *machine = walk->machine;
+	Value before = walk_stack_pointer(walk, pair->state, SIDE_INPUT);
+	Value after = walk_stack_pointer(walk, pair->state, SIDE_OUTPUT);
+	if (walk->method.frame == FRAME_EXACT || !value_is_in_stack(before) ||
+	    !value_is_in_stack(after))
+		return values_agree(before, after) ||
+		       walk_refute(walk, TOPIC_STACK, pair_place(pair),
+				   "the stack pointer differs at a call");
+
+	int64_t shift = (int64_t)(after.offset - before.offset);
+	guint depth = walk_inlining(walk, pair_event(pair, SIDE_INPUT)->next.inlining)->depth;
+	if (!callee->is_balanced && callee->may_return)
+		return walk_give_up(walk, "its callee does not leave the stack as it was");
+	if (shift % STACK_ALIGNMENT && callee->needs_alignment)
+		return walk_refute(walk, TOPIC_STACK, pair_place(pair),
+				   "the stack is not aligned at a call");
+	if (walk->method.frame == FRAME_SHARED &&
+	    shift != (int64_t)depth * machine->return_address_size)
+		return walk_refute(walk, TOPIC_STACK, pair_place(pair),
+				   "the frame has moved, though pointers lead into it");
+	/* Profilers walk AArch64's chain of frame records, though the code may never read it. */
+	if (machine->link_register != NO_REGISTER && !depth &&
+	    !state_agrees_on(pair->state, machine->frame_pointer) &&
+	    value_is_in_stack(state_register(pair->state, machine->frame_pointer)[SIDE_INPUT]))
+		return walk_refute(walk, TOPIC_STACK, pair_place(pair),
+				   "the frame pointer differs at a call");
+	return check_arguments(pair, callee, (int64_t)before.offset, shift);
+}
+
+/* A callee may write its arguments; and after a second return, any local may have changed. */
+static void rename_slots(Pair *pair, Side side, int64_t start, int64_t end)
+{
+	State *state = pair->state;
+	for (unsigned i = 0; i < state->slot_counts[side]; i++) {
+		Slot *slot = &state->slots[side][i];
+		if (slot->offset >= start && slot->offset < end &&
+		    !is_entry_value(slot->value, pair->walk->saved))
+			slot->value = value_unknown(
+				hash_pair(state->memory + value_key(value_narrowed(slot->value,
+										   slot->size)),
+					  (uint64_t)(slot->offset - start)),
+				slot->size);
+	}
+}
+
+void frames_complete_call(Pair *pair, const Callee *callee)
+{
+	state_forget_shared(pair->state);
+	for (Side side = 0; side < SIDE_COUNT; side++) {
+		Value pointer = walk_stack_pointer(pair->walk, pair->state, side);
+		int64_t start = (int64_t)pointer.offset;
+		if (!value_is_in_stack(pointer))
+			continue;
+		state_forget_below(pair->state, side, start);
+		if (callee && (callee->writes_arguments || callee->returns_twice))
+			rename_slots(pair, side, start,
+				     callee->argument_bytes == UNKNOWN_ARGUMENTS ||
+						     callee->returns_twice
+					     ? 0
+					     : start + callee->argument_bytes);
+	}
+}
+
+static bool points_at_a_save(const Walk *walk)
+{
+	for (guint i = 0; i < walk->frame.saves->len; i++)
+		for (guint j = 0; j < walk->frame.escapes->len; j++)
+			if (g_array_index(walk->frame.escapes, uint64_t, j) -
+				    g_array_index(walk->frame.saves, uint64_t, i) <
+			    WHOLE)
+				return true;
+	return false;
+}
+
+void frames_check_walk(Walk *walk)
+{
+	const SideRecord *input = &walk->sides[SIDE_INPUT], *output = &walk->sides[SIDE_OUTPUT];
+	Match entry = {{walk_routine(walk, SIDE_INPUT)->address,
+			walk_routine(walk, SIDE_OUTPUT)->address}};
+	if (walk->frame.has_scratched && walk->frame.uses_red_zone)
+		walk_give_up(walk, "code that BOLT added shares the red zone with its locals");
+	if (output->below_stack && !input->below_stack)
+		walk_refute(walk, TOPIC_STACK, (Match){{0, output->below_stack}},
+			    "reaches below the stack pointer and its red zone, where a signal "
+			    "overwrites it");
+	for (size_t i = 0; i < G_N_ELEMENTS(input->aligned); i++) {
+		uint64_t certain = i ? 0 : UINT64_C(1) << walk->machine->return_address_size;
+		if (output->aligned[i] & ~input->aligned[i] & ~certain)
+			walk_refute(walk, TOPIC_STACK, entry,
+				    "an access to its frame is no longer aligned");
+	}
+	if (points_at_a_save(walk))
+		walk_give_up(walk, "a pointer leads to one of its saved registers");
+}

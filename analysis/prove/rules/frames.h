@@ -1,0 +1,39 @@
+/*
+ * For -frame-opt, -frame-opt-rm-stores, -reg-reassign and inlining, which change what is in the
+ * frame.
+ *
+ * A private slot is followed on each side apart, and a store to it is no event. So the map from the
+ * input's slots to the output's is the values that they hold.
+ *
+ * FRAME_EXACT    No slot is private.
+ * FRAME_PRIVATE  All below the return address are. No address in the stack may escape.
+ * FRAME_SHARED   Those are to which the input pushes a saved register, or an inlined function
+ *                anything. No address that escapes may point at one, and the output may save only
+ *                where the input has.
+ *
+ * In each, the output may not reach under the red zone, nor need an alignment that the input does
+ * not.
+ */
+#pragma once
+
+#include "analysis/prove/event.h"
+
+Value frames_load(Pair *pair, Side side, const Instruction *instruction, Value address,
+		  unsigned size);
+/* Returns whether the other side must make the same store. `place` need not be in the stack. */
+bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value place, Value value);
+/* For the output's store, which has turned out to be a push of a function that was inlined. */
+bool frames_take_for_save(Pair *pair);
+/* Of BOLT's counters and thunks, below the stack pointer. */
+void frames_scratch(Pair *pair, Side side, const Instruction *instruction);
+void frames_note_stack_pointer(Pair *pair, Side side);
+
+/* For `pointer & mask`. The frame goes on at a far offset, which is another for each such pair. */
+bool frames_realign(Walk *walk, Value pointer, Value mask, Value *result);
+
+/* Before a call, or a jump out of a frame: the callee finds the same stack. */
+bool frames_check_call(Pair *pair, const Callee *callee);
+void frames_complete_call(Pair *pair, const Callee *callee);
+
+/* The conditions on the whole walk. */
+void frames_check_walk(Walk *walk);

@@ -1,0 +1,79 @@
+#include "analysis/prove/rules/unreachable.h"
+
+static const Callee *last_callee(const Walk *walk, Point end)
+{
+	const Instruction *call = end.call ? walk_instruction(walk, SIDE_INPUT, end.call) : NULL;
+	return call ? callees_alone_at(walk->callees, call->target) : NULL;
+}
+
+/* A function that is whole by itself cannot be meant to run in another's frame. */
+static bool may_run_on(Pair *pair, Point end, const Routine *routine, uint64_t next)
+{
+	const Walk *walk = pair->walk;
+	const Callee *callee = last_callee(walk, end);
+	uint8_t link = walk->machine->link_register;
+	if (callee && !callee->may_return)
+		return false;
+	/* A compiler ends a function with a call only if that does not return. */
+	FrameEntry entry;
+	bool is_compiled =
+		callee && frame_tables_find(exception_tables_frames(walk->exceptions[SIDE_INPUT]),
+					    FRAMES_AT_RUN_TIME, end.call, &entry);
+	if (is_compiled && (!callee->is_known || !callee->is_leaf))
+		return false;
+	if (!walk_has_frame(walk, pair->state, SIDE_INPUT) && !(callee && link != NO_REGISTER))
+		return end.has_run_on && (routine || !callee);
+	if (!routine)
+		return end.has_run_on && !callee;
+	const Callee *following = callees_alone_at(walk->callees, next);
+	return !following->is_balanced || (!following->may_return && callee && callee->is_leaf);
+}
+
+uint64_t unreachable_past_end(Pair *pair, Side side, Point end)
+{
+	const Walk *walk = pair->walk;
+	uint64_t next = code_reader_past_padding(walk->readers[side], end.address);
+	const Instruction *first = walk_instruction(walk, side, next);
+	const Routine *routine = image_routine_at(walk_image(walk, side), next);
+	if (routine && routine->address >= end.address)
+		next = routine->address;
+	if (first && first->kind == INSTRUCTION_NOTHING)
+		return walk_give_up(pair->walk, "it runs on into more padding than is followed");
+	if (!first || (routine && routine->is_fragment) ||
+	    (!routine && (first->kind == INSTRUCTION_TRAP || first->implicit)))
+		return 0;
+	return side == SIDE_OUTPUT || may_run_on(pair, end, routine, next) ? next : 0;
+}
+
+bool unreachable_after_call(Pair *pair, const Callee *callee)
+{
+	Walk *walk = pair->walk;
+	const Event *call = pair_event(pair, SIDE_INPUT);
+	if (!callee->may_return)
+		return true;
+	uint64_t next = code_reader_past_padding(walk->readers[SIDE_INPUT], call->next.address);
+	const FrameRow *row = walk_row_at(walk, SIDE_INPUT, call->next.address - 1);
+	Span span = walk->sides[SIDE_INPUT].rows_span;
+	if (!row || next - span.address >= span.size || !callee->is_balanced)
+		return false;
+	const FrameRow *after = walk_row_at(walk, SIDE_INPUT, next);
+	return row->cfa.kind == RULE_REGISTER && after->cfa.kind == RULE_REGISTER &&
+	       (row->cfa.reg != after->cfa.reg || row->cfa.number != after->cfa.number);
+}
+
+bool unreachable_skip_branch(const Walk *walk, const Event *branch, Point *point)
+{
+	const Image *image = walk_image(walk, SIDE_INPUT);
+	CodeReader *reader = walk->readers[SIDE_INPUT];
+	uint64_t target = branch->instruction->target;
+	const Instruction *next = code_reader_at(reader, branch->next.address);
+	*point = branch->next;
+	if (next && next->kind == INSTRUCTION_JUMP &&
+	    jump_leads_nowhere(image, next->address, next->target)) {
+		*point = event_successor(branch, !branch->instruction->is_inverted);
+		return true;
+	}
+	return jump_leads_nowhere(image, branch->address, target) ||
+	       code_reader_past_jumps(reader, target) ==
+		       code_reader_past_jumps(reader, branch->next.address);
+}

@@ -1,0 +1,41 @@
+/* What one function of the input does to its caller's registers and stack, by its own code. */
+#pragma once
+
+#include "analysis/code/reader.h"
+#include "analysis/unwind/exceptions.h"
+
+enum { UNKNOWN_ARGUMENTS = -1 };
+
+typedef struct {
+	RegisterSet reads;	/* What it, or what it calls, may depend on. */
+	RegisterSet uses;	/* What its own code computes with. */
+	RegisterSet updates;	/* Saved ones that it computes with before it has set them. */
+	RegisterSet clobbers;	/* May be changed when it returns, */
+	RegisterSet passes;	/* and may be as they were. */
+	int64_t argument_bytes; /* Of the caller's stack that it may read, or UNKNOWN_ARGUMENTS. */
+	const char *name;	/* NULL when it has none. */
+
+	bool is_known; /* Its code was read. */
+	bool writes_arguments, needs_alignment;
+	bool may_return, returns_twice;
+	bool is_balanced; /* It returns with the stack as it found it. */
+	bool is_leaf;
+} Callee;
+
+typedef struct {
+	uint64_t target; /* 0 when it is unknown. */
+	bool is_tail_call;
+} Call;
+
+typedef struct {
+	Callee callee;
+	GArray *calls;
+	RegisterSet exposed;  /* May still be the caller's at one of those calls. */
+	RegisterSet restored; /* Come back from its frame, whatever those calls do. */
+} Summary;
+
+Callee callee_by_convention(const Machine *machine);
+
+Summary summary_read(const Image *image, CodeReader *reader, const ExceptionTables *tables,
+		     uint64_t entry);
+void summary_clear(Summary *summary);

@@ -1,0 +1,68 @@
+#include "analysis/prove/walk.h"
+
+bool walk_refute(Walk *walk, Topic topic, Match place, const char *format, ...)
+{
+	if (walk->is_stopped || walk->doubt)
+		return walk_give_up(walk, walk->doubt);
+	va_list values;
+	va_start(values, format);
+	walk->proof.reason = g_strdup_vprintf(format, values);
+	va_end(values);
+	walk->proof.state = PROOF_REFUTED;
+	walk->proof.topic = topic;
+	walk->proof.place = place;
+	walk->is_stopped = true;
+	return false;
+}
+
+bool walk_give_up(Walk *walk, const char *reason)
+{
+	if (!walk->is_stopped)
+		walk->proof.reason = g_strdup(reason);
+	walk->is_stopped = true;
+	return false;
+}
+
+void walk_let_escape(Walk *walk, Side side, Value value)
+{
+	if (value_is_sided(value) && side == SIDE_OUTPUT)
+		walk_label(walk, value.offset)->has_escaped = true;
+	if (!value_is_in_stack(value))
+		return;
+
+	GArray *escapes = walk->frame.escapes;
+	walk->frame.has_escaped = true;
+	if (walk->method.frame == FRAME_PRIVATE)
+		walk_give_up(walk, "pointers lead into its frame");
+	else if (walk->method.frame == FRAME_SHARED &&
+		 (!escapes->len ||
+		  g_array_index(escapes, uint64_t, escapes->len - 1) != value.offset))
+		g_array_append_val(escapes, value.offset);
+}
+
+const FrameRow *walk_row_at(Walk *walk, Side side, uint64_t address)
+{
+	SideRecord *record = &walk->sides[side];
+	GArray *rows = record->rows;
+	if (address - record->rows_span.address >= record->rows_span.size) {
+		FrameEntry entry;
+		if (!frame_tables_find(exception_tables_frames(walk->exceptions[side]),
+				       FRAMES_AT_RUN_TIME, address, &entry))
+			return NULL;
+		g_array_set_size(rows, 0);
+		record->rows_span = (Span){entry.address, entry.size};
+		if (frame_rules_read(&entry, walk->machine, rows) != RULES_READ)
+			g_array_set_size(rows, 0);
+		walk->work_left -= rows->len;
+	}
+
+	guint low = 0, high = rows->len;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (g_array_index(rows, FrameRow, middle).address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low ? &g_array_index(rows, FrameRow, low - 1) : NULL;
+}
