@@ -18,14 +18,18 @@ REAL_CPYTHON :=
 PAIRS = $(foreach case,mixed mixed-aarch64,$(BUILD)/mutation/$(case)/app $(BUILD)/mutation/$(case)/app.out)
 MUTANTS := 100
 SEED := 1
+# For edits: how many must change behaviour. For semantics: programs of one machine, and runs of each instruction.
+EDITS := 10000
+BINARIES = $(BUILD)/tests/semantics/list
+TRIALS := 16
 # For TABLES=cost and sweep: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
 PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
-	$(wildcard tests/cpython/*) tests/fuzz/make-pairs
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run
 
-.PHONY: demo test lint tidy tools unit e2e mutation bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy tools unit e2e mutation edits semantics bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -70,13 +74,16 @@ $(BUILD)/tests/unit/test_%: $(BUILD)/tests/unit/test_%.o $(MODULES)
 unit: $(UNIT_TESTS)
 	set -e; for test in $^; do G_SLICE=always-malloc $$test; done
 
-e2e: all
+e2e: all $(BUILD)/tests/semantics/list
 	TESTED_BOLTGUARD=$(BUILD)/boltguard $(PYTHON) -m pytest -q -n $(JOBS) $(SELECT)
 
 $(BUILD)/tests/bench/formulas: $(BUILD)/tests/bench/formulas.o $(BUILD)/wrapper/search/search.o
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 $(BUILD)/tests/bench/footprint: $(BUILD)/tests/bench/footprint.o $(MODULES)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests/semantics/list: $(BUILD)/tests/semantics/list.o $(MODULES)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
 # The tests run neither fuzzers nor benchmarks, but must notice when one no longer builds.
@@ -103,6 +110,16 @@ mutation:
 $(BUILD)/mutation/%/app.out: tests/corpus/%/case.sh tests/corpus/mixed/main.cc
 	tests/corpus/prepare $* $(@D)
 	cd $(@D) && ./bolt app -o app.out -data=app.fdata $$(cat args) >log 2>&1
+
+edits:
+	@scripts/install-packages mutation
+	@$(AGAIN) $(BENCHED)
+	@$(PYTHON) tests/edits/judge.py $(BENCHED) --count=$(EDITS) --seed=$(SEED)
+
+semantics:
+	@scripts/install-packages mutation
+	@$(AGAIN) $(BUILD)/tests/semantics/list
+	@tests/semantics/run $(BUILD)/tests/semantics/list $(TRIALS) $(BINARIES)
 
 # PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
 cpython:

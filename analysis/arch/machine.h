@@ -128,6 +128,7 @@ typedef struct {
 	uint8_t stack_pointer, frame_pointer;
 	uint8_t link_register;	     /* NO_REGISTER where a call pushes its return address... */
 	uint8_t return_address_size; /* ...of this many bytes. */
+	uint8_t call_opcode;	     /* The first byte of such a call. */
 	unsigned red_zone;	     /* Bytes below the stack pointer that signals leave alone. */
 
 	/* Of the standard convention, which code that cannot be read is taken to follow. */

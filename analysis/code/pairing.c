@@ -122,11 +122,10 @@ static bool is_rewritten(const Pairing *pairing, const Routine *before, const Ro
 		return true;
 	if (pairing->moves_functions)
 		return is_in_new_text(pairing, after->address);
-	const uint8_t *old_bytes =
-		image_bytes(pairing->images[SIDE_INPUT], before->address, before->size);
-	const uint8_t *new_bytes =
-		image_bytes(pairing->images[SIDE_OUTPUT], before->address, before->size);
-	return !old_bytes || !new_bytes || memcmp(old_bytes, new_bytes, before->size) != 0;
+	uint64_t size = MAX(before->size, after->size);
+	const uint8_t *old_bytes = image_bytes(pairing->images[SIDE_INPUT], before->address, size);
+	const uint8_t *new_bytes = image_bytes(pairing->images[SIDE_OUTPUT], before->address, size);
+	return !old_bytes || !new_bytes || memcmp(old_bytes, new_bytes, size) != 0;
 }
 
 static void pair_routines(Pairing *pairing)

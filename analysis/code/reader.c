@@ -110,7 +110,10 @@ static bool decode(CodeReader *reader, uint64_t address, Instruction *instructio
 		return true;
 	if (!machine->decode(bytes, size, address, instruction))
 		return false;
-	if (pairing && instruction->target && instruction->kind != INSTRUCTION_BRANCH)
+	/* A thunk starts with a call. */
+	uint64_t offset = instruction->target - region->address;
+	if (pairing && instruction->target && instruction->kind != INSTRUCTION_BRANCH &&
+	    (offset >= region->size || region->bytes[offset] == machine->call_opcode))
 		retpoline_read_through(pairing, instruction);
 	return true;
 }

@@ -22,16 +22,23 @@ static const Value *partner_of(Pair *pair, Form form, uint64_t address)
 {
 	const Run *input = &pair->runs[SIDE_INPUT];
 	Run *output = &pair->runs[SIDE_OUTPUT];
-	unsigned skipped = form == FORM_LABEL ? output->labels_taken++ : output->tables_taken++;
+	uint8_t *taken = form == FORM_LABEL ? &output->labels_taken : &output->tables_taken;
 	const Value *found = NULL;
-	for (unsigned i = 0, seen = 0; i < input->named_count; i++) {
+	unsigned seen = 0;
+	for (unsigned i = 0; i < input->named_count; i++) {
 		if (value_form(input->named[i]) != form)
 			continue;
-		if (form == FORM_TABLE && input->named[i].offset == address)
+		if (form == FORM_TABLE && input->named[i].offset == address) {
+			++*taken;
 			return &input->named[i];
-		if (seen++ <= skipped)
+		}
+		if (seen++ <= *taken)
 			found = &input->named[i];
 	}
+	if (seen <= *taken && pair_input_may_go_on(pair))
+		output->must_wait = true;
+	else
+		++*taken;
 	return found;
 }
 
@@ -49,12 +56,10 @@ static Value sided_value(Pair *pair, Side side, Form form, uint64_t address)
 		return value;
 	}
 	const Value *partner = partner_of(pair, form, address);
+	if (pair->runs[SIDE_OUTPUT].must_wait)
+		return value_unknown(0, WHOLE);
 	Match place = {{partner ? partner->offset : 0, address}};
-	/* The input may name it later, in a function that is yet to be found inlined. */
-	if (!partner && address < walk_image(pair->walk, SIDE_INPUT)->end &&
-	    !image_routine_at(walk_image(pair->walk, side), address))
-		place.addresses[SIDE_INPUT] = address;
-	else if (!partner)
+	if (!partner)
 		value.base ^= UINT64_C(1) << 62;
 	return (Value){partner ? partner->base : value.base,
 		       address_add_label(pair->walk, place, form == FORM_TABLE)};

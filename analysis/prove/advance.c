@@ -84,9 +84,12 @@ static uint64_t before_no_ops(const Walk *walk, Side side, Point point)
 
 static void aim(const Runner *runner, uint64_t target)
 {
-	runner->event->destination = stubs_follow_call(runner->pair, runner->side, target);
-	runner->event->place =
-		address_of_destination(runner->pair, runner->side, runner->event->destination);
+	Event *event = runner->event;
+	const Entry *entry = pairing_entry(runner->walk->pairing, runner->side, target);
+	event->destination = entry ? target : stubs_follow_call(runner->pair, runner->side, target);
+	event->place =
+		entry ? walk_address(runner->walk, entry->addresses[SIDE_OUTPUT])
+		      : address_of_destination(runner->pair, runner->side, event->destination);
 }
 
 /* In an inlined function, a tail call is a call. */
@@ -156,7 +159,9 @@ static bool run_control(Runner *runner, const Instruction *instruction)
 static bool run_instruction(Runner *runner, const Instruction *instruction)
 {
 	Event *event = runner->event;
-	Point *point = &runner->point;
+	Run *run = &runner->pair->runs[runner->side];
+	Point *point = &runner->point, before = *point;
+	uint64_t loads = run->loads;
 	point->address = instruction_end(instruction);
 	point->is_entry = false;
 	point->has_run_on |= instruction->kind != INSTRUCTION_NOTHING;
@@ -173,10 +178,20 @@ static bool run_instruction(Runner *runner, const Instruction *instruction)
 		event->key = execute_condition(runner->pair, runner->side, instruction);
 		for (unsigned i = 0; i < G_N_ELEMENTS(event->stored); i++)
 			event->stored[i] = execute_read(runner->pair, runner->side, instruction, i);
+	} else if (runner->side == SIDE_OUTPUT && instruction->meaning == MEANS_SELECTION &&
+		   cmov_must_wait(runner->pair)) {
+		run->must_wait = true;
 	} else if (instruction->kind < INSTRUCTION_BRANCH) {
 		is_event = execute(runner->pair, runner->side, instruction);
 	} else {
 		is_event = run_control(runner, instruction);
+	}
+	if (run->must_wait) {
+		before.is_entry = true;
+		*event = (Event){EVENT_WAIT, instruction->address, .next = before};
+		run->loads = loads;
+		run->must_wait = false;
+		return true;
 	}
 	if (!is_event && (instruction->store.size || instruction->kind >= INSTRUCTION_BRANCH))
 		*event = (Event){.address = instruction->address};
@@ -212,6 +227,9 @@ static bool arrive(Runner *runner)
 	if (!is_at_home && is_tail_call(walk, side, *point)) {
 		aim(runner, point->address);
 		leave(runner);
+		if (runner->pair->runs[side].must_wait)
+			*event = (Event){EVENT_WAIT, point->jump, .next = *point};
+		runner->pair->runs[side].must_wait = false;
 		return true;
 	}
 	event->kind = EVENT_SPIN;

@@ -162,7 +162,8 @@ static void reach(Walk *walk, State *state, Point input, Point output, guint gro
 	Agenda *agenda = walk->agenda;
 	uint64_t name = hash_pair(hash_pair(input.address + agenda->salt, output.address),
 				  (uint64_t)group << 32 | input.inlining);
-	MeetingHooks hooks = {allocate, forget, walk, walk->method.frame == FRAME_PRIVATE};
+	MeetingHooks hooks = {allocate, forget, walk, walk->method.frame == FRAME_PRIVATE,
+			      walk->machine->stack_pointer};
 	RegisterSet held = state->held;
 	walk->work_left -= WORK_OF_A_MEETING + state->slot_counts[SIDE_INPUT] / 8;
 	if (walk->method.frame == FRAME_EXACT)

@@ -5,6 +5,7 @@
 typedef struct {
 	Summary own;
 	Callee whole;
+	Callee bound;	    /* Stands for `whole` in its callers, if it is conventional. */
 	GPtrArray *callees; /* A Known for each of `own.calls`, while `whole` is being found. */
 	bool is_listed, is_whole;
 } Known;
@@ -52,19 +53,6 @@ void callees_free(Callees *callees)
 	g_free(callees);
 }
 
-static Known *known_at(Callees *callees, uint64_t address)
-{
-	Known *known = g_hash_table_lookup(callees->known, GSIZE_TO_POINTER(address));
-	if (known)
-		return known;
-	known = g_new0(Known, 1);
-	known->own = summary_read(callees->image, callees->reader, callees->tables, address);
-	known->whole = known->own.callee;
-	code_reader_forget(callees->reader);
-	g_hash_table_insert(callees->known, GSIZE_TO_POINTER(address), known);
-	return known;
-}
-
 /* Returns whether that adds anything. */
 static bool add_call(Known *caller, const Callee *callee, bool is_tail_call)
 {
@@ -88,6 +76,25 @@ static bool add_call(Known *caller, const Callee *callee, bool is_tail_call)
 	       whole->returns_twice != before.returns_twice;
 }
 
+static Known *known_at(Callees *callees, uint64_t address)
+{
+	Known *known = g_hash_table_lookup(callees->known, GSIZE_TO_POINTER(address));
+	if (known)
+		return known;
+	known = g_new0(Known, 1);
+	known->own = summary_read(callees->image, callees->reader, callees->tables, address);
+	code_reader_forget(callees->reader);
+	g_hash_table_insert(callees->known, GSIZE_TO_POINTER(address), known);
+
+	known->whole = known->own.callee;
+	for (guint i = 0; i < known->own.calls->len; i++)
+		add_call(known, &callees->standard,
+			 g_array_index(known->own.calls, Call, i).is_tail_call);
+	known->bound = known->whole;
+	known->whole = known->own.callee;
+	return known;
+}
+
 /* The least fixed point over all that it reaches, so the order of the questions does not show. */
 static void make_whole(Callees *callees, Known *first)
 {
@@ -101,9 +108,10 @@ static void make_whole(Callees *callees, Known *first)
 		for (guint j = 0; j < calls->len; j++) {
 			Known *callee = known_at(callees, g_array_index(calls, Call, j).target);
 			g_ptr_array_add(caller->callees, callee);
-			if (!callee->is_listed)
+			if (!callee->is_listed && !callee->own.is_conventional) {
 				g_ptr_array_add(reached, callee);
-			callee->is_listed = true;
+				callee->is_listed = true;
+			}
 		}
 	}
 
@@ -111,10 +119,14 @@ static void make_whole(Callees *callees, Known *first)
 		has_changed = false;
 		for (guint i = reached->len; i-- > 0;) {
 			Known *caller = reached->pdata[i];
-			for (guint j = 0; j < caller->callees->len; j++)
+			for (guint j = 0; j < caller->callees->len; j++) {
+				const Known *callee = caller->callees->pdata[j];
 				has_changed |= add_call(
-					caller, &((Known *)caller->callees->pdata[j])->whole,
+					caller,
+					callee->own.is_conventional ? &callee->bound
+								    : &callee->whole,
 					g_array_index(caller->own.calls, Call, j).is_tail_call);
+			}
 		}
 	}
 	for (guint i = 0; i < reached->len; i++) {

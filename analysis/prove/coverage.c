@@ -144,6 +144,8 @@ static bool follow_label(Walk *walk, guint index)
 			     "its frame has changed, and other code may jump to one of its labels");
 	else if (walk->method.frame == FRAME_EXACT || function != walk->function)
 		walk_from(walk, label.place, false);
+	walk->fails_at_label =
+		walk->is_stopped && function == walk->function && !jumps_have_open_targets(walk);
 	return true;
 }
 
@@ -247,16 +249,17 @@ static uint64_t unvisited_like(const Walk *walk, uint64_t output)
 static void account_for_the_rest(Walk *walk)
 {
 	static const char open[] = "it jumps through a register to places that are not known";
-	if (!first_unvisited(walk, SIDE_OUTPUT) &&
-	    (!jumps_have_open_targets(walk) || !first_unvisited(walk, SIDE_INPUT)))
+	/* With every way in known and followed, what is left of the output is unreachable. */
+	if (!first_unvisited(walk, SIDE_INPUT) ||
+	    (!jumps_have_open_targets(walk) && !first_unvisited(walk, SIDE_OUTPUT)))
 		return;
 	for (guint i = 0; i < walk->dead_ends->len; i++)
 		for (Side side = 0; side < SIDE_COUNT; side++)
 			mark_dead_code(walk, side,
 				       g_array_index(walk->dead_ends, Match, i).addresses[side]);
-	if (walk->is_rigid)
+	if (walk->is_rigid || !first_unvisited(walk, SIDE_INPUT))
 		return;
-	if (jumps_have_open_targets(walk) && first_unvisited(walk, SIDE_INPUT))
+	if (jumps_have_open_targets(walk))
 		walk_give_up(walk, open);
 
 	/* BOLT keeps such code where another function may jump to it, or where it cannot tell. */

@@ -14,6 +14,7 @@ typedef enum {
 	EVENT_SPIN, /* A loop in which nothing happens. */
 	EVENT_END,  /* It ran off its code, as after a call that does not return. */
 	EVENT_UNDECODED,
+	EVENT_WAIT, /* The output cannot go on before the input has got further. */
 } EventKind;
 
 typedef struct {
@@ -35,6 +36,7 @@ typedef struct {
 	uint64_t loads;	     /* A sum over those that could fault, or read a device. */
 	unsigned selections; /* Conditional moves. */
 	bool has_looped;
+	bool must_wait; /* The instruction that is running is void. */
 
 	/* The labels and tables that the input has named; and how many of each the output has. */
 	uint8_t named_count, labels_taken, tables_taken;
@@ -52,7 +54,7 @@ static inline void run_start(Run *run)
 {
 	run->loads = run->arithmetic.name = 0;
 	run->selections = run->named_count = run->labels_taken = run->tables_taken = 0;
-	run->has_looped = false;
+	run->has_looped = run->must_wait = false;
 }
 
 /* Both sides, each at an event. */
@@ -78,6 +80,13 @@ static inline Match pair_place(const Pair *pair)
 static inline bool event_is_transfer(const Event *event)
 {
 	return event->kind == EVENT_CALL || event->kind == EVENT_JUMP;
+}
+
+/* Whether the input may yet turn out to go straight on from its event, as into an inlined call. */
+static inline bool pair_input_may_go_on(const Pair *pair)
+{
+	const Event *input = &pair->runs[SIDE_INPUT].event;
+	return input->kind == EVENT_BRANCH || (event_is_transfer(input) && input->destination);
 }
 
 /* Where a branch goes if its `operation` holds, or if it does not. */

@@ -190,7 +190,7 @@ Value execute_read(Pair *pair, Side side, const Instruction *instruction, unsign
 
 static void write_operand(const Step *step, Operand operand, Value value)
 {
-	if (operand.reg == NO_REGISTER)
+	if (operand.reg == NO_REGISTER || step->pair->runs[step->side].must_wait)
 		return;
 	Value *place = register_of(step, operand.reg);
 	if (operand.keeps) {

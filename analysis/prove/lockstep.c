@@ -76,12 +76,17 @@ static bool find_difference(Pair *pair, Difference *difference)
 
 static void refute(Pair *pair, const Difference *difference)
 {
-	static const char *const deeds[] = {
-		[EVENT_STORE] = "stores",	  [EVENT_EFFECT] = "has an effect",
-		[EVENT_BRANCH] = "branches",	  [EVENT_CALL] = "calls",
-		[EVENT_JUMP] = "jumps away",	  [EVENT_RETURN] = "returns",
-		[EVENT_TRAP] = "traps",		  [EVENT_SPIN] = "loops for ever",
-		[EVENT_END] = "runs off its end", [EVENT_UNDECODED] = "has no instruction"};
+	static const char *const deeds[] = {[EVENT_STORE] = "stores",
+					    [EVENT_EFFECT] = "has an effect",
+					    [EVENT_BRANCH] = "branches",
+					    [EVENT_CALL] = "calls",
+					    [EVENT_JUMP] = "jumps away",
+					    [EVENT_RETURN] = "returns",
+					    [EVENT_TRAP] = "traps",
+					    [EVENT_SPIN] = "loops for ever",
+					    [EVENT_END] = "runs off its end",
+					    [EVENT_UNDECODED] = "has no instruction",
+					    [EVENT_WAIT] = "does something else"};
 	Walk *walk = pair->walk;
 	const Event *input = &difference->input, *output = pair_event(pair, SIDE_OUTPUT);
 	Match place = {{input->address, output->address}};
@@ -173,6 +178,8 @@ static bool take_detour(Pair *pair, unsigned guards)
 					       !unreachable_skip_branch(pair->walk, input, &point))
 		return false;
 	advance(pair, SIDE_INPUT, point);
+	if (pair_event(pair, SIDE_OUTPUT)->kind == EVENT_WAIT)
+		advance(pair, SIDE_OUTPUT, pair_event(pair, SIDE_OUTPUT)->next);
 	return true;
 }
 

@@ -278,7 +278,9 @@ static uint64_t distance_between(const Cell cells[SIDE_COUNT])
 
 static void join_register(Join *join, Cell cells[SIDE_COUNT], Value values[SIDE_COUNT])
 {
-	uint64_t distance = distance_between(cells);
+	uint64_t distance = cells->place / SIDE_COUNT == join->hooks->stack_pointer
+				    ? distance_between(cells)
+				    : 0;
 	values[SIDE_OUTPUT] = joined(join, &cells[SIDE_OUTPUT]);
 	if (distance) {
 		values[SIDE_INPUT] =

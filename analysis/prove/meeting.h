@@ -17,6 +17,7 @@ typedef struct {
 	void (*forget)(void *context, Side side, Value value);
 	void *context;
 	bool has_private_frame;
+	unsigned stack_pointer;
 } MeetingHooks;
 
 typedef enum { MEETING_SAME, MEETING_CHANGED, MEETING_FULL } MeetingResult;

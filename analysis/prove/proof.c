@@ -25,7 +25,9 @@ struct ProofBasis {
 	const ExceptionTables *tables[SIDE_COUNT];
 	Callees *callees;
 	GArray *data_labels;
-	char *unmodelled; /* Why no difference is certain, or NULL. */
+	GHashTable *parents; /* The family of a rewritten fragment -> its FunctionPairs that are
+				none. */
+	char *unmodelled;    /* Why no difference is certain, or NULL. */
 };
 
 struct Prover {
@@ -42,6 +44,28 @@ void proof_clear(Proof *proof)
 	flow_clear(&proof->flow);
 }
 
+static GHashTable *list_parents(const Pairing *pairing)
+{
+	GHashTable *parents =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	for (guint i = 0; i < pairing->functions->len; i++) {
+		const FunctionPair *function = pairing_function(pairing, i);
+		if (function->is_rewritten && function->routines[SIDE_INPUT]->is_fragment)
+			g_hash_table_insert(
+				parents, GUINT_TO_POINTER(function->routines[SIDE_INPUT]->family),
+				g_ptr_array_new());
+	}
+	for (guint i = 0; g_hash_table_size(parents) && i < pairing->functions->len; i++) {
+		const FunctionPair *function = pairing_function(pairing, i);
+		GPtrArray *list = g_hash_table_lookup(
+			parents, GUINT_TO_POINTER(function->routines[SIDE_INPUT]->family));
+		if (list && !function->routines[SIDE_INPUT]->is_fragment &&
+		    function->routines[SIDE_OUTPUT])
+			g_ptr_array_add(list, (FunctionPair *)function);
+	}
+	return parents;
+}
+
 ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const tables[SIDE_COUNT])
 {
 	const Image *input = pairing->images[SIDE_INPUT];
@@ -49,6 +73,7 @@ ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const
 			    {tables[SIDE_INPUT], tables[SIDE_OUTPUT]},
 			    callees_new(input, tables[SIDE_INPUT]),
 			    coverage_read_data_labels(pairing),
+			    list_parents(pairing),
 			    NULL};
 	for (size_t i = 0; i < G_N_ELEMENTS(unmodelled_flags) && !basis.unmodelled; i++)
 		if ((!unmodelled_flags[i].machine ||
@@ -67,6 +92,7 @@ void proof_basis_free(ProofBasis *basis)
 {
 	callees_free(basis->callees);
 	g_array_unref(basis->data_labels);
+	g_hash_table_unref(basis->parents);
 	g_free(basis->unmodelled);
 	g_free(basis);
 }
@@ -183,23 +209,38 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	return walk;
 }
 
+static Walk attempt_framed(const Prover *prover, const FunctionPair *function, JumpTables *tables,
+			   FrameModel frame)
+{
+	Walk walk = attempt(prover, function, tables, (Method){frame, false});
+	if (walk.proof.state == PROOF_PROVED || !walk.frame.has_partial_write ||
+	    (frame == FRAME_PRIVATE && walk.frame.has_escaped) || !renaming_may_forget_saved(&walk))
+		return walk;
+	proof_clear(&walk.proof);
+	return attempt(prover, function, tables, (Method){frame, true});
+}
+
+/* Each walk is sound alone. If none proves it, the verdict is of the one whose model fits the
+ * frame. */
 static Proof prove_alone(const Prover *prover, const FunctionPair *function)
 {
 	g_autoptr(JumpTables) tables = jump_tables_new(prover->basis->pairing, function,
 						       prover->blank.readers[SIDE_INPUT]);
-	Walk walk = attempt(prover, function, tables, (Method){FRAME_EXACT, false});
-	for (Method method = {FRAME_PRIVATE, false}; walk.proof.state != PROOF_PROVED;) {
-		proof_clear(&walk.proof);
-		walk = attempt(prover, function, tables, method);
-		if (method.frame == FRAME_PRIVATE && walk.frame.has_escaped)
-			method.frame = FRAME_SHARED;
-		else if (walk.proof.state != PROOF_PROVED && !method.forgets_saved &&
-			 walk.frame.has_partial_write && renaming_may_forget_saved(&walk))
-			method.forgets_saved = true;
-		else
-			break;
-	}
-	return walk.proof;
+	Walk exact = attempt(prover, function, tables, (Method){FRAME_EXACT, false});
+	if (exact.proof.state == PROOF_PROVED || exact.fails_at_label)
+		return exact.proof;
+	proof_clear(&exact.proof);
+
+	bool seems_shared = exact.frame.has_escaped;
+	Walk first = attempt_framed(prover, function, tables,
+				    seems_shared ? FRAME_SHARED : FRAME_PRIVATE);
+	if (first.proof.state == PROOF_PROVED || (!seems_shared && !first.frame.has_escaped))
+		return first.proof;
+	Walk second = attempt_framed(prover, function, tables,
+				     seems_shared ? FRAME_PRIVATE : FRAME_SHARED);
+	bool second_stands = !seems_shared || !second.frame.has_escaped;
+	proof_clear(second_stands ? &first.proof : &second.proof);
+	return second_stands ? second.proof : first.proof;
 }
 
 static bool has_match_in(const Proof *proof, const Routine *routine)
@@ -212,22 +253,30 @@ static bool has_match_in(const Proof *proof, const Routine *routine)
 	return false;
 }
 
-/* Only its parent enters a fragment, and it may do so with registers that BOLT has renamed in both.
+/*
+ * Only its parent enters a fragment. If that stayed, no other walk follows its jumps, so it is
+ * walked here. If it did not, it may pass registers that BOLT has renamed in both, and only its
+ * walk sees that.
  */
-static void prove_by_parent(const Prover *prover, const Routine *fragment, Proof *proof)
+static void walk_parents(const Prover *prover, const Routine *fragment, Proof *proof)
 {
-	const Pairing *pairing = prover->basis->pairing;
-	for (guint i = 0; i < pairing->functions->len && proof->state != PROOF_PROVED; i++) {
-		const FunctionPair *parent = pairing_function(pairing, i);
-		if (!parent->is_rewritten || parent->routines[SIDE_INPUT]->is_fragment ||
-		    parent->routines[SIDE_INPUT]->family != fragment->family)
+	const GPtrArray *parents =
+		g_hash_table_lookup(prover->basis->parents, GUINT_TO_POINTER(fragment->family));
+	for (guint i = 0; parents && i < parents->len; i++) {
+		const FunctionPair *parent = parents->pdata[i];
+		if (parent->is_rewritten && proof->state == PROOF_PROVED)
 			continue;
 		Proof whole = prove_alone(prover, parent), unused = whole;
-		if (whole.state == PROOF_PROVED && has_match_in(&whole, fragment)) {
+		bool is_better = whole.state == PROOF_PROVED && proof->state != PROOF_PROVED &&
+				 has_match_in(&whole, fragment);
+		bool is_worse = whole.state != PROOF_PROVED && !parent->is_rewritten;
+		if (is_better || is_worse) {
 			unused = *proof;
 			*proof = whole;
 		}
 		proof_clear(&unused);
+		if (is_worse)
+			return;
 	}
 }
 
@@ -235,7 +284,7 @@ Proof prover_prove(Prover *prover, const FunctionPair *function)
 {
 	Proof proof = prove_alone(prover, function);
 	if (function->routines[SIDE_INPUT]->is_fragment)
-		prove_by_parent(prover, function->routines[SIDE_INPUT], &proof);
+		walk_parents(prover, function->routines[SIDE_INPUT], &proof);
 	if (proof.state == PROOF_REFUTED && prover->basis->unmodelled &&
 	    proof.topic == TOPIC_CODE) {
 		proof.state = PROOF_UNPROVED;

@@ -1,4 +1,4 @@
-/* Proves functions, each by up to four walks that assume more and more. */
+/* Proves functions, each by the first of a few walks that succeeds. */
 #pragma once
 
 #include "analysis/code/reader.h"

@@ -160,8 +160,41 @@ static void note_call(Reading *reading, const FrameState *state, const Instructi
 	add_call(reading, call->target, false);
 }
 
+/* Other than to set up a frame or to leave it. */
+static bool takes_stack_address(const Reading *reading, const FrameState *state,
+				const Instruction *instruction)
+{
+	const Machine *machine = reading->machine;
+	RegisterSet framing = register_bit(machine->stack_pointer) |
+			      register_bit(machine->frame_pointer),
+		    read = 0;
+	for (unsigned i = 0; i < instruction->read_count; i++)
+		read |= register_bit(instruction->reads[i].reg);
+	if (state->bases[BASE_FRAME] == UNKNOWN_OFFSET)
+		read &= ~register_bit(machine->frame_pointer);
+	return (read & framing) && instruction->kind != INSTRUCTION_ADDRESS &&
+	       !instruction->toggles_signing &&
+	       !(instruction->write_count && (framing & register_bit(instruction->writes[0].reg)));
+}
+
+/* By the two ways in which compilers spell one. */
+static bool goes_through_table(const Reading *reading, const Instruction *jump,
+			       const Instruction *previous)
+{
+	uint64_t first = 0;
+	if (jump->load.size)
+		return jump->load.index != NO_REGISTER && jump->load.base == NO_REGISTER &&
+		       image_pointer_at(reading->image, (uint64_t)jump->load.displacement,
+					&first) &&
+		       state_at(reading, first) && first != reading->entry;
+	return previous && previous->kind == INSTRUCTION_COMPUTE &&
+	       previous->meaning == MEANS_SUM && !previous->load.size &&
+	       previous->writes[0].reg == jump->reads[0].reg &&
+	       state_at(reading, code_reader_past_padding(reading->reader, instruction_end(jump)));
+}
+
 static void note_instruction(Reading *reading, const FrameState *state,
-			     const Instruction *instruction)
+			     const Instruction *instruction, const Instruction *previous)
 {
 	const Machine *machine = reading->machine;
 	Callee *callee = &reading->summary->callee;
@@ -170,11 +203,10 @@ static void note_instruction(Reading *reading, const FrameState *state,
 	if (instruction->kind == INSTRUCTION_LOAD &&
 	    is_on_frame(reading, state, &instruction->load))
 		reading->reloaded |= instruction_writes(instruction);
-	if (instruction->kind != INSTRUCTION_ADDRESS && instruction->read_count &&
-	    instruction->reads[0].reg == machine->stack_pointer &&
-	    instruction->writes[0].reg != machine->frame_pointer) {
+	if (takes_stack_address(reading, state, instruction)) {
 		callee->needs_alignment = true;
-		if (state->bases[BASE_STACK] == -machine->return_address_size)
+		if (state->bases[BASE_STACK] == -machine->return_address_size ||
+		    state->bases[BASE_FRAME] != UNKNOWN_OFFSET)
 			callee->argument_bytes = UNKNOWN_ARGUMENTS;
 	}
 
@@ -184,6 +216,9 @@ static void note_instruction(Reading *reading, const FrameState *state,
 		note_exit(reading, state, true);
 		callee->is_balanced &= !instruction->immediate;
 	} else if (instruction_is_indirect(instruction)) {
+		callee->may_return = true;
+		if (goes_through_table(reading, instruction, previous))
+			return;
 		note_exit(reading, state, false);
 		if (state->bases[BASE_STACK] == -machine->return_address_size) {
 			reading->unsaved = ~(RegisterSet)0;
@@ -226,7 +261,7 @@ static void read_part(Reading *reading, const FramePart *part, const ExceptionTa
 		if (part->states[at])
 			note_instruction(reading,
 					 frame_walk_state(reading->frames, part->states[at]),
-					 instruction);
+					 instruction, last);
 		if (instruction->kind != INSTRUCTION_NOTHING)
 			last = part->states[at] ? instruction : NULL;
 		at += instruction->length;
@@ -384,6 +419,13 @@ Summary summary_read(const Image *image, CodeReader *reader, const ExceptionTabl
 	follow_fresh(&reading);
 	conclude(&reading);
 	add_promises(&summary.callee);
+	FrameEntry rules;
+	summary.is_conventional =
+		(reading.saved & reading.stored & reading.reloaded &
+		 ~register_bit(image->machine->frame_pointer)) &&
+		!(summary.callee.clobbers & reading.saved & ~image->machine->vectors) &&
+		frame_tables_find(exception_tables_frames(tables), FRAMES_AT_RUN_TIME, entry,
+				  &rules);
 	return summary;
 }
 

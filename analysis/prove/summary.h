@@ -32,6 +32,9 @@ typedef struct {
 	GArray *calls;
 	RegisterSet exposed;  /* May still be the caller's at one of those calls. */
 	RegisterSet restored; /* Come back from its frame, whatever those calls do. */
+	/* A compiler made it, and it saves registers as the convention asks: so it answers for its
+	 * callees. */
+	bool is_conventional;
 } Summary;
 
 Callee callee_by_convention(const Machine *machine);

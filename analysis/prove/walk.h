@@ -84,9 +84,10 @@ typedef struct {
 	GArray *inlinings;
 	GArray *labels, *groups;
 	GHashTable *label_indexes;
-	GArray *dead_ends; /* Match: what follows a trap, or a call that does not return. */
-	bool is_rigid;	   /* The layout must be as it was. */
-	GArray *numbers;   /* Immediates of the input that only look like addresses in code. */
+	GArray *dead_ends;   /* Match: what follows a trap, or a call that does not return. */
+	bool fails_at_label; /* At one that has escaped, where no model of the frame would help. */
+	bool is_rigid;	     /* The layout must be as it was. */
+	GArray *numbers;     /* Immediates of the input that only look like addresses in code. */
 
 	struct {
 		GArray *escapes, *saves; /* Offsets. */

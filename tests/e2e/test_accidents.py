@@ -24,7 +24,7 @@ def with_mishap(case, mishap, step, *options):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("mishap", ["fork", "die", "open"])
-@pytest.mark.parametrize("flags, stride", [(["-icf=1", "-split-eh", BASIC], 9), (["-update-debug-sections"], 5)],
+@pytest.mark.parametrize("flags, stride", [(["-icf=1", "-split-eh", BASIC], 9), (["-icf=1"], 5)],
                          ids=["test", "verification"])
 def test_each_step_of_a_rescue_goes_wrong_in_turn(prepare, flags, stride, mishap):
     """Only the test sees the first case's fault, and only verification the second's.
@@ -32,8 +32,6 @@ def test_each_step_of_a_rescue_goes_wrong_in_turn(prepare, flags, stride, mishap
     Trials repeat their steps, so a stride meets each kind. MISHAP_STRIDE=1 takes them all, in minutes.
     """
     case = prepare("folded-addresses")
-    if "-update-debug-sections" in flags:
-        case.sh("gcc -O2 -gdwarf-4 -gz -fno-ipa-icf -no-pie -Wl,--emit-relocs main.c -o app")
     case.flags = flags
     calm = case.rescue(TEST).report
     assert (calm["faults"][0]["test_output"] is not None) == (BASIC in flags)

@@ -191,26 +191,26 @@ def test_debug_info_survives_the_rescue(prepare, version):
 def test_cpython(prepare):
     case = prepare("cpython")
     result = case.rescue("--guard-mend=on")
-    assert blamed(result.report)[0] == ("crash", INLINING_PAIR)
+    assert "crash" not in [kind for kind, _ in blamed(result.report)]
     assert (result.report["repair"]["mends"], result.report["repair"]["removed"]) == (["line-tables"], [])
     assert result.report["gain_kept"] >= 0.99
     assert line_of_main(case, "app.out") == line_of_main(case, "app")
 
-    explained = case.guard("explain", input=result.stdout + result.stderr)
+    crashed = case.guard(*case.args, UNMENDED, "--guard-effort=quick")
+    explained = case.guard("explain", input=crashed.stdout + crashed.stderr)
     assert explained.report["hazards"][0]["flags"] == INLINING_PAIR
     assert "the frame optimizer had finished" in explained.stdout
 
 
 @pytest.mark.slow
 def test_a_likely_crash_is_mended_beside_the_first_run(prepare):
-    case = prepare("cpython")
+    case = prepare("inline-across-units")
+    case.sh("truncate -s +11M app")
     case.wrapped_bolt(before='''
-        [ $number = 1 ] && ! has -skip-funcs=mix && for _ in $(seq 600); do
+        [ $number = 1 ] && for _ in $(seq 600); do
             [ "$(wc -l <../runs)" -gt 1 ] && touch ../overlapped && break; sleep 0.1; done''')
     case.sh("mv wrapped llvm-bolt-19")
     options = ["--guard-bolt=./llvm-bolt-19", "--guard-mend=on", "--guard-jobs=2", "--guard-cache=off", BASIC]
-    assert case.guard(*case.args, "-skip-funcs=mix", *options).report["outcome"] == "healthy"
-    assert len(case.runs()) == 1
     case.rescue(*options, "--guard-effort=quick")
     assert (case / "../overlapped").exists()
 

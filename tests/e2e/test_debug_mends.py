@@ -107,7 +107,7 @@ def test_what_nothing_cures_is_said_and_is_no_fault(prepare):
 @pytest.mark.parametrize("name, version", [("cpython", 19), ("many-culprits", 19), ("shared-library", 16)])
 def test_larger_cases_keep_their_inlining(prepare, name, version):
     case = prepare(name, version)
+    assert case.bare(*case.args).returncode
     report = case.rescue(MENDS).report
-    assert blamed(report)[0] == ("crash", INLINING_PAIR)
     assert "-inline-all" not in report["repair"]["removed"] and changes(report)[3] == 1
     assert not [each for each in report["verification"]["defects"] if each["kind"].startswith("source-")]

@@ -35,6 +35,7 @@ FORESEEN = [
     ("inlined-unwind", "", "-frame-opt=hot", "moved-save-rules", ""),
     ("inlined-unwind", "", "-inline-all", "inlined-unwind-rules", ""),
     ("conditional-tail-call", "", "-frame-opt=hot -indirect-call-promotion=all", "frame-opt-tail-call", ""),
+    ("conditional-tail-call", "", "-frame-opt=hot -inline-all", "frame-opt-inlined-tail-call", ""),
     ("pac-ret", "", "", "signed-return-addresses", ""),
     ("red-zone", "gcc -O2 -Wl,-q -Dchecksum=RC4_options main.c -o app", "", "openssl-rc4-options", "RC4_options/1"),
     ("red-zone", "gcc -shared -fPIC -nostartfiles -Wl,-q main.c -o app", "-instrument", "instrument-no-finalizer", ""),

@@ -45,13 +45,14 @@ static const char *register_name(unsigned reg)
 }
 
 /* The flags and the program counter are no operands. A high byte counts as the whole. */
-static Operand operand_for(ZydisRegister name)
+static inline Operand operand_for(ZydisRegister name)
 {
+	if (name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15)
+		return (Operand){name - ZYDIS_REGISTER_RAX, WHOLE, false};
 	static const struct {
 		ZydisRegister first, last;
 		uint8_t reg, size;
 	} banks[] = {
-		{ZYDIS_REGISTER_RAX, ZYDIS_REGISTER_R15, 0, WHOLE},
 		{ZYDIS_REGISTER_EAX, ZYDIS_REGISTER_R15D, 0, 4},
 		{ZYDIS_REGISTER_NONE, ZYDIS_REGISTER_NONE, NO_REGISTER, 0},
 		{ZYDIS_REGISTER_FLAGS, ZYDIS_REGISTER_RIP, NO_REGISTER, 0},
@@ -429,7 +430,8 @@ static void describe_stack_operation(Decoded *decoded)
 
 	if (mnemonic == ZYDIS_MNEMONIC_PUSH) {
 		add_source(decoded, operand);
-	} else if (mnemonic == ZYDIS_MNEMONIC_LEAVE || wide_register(operand).size) {
+	} else if (mnemonic == ZYDIS_MNEMONIC_LEAVE ||
+		   (mnemonic == ZYDIS_MNEMONIC_POP && wide_register(operand).size)) {
 		instruction_write(instruction, from == RBP ? RBP : wide_register(operand).reg,
 				  WHOLE);
 	} else {
@@ -680,6 +682,7 @@ const Machine x86_64_machine = {
 	.frame_pointer = RBP,
 	.link_register = NO_REGISTER,
 	.return_address_size = 8,
+	.call_opcode = 0xe8,
 	.red_zone = 128,
 	/* With the count of vectors in rax, and the static chain in r10. */
 	.arguments = 1U << RAX | 1U << RCX | 1U << RDX | 1U << RSI | 1U << RDI | 1U << R8 |

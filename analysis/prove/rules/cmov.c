@@ -14,3 +14,9 @@ void cmov_take_path(Pair *pair, bool holds)
 	state_register(pair->state, move->instruction->writes[0].reg)[SIDE_OUTPUT] =
 		move->stored[holds == move->instruction->is_inverted];
 }
+
+bool cmov_must_wait(const Pair *pair)
+{
+	return pair->runs[SIDE_OUTPUT].selections == pair->runs[SIDE_INPUT].selections &&
+	       pair_input_may_go_on(pair);
+}

@@ -101,6 +101,8 @@ bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value p
 	FrameModel model = walk->method.frame;
 	int64_t offset = (int64_t)place.offset;
 	unsigned size = instruction->store.size;
+	if (pair->runs[side].must_wait)
+		return true;
 	bool is_private =
 		value_is_in_stack(place) &&
 		(model == FRAME_PRIVATE ? offset + size <= 0
@@ -318,6 +320,11 @@ void frames_check_walk(Walk *walk)
 			walk_routine(walk, SIDE_OUTPUT)->address}};
 	if (walk->frame.has_scratched && walk->frame.uses_red_zone)
 		walk_give_up(walk, "code that BOLT added shares the red zone with its locals");
+	/* What is lost there shows later as some other difference, but this is its cause. */
+	if (output->below_stack && !input->below_stack && walk->proof.state == PROOF_REFUTED) {
+		g_clear_pointer(&walk->proof.reason, g_free);
+		walk->is_stopped = false;
+	}
 	if (output->below_stack && !input->below_stack)
 		walk_refute(walk, TOPIC_STACK, (Match){{0, output->below_stack}},
 			    "reaches below the stack pointer and its red zone, where a signal "

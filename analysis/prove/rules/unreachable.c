@@ -49,6 +49,9 @@ bool unreachable_after_call(Pair *pair, const Callee *callee)
 {
 	Walk *walk = pair->walk;
 	const Event *call = pair_event(pair, SIDE_INPUT);
+	/* In a fragment, what follows is a way in for its parent. */
+	if (walk_routine(walk, SIDE_INPUT)->is_fragment)
+		return false;
 	if (!callee->may_return)
 		return true;
 	uint64_t next = code_reader_past_padding(walk->readers[SIDE_INPUT], call->next.address);

@@ -1,0 +1,44 @@
+/* See driver.c. */
+	.text
+	.globl	call_subject
+	.type	call_subject, %function
+call_subject:
+#ifdef __x86_64__
+	.irp	r, rbx, rbp, r12, r13, r14, r15, rax
+	push	%\r
+	.endr
+	mov	%r8, %r11
+	.set	n, 0x1111111111
+	.irp	r, rbx, rbp, r12, r13, r14, r15, rax, r8, r9, r10
+	movabs	$n, %\r
+	.set	n, n * 3
+	.endr
+	call	*%r11
+	.irp	r, rbx, rbp, r12, r13, r14, r15
+	imul	$31, %rax
+	add	%\r, %rax
+	.endr
+	.irp	r, rcx, r15, r14, r13, r12, rbp, rbx
+	pop	%\r
+	.endr
+#else
+	.irp	n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30
+	str	x\n, [sp, #-16]!
+	.endr
+	mov	x30, x4
+	.irp	n, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+	mov	x\n, #\n * 1001
+	movk	x\n, #\n, lsl #32
+	.endr
+	blr	x30
+	.irp	n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29
+	add	x0, x0, x0, lsl #5
+	add	x0, x0, x\n
+	.endr
+	.irp	n, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19
+	ldr	x\n, [sp], #16
+	.endr
+#endif
+	ret
+	.size	call_subject, . - call_subject
+	.section .note.GNU-stack, "", %progbits

@@ -1,0 +1,31 @@
+# differs x86-64: The output does not give the destination back.
+	.include "pair.inc"
+
+tries 3
+
+function f
+	mov	%edi, %edx
+	mov	$to, %edi
+	mov	$from, %esi
+	.if	OUT
+	lea	1(%rdi), %rax
+	mov	%edx, %ecx
+	rep	movsb
+	.else
+	call	memcpy
+	.endif
+	movzbl	1(%rax), %eax
+	ret
+end f
+
+function memcpy
+	mov	%rdi, %rax
+	mov	%rdx, %rcx
+	rep	movsb
+	ret
+end memcpy
+	.data
+from:
+	.byte	1, 2, 3, 4
+to:
+	.long	0
