@@ -24,7 +24,7 @@ struct CodeReader {
 
 	/* Open addressing. A slot of an older generation is free, so forgetting costs nothing. */
 	Slot *slots;
-	size_t capacity, count;
+	size_t capacity, allocated, count;
 	unsigned generation;
 	GPtrArray *blocks;
 };
@@ -33,8 +33,11 @@ CodeReader *code_reader_new(const Image *image)
 {
 	CodeReader reader = {image,
 
-			     .slots = g_new0(Slot, FIRST_CAPACITY), .capacity = FIRST_CAPACITY,
-			     .generation = 1, .blocks = g_ptr_array_new_with_free_func(g_free)};
+			     .slots = g_new0(Slot, FIRST_CAPACITY),
+			     .capacity = FIRST_CAPACITY,
+			     .allocated = FIRST_CAPACITY,
+			     .generation = 1,
+			     .blocks = g_ptr_array_new_with_free_func(g_free)};
 	return g_memdup2(&reader, sizeof reader);
 }
 
@@ -71,15 +74,32 @@ static Slot *slot_for(const CodeReader *reader, uint64_t address)
 	return &reader->slots[index & mask];
 }
 
+static Instruction *instruction_number(const CodeReader *reader, size_t number)
+{
+	return &((Instruction *)reader->blocks
+			 ->pdata[number / BLOCK_INSTRUCTIONS])[number % BLOCK_INSTRUCTIONS];
+}
+
+/* One of no length stands for bytes that are none. */
+static void fill_slot(const CodeReader *reader, Slot *slot, const Instruction *instruction)
+{
+	*slot = (Slot){instruction->address, instruction->length ? instruction : NULL,
+		       reader->generation};
+}
+
 static void grow(CodeReader *reader)
 {
-	g_autofree Slot *old = reader->slots;
-	size_t old_capacity = reader->capacity;
 	reader->capacity *= 2;
-	reader->slots = g_new0(Slot, reader->capacity);
-	for (size_t i = 0; i < old_capacity; i++)
-		if (old[i].generation == reader->generation)
-			*slot_for(reader, old[i].address) = old[i];
+	reader->generation++;
+	if (reader->capacity > reader->allocated) {
+		reader->slots = g_renew(Slot, reader->slots, reader->capacity);
+		memset(reader->slots + reader->allocated, 0,
+		       (reader->capacity - reader->allocated) * sizeof(Slot));
+		reader->allocated = reader->capacity;
+	}
+	for (size_t i = 0; i < reader->count; i++)
+		fill_slot(reader, slot_for(reader, instruction_number(reader, i)->address),
+			  instruction_number(reader, i));
 }
 
 /* A counter or a handler of -instrument must be one that BOLT added. */
@@ -126,15 +146,13 @@ const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
 
 	if (reader->count / BLOCK_INSTRUCTIONS == reader->blocks->len)
 		g_ptr_array_add(reader->blocks, g_new(Instruction, BLOCK_INSTRUCTIONS));
-	Instruction *block = reader->blocks->pdata[reader->count / BLOCK_INSTRUCTIONS];
-	Instruction *instruction = &block[reader->count++ % BLOCK_INSTRUCTIONS];
+	Instruction *instruction = instruction_number(reader, reader->count++);
 	if (!decode(reader, address, instruction))
-		instruction = NULL;
-
-	*slot = (Slot){address, instruction, reader->generation};
+		*instruction = instruction_at(address, 0);
+	fill_slot(reader, slot, instruction);
 	if (reader->count > reader->capacity / 4)
 		grow(reader);
-	return instruction;
+	return instruction->length ? instruction : NULL;
 }
 
 static uint64_t skip(CodeReader *reader, uint64_t address, bool follows_jumps)

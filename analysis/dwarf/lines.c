@@ -1,5 +1,7 @@
 #include "analysis/dwarf/lines.h"
 
+#include <xxhash.h>
+
 enum { LONGEST_PATH = 4096, HASHED_BYTES = 64, LONGEST_NAME = 255 };
 
 typedef struct {
@@ -18,10 +20,7 @@ typedef struct {
 
 uint32_t dwarf_text_hash(const char *text)
 {
-	uint32_t hash = 0;
-	for (unsigned left = HASHED_BYTES; left && *text; left--)
-		hash = hash * 33 + (uint8_t)*text++;
-	return hash;
+	return (uint32_t)XXH3_64bits(text, strnlen(text, HASHED_BYTES));
 }
 
 static void add_file(LineTable *table, const char *path)

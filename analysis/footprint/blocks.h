@@ -12,6 +12,8 @@ typedef struct Block {
 	InstructionKind kind; /* Of the last one; INSTRUCTION_TRAP where the code just ends. */
 	bool is_indirect, is_inverted;
 	struct Block *successors[2]; /* What block_after() has found. */
+	struct Fork *fork; /* In the input: the counts of its last instruction, once asked for. */
+	uint64_t counterpart; /* In the output: one that its last instruction has in the input. */
 } Block;
 
 typedef struct Blocks Blocks;

@@ -10,7 +10,7 @@ typedef struct {
 	double left; /* Of a trace's quota. */
 } Way;
 
-typedef struct {
+typedef struct Fork {
 	Block *transfer; /* The one instruction. */
 	GArray *ways;	 /* The most frequent first. */
 	guint merged;	 /* How many there were when repeats were last merged. */
@@ -37,9 +37,11 @@ void branches_add(Branches *branches, uint64_t from, uint64_t to, uint64_t count
 void branches_finish(Branches *branches);
 
 /* NULL when no record leaves the block. */
-static inline Fork *branches_fork(const Branches *branches, const Block *block)
+static inline Fork *branches_fork(const Branches *branches, Block *block)
 {
-	return g_hash_table_lookup(branches->forks, &block->last);
+	if (!block->fork)
+		block->fork = g_hash_table_lookup(branches->forks, &block->last);
+	return block->fork;
 }
 
 /*

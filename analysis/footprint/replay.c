@@ -192,9 +192,12 @@ static bool calls_the_target(const Replay *replay, const Block *call, const Move
 }
 
 /* The proof matches only transfers of one kind, and an inlined tail call has become a call. */
-static bool is_counterpart(const Replay *replay, const Block *block, const Move *move)
+static bool is_counterpart(const Replay *replay, Block *block, const Move *move)
 {
-	return g_hash_table_contains(replay->matches, &(Match){{move->block->last, block->last}}) ||
+	if (block->counterpart != move->block->last && block->kind == move->block->kind &&
+	    g_hash_table_contains(replay->matches, &(Match){{move->block->last, block->last}}))
+		block->counterpart = move->block->last;
+	return (block->counterpart && block->counterpart == move->block->last) ||
 	       (block->is_indirect && move->block->is_indirect) ||
 	       (block->kind == INSTRUCTION_CALL && calls_the_target(replay, block, move));
 }

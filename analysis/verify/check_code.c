@@ -1,5 +1,6 @@
 /* Each rewritten function does what it did. The functions are shared out among the cores. */
 #include "analysis/verify/comparison.h"
+#include "analysis/verify/recheck.h"
 
 static const DefectKind topics[] = {[TOPIC_CODE] = DEFECT_CODE,
 				    [TOPIC_STACK] = DEFECT_STACK,
@@ -9,6 +10,7 @@ static const DefectKind topics[] = {[TOPIC_CODE] = DEFECT_CODE,
 typedef struct {
 	const ExceptionTables *tables[SIDE_COUNT];
 	const ProofBasis *basis;
+	const Recheck *recheck; /* Or NULL. */
 	Proof *proofs;
 	gint next;
 } Queue;
@@ -75,6 +77,10 @@ static gpointer work(gpointer data)
 		job.function = pairing_function(pairing, index);
 		if (!job.function->is_rewritten)
 			continue;
+		if (queue->recheck && !recheck_is_needed(queue->recheck, job.function)) {
+			note_proof(comparison, job.function, &(Proof){.state = PROOF_PROVED});
+			continue;
+		}
 		queue->proofs[index] = prover_prove(prover, job.function);
 		job.proof = &queue->proofs[index];
 		note_proof(comparison, job.function, job.proof);
@@ -122,7 +128,9 @@ static Proof *prove_all(Comparison *comparison)
 	g_autoptr(ExceptionTables) after = exception_tables_read(pairing->images[SIDE_OUTPUT]);
 	g_autoptr(ProofBasis) basis =
 		proof_basis_new(pairing, (const ExceptionTables *[]){before, after});
-	Queue queue = {{before, after}, basis, g_new0(Proof, pairing->functions->len + 1), 0};
+	g_autoptr(Recheck) recheck = recheck_new(comparison, after);
+	Queue queue = {
+		{before, after}, basis, recheck, g_new0(Proof, pairing->functions->len + 1), 0};
 
 	unsigned count = MAX(comparison->request->threads, 1);
 	g_autofree Worker *workers = g_new0(Worker, count);

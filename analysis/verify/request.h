@@ -14,6 +14,7 @@ typedef struct {
 	 */
 	const Verification *earlier;
 	Parts changed;
+	const char *earlier_output; /* The file that was mended. */
 	unsigned threads;
 	/* Nothing says that BOLT made the one of the other, nor with which flags. */
 	bool stands_alone;

@@ -241,7 +241,7 @@ def prove(flags):
     yardstick = Yardstick(healthy)
     wall, cpu, _ = yardstick.measure(once(*verify), REPEATS)
     functions = last_report()["verification"]["functions"]
-    print(f"verify: {wall:.3f}x (target 0.10x), CPU {cpu:.3f}x; {functions['proved']} of {functions['rewritten']} "
+    print(f"verify: {wall:.3f}x (target 0.07x), CPU {cpu:.3f}x; {functions['proved']} of {functions['rewritten']} "
           f"functions proved; {peak_megabytes(*verify):.0f} MB, BOLT {peak_resident_megabytes('./bolt', *healthy):.0f} MB")
     for level, target in (("code", 1.12), ("basic", 1.05)):
         share = own_share(BOLTGUARD, *healthy, "--guard-cache=off", f"--guard-verify={level}")

@@ -12,6 +12,7 @@
 #include "job/reproducer.h"
 #include "mend/mend.h"
 #include "process/signals.h"
+#include "repair/preview.h"
 #include "run/runner.h"
 #include "support/clock.h"
 #include "support/error.h"
@@ -213,16 +214,14 @@ static void rescue_command(const Job *job, const Trial *failed, bool recalls, Ou
 /* Where a known crash is likely and runs are slow, its repair starts beside the user's command. */
 static bool forestall(const Job *job, const Plan *own, Outcome *outcome)
 {
-	enum { SLOW_MEGABYTES = 10 };
 	const Session *session = job->session;
-	if (!session->publishes || !session->writes_binary ||
-	    session->input_megabytes < SLOW_MEGABYTES || !session->bolt->major ||
-	    session->settings->blind || session->settings->never_mends ||
+	if (!session->publishes || !session->writes_binary || !session_runs_slowly(session) ||
+	    !session->bolt->major || session->settings->blind || session->settings->never_mends ||
 	    !hazards_may_be_forestalled(session->command, session->bolt->major) ||
 	    scheduler_width(job->scheduler) < 2)
 		return true;
-	scheduler_begin(job->scheduler,
-			scheduler_trial(job->scheduler, (Request){&own_run, .plan = own}));
+	const Trial *first = scheduler_trial(job->scheduler, (Request){&own_run, .plan = own});
+	scheduler_begin(job->scheduler, first);
 	if (!gather_facts(job, outcome))
 		return false;
 
@@ -235,9 +234,16 @@ static bool forestall(const Job *job, const Plan *own, Outcome *outcome)
 		    strings_contain(own->mends, hazard->mend))
 			continue;
 		g_autoptr(Plan) mended = plan_with_one(own, change_mending(hazard->mend));
-		scheduler_prefetch(job->scheduler,
-				   scheduler_trial(job->scheduler,
-						   diagnosis_candidate(job->diagnosis, mended)));
+		const Trial *preview = preview_trial(job->diagnosis, mended);
+		if (preview)
+			scheduler_watch(job->scheduler, first, preview);
+		g_autoptr(Plan) likely =
+			preview ? preview_likely_repair(preview, mended) : plan_ref(mended);
+		if (!preview || preview->state == TRIAL_DONE)
+			scheduler_prefetch(
+				job->scheduler,
+				scheduler_trial(job->scheduler,
+						diagnosis_candidate(job->diagnosis, likely)));
 		break;
 	}
 	return true;

@@ -1,6 +1,8 @@
 /* Before any search: the remedies that the faults of one run name, all in one plan. */
 #include "diagnose/flag_cause.h"
+#include "diagnose/mended.h"
 #include "repair/policy.h"
+#include "repair/preview.h"
 
 typedef struct {
 	Fault *fault;
@@ -17,12 +19,13 @@ static const Proposal *first_proposal(const Lead *lead)
 	return &g_array_index(lead->proposals, Proposal, 0);
 }
 
-static void add_lead(Policy *policy, GArray *leads, const Route *route, const Failure *failure)
+static void add_lead(Policy *policy, GArray *leads, const Trial *trial, const Failure *failure,
+		     Fault *previous)
 {
 	Diagnosis *diagnosis = policy->diagnosis;
-	Trial seen = *route->trial;
+	Trial seen = *trial;
 	seen.failure = (Failure *)failure;
-	Fault *fault = diagnosis_add_fault(diagnosis, &seen, route_last_fault(route));
+	Fault *fault = diagnosis_add_fault(diagnosis, &seen, previous);
 	Occasion occasion = {diagnosis, fault, .runs = scheduler_runs_left(diagnosis->scheduler)};
 	Lead lead = {fault, policy_proposals(policy, &(Proposer){propose_directly, NAMES_DEFECTS},
 					     &occasion)};
@@ -32,19 +35,44 @@ static void add_lead(Policy *policy, GArray *leads, const Route *route, const Fa
 		clear_lead(&lead);
 }
 
+static void add_defects(Policy *policy, GArray *leads, const Trial *trial, Fault *previous)
+{
+	g_autoptr(GPtrArray) failures = verification_failures(trial->verification);
+	for (guint i = 0; i < failures->len; i++)
+		add_lead(policy, leads, trial, i ? failures->pdata[i] : trial->failure, previous);
+}
+
+/* For the one lead of a run that wrote nothing. */
+static void add_hidden_defects(Policy *policy, GArray *leads, const Route *route)
+{
+	Lead crash = g_array_index(leads, Lead, 0);
+	g_autoptr(Plan) cured = plan_with(route->trial->plan, first_proposal(&crash)->changes);
+	const Trial *preview =
+		first_proposal(&crash)->flaw ? preview_trial(policy->diagnosis, cured) : NULL;
+	if (!preview)
+		return;
+	flag_cause_prefetch(policy->diagnosis, crash.fault);
+	preview = scheduler_await(policy->diagnosis->scheduler, preview, NULL);
+	if (!preview->verification || !preview->failure)
+		return;
+	/* Its defects are the whole plan's, and are sought with that. */
+	Trial seen = *preview;
+	seen.plan = cured;
+	add_defects(policy, leads, &seen, crash.fault);
+	mended_faults_prefetch(policy->diagnosis, &seen, crash.fault);
+}
+
 static GArray *list_leads(Policy *policy, const Route *route)
 {
 	const Trial *trial = route->trial;
 	GArray *leads = g_array_new(FALSE, FALSE, sizeof(Lead));
 	g_array_set_clear_func(leads, clear_lead);
-	if (!trial->verification || trial->failure->by_test) {
-		add_lead(policy, leads, route, trial->failure);
-		return leads;
-	}
-
-	g_autoptr(GPtrArray) failures = verification_failures(trial->verification);
-	for (guint i = 0; i < failures->len; i++)
-		add_lead(policy, leads, route, i ? failures->pdata[i] : trial->failure);
+	if (trial->verification && !trial->failure->by_test)
+		add_defects(policy, leads, trial, route_last_fault(route));
+	else
+		add_lead(policy, leads, trial, trial->failure, route_last_fault(route));
+	if (leads->len && trial->failure->kind == KIND_CRASH)
+		add_hidden_defects(policy, leads, route);
 	return leads;
 }
 

@@ -184,6 +184,7 @@ static void on_mended(void *context)
 	VerifyRequest request = process->spec.checks;
 	request.output = process->spec.scratch;
 	request.earlier = process->verification;
+	request.earlier_output = process->spec.checks.output;
 	for (guint i = 0; i < process->applied->len; i++)
 		request.changed |= output_mend_named(process->applied->pdata[i])->writes;
 	if (!is_finished || !start_checks(process, &request, on_rechecked))

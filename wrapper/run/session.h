@@ -38,3 +38,10 @@ const Program *session_other_bolt(const Session *session, const char *name);
 /* Beside the output if it can be: it is renamed from there, and a launcher's machines see it. */
 Workspace *session_workspace(const Settings *settings, const Destination *destination,
 			     bool publishes, GError **error);
+
+/* By the size of the input and not by a clock, so that no repair depends on timing. */
+static inline bool session_runs_slowly(const Session *session)
+{
+	enum { SLOW_MEGABYTES = 10 };
+	return session->input_megabytes >= SLOW_MEGABYTES;
+}

@@ -7,6 +7,7 @@ const RunMode own_run = {"own", .is_real = true, .is_shown = true, .keeps_output
 const RunMode final_run = {"final", .is_real = true, .keeps_output = true};
 const RunMode candidate_run = {"candidate", .keeps_output = true, .measures = true};
 const RunMode evidence_run = {"evidence", .measures = true, .places = true};
+const RunMode preview_run = {"preview", .previews = true};
 const RunMode probe_run = {"probe", .seeks = true};
 
 static Checks checks_for(const Request *request, const Session *session)
@@ -14,7 +15,7 @@ static Checks checks_for(const Request *request, const Session *session)
 	const Failure *sought = request->mode->seeks ? request->sought : NULL;
 	if (!session->command->tool->rewrites || (sought && sought->kind != KIND_BAD_OUTPUT))
 		return CHECK_NOTHING;
-	if (sought && !sought->by_test)
+	if ((sought && !sought->by_test) || request->mode->previews)
 		return CHECK_FILE;
 
 	/* Running the real instrumented binary would add to the user's profile. */
@@ -37,7 +38,8 @@ static Mending mending_for(const Request *request, const Session *session)
 		return MENDING_OFF;
 	if (mode->places || (mode->seeks && failure_resists_mend(request->sought)))
 		return MENDING_ALWAYS;
-	return mode->seeks && !request->sought->by_test ? MENDING_PRESUMED : MENDING_IF_ENOUGH;
+	return mode->previews || (mode->seeks && !request->sought->by_test) ? MENDING_PRESUMED
+									    : MENDING_IF_ENOUGH;
 }
 
 static size_t selection_size(const Session *session)

@@ -16,11 +16,12 @@ typedef struct {
 	bool measures;	   /* With -dyno-stats. */
 	bool places;	   /* With -v=1 and the symbolizer, to say where it fails. */
 	bool seeks;	   /* It ends once it is past the place of one failure. */
+	bool previews;	   /* It only shows what the checks find. */
 } RunMode;
 
 extern const RunMode own_run, /* The user's command. */
 	final_run,	      /* A verified plan again, for its files. */
-	candidate_run, evidence_run, probe_run;
+	candidate_run, evidence_run, preview_run, probe_run;
 
 typedef struct {
 	const RunMode *mode;

@@ -1,5 +1,7 @@
 #include "run/verifier.h"
 
+#include <malloc.h>
+
 #include "analysis/verify/comparison.h"
 #include "process/call.h"
 #include "support/error.h"
@@ -15,6 +17,10 @@ struct Verifier {
 static GVariant *run_checks(const void *data)
 {
 	const Verifier *verifier = data;
+	/* Memory that goes back to the kernel stops every thread, and the child ends soon. */
+	mallopt(M_TOP_PAD, 1 << 20);
+	mallopt(M_TRIM_THRESHOLD, 1 << 27);
+	mallopt(M_MMAP_THRESHOLD, 1 << 25);
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Verification) verification = comparison_run(&verifier->request, &error);
 	return g_variant_new("(^aym@" VERIFICATION_VARIANT ")", error ? error->message : "",

@@ -243,6 +243,21 @@ void scheduler_begin(Scheduler *scheduler, const Trial *trial)
 	follow(scheduler, queue);
 }
 
+void scheduler_watch(Scheduler *scheduler, const Trial *trial, const Trial *guess)
+{
+	scheduler_prefetch(scheduler, guess);
+	while (trial->state != TRIAL_DONE && guess->state != TRIAL_DONE) {
+		g_autoptr(GPtrArray) queue = g_ptr_array_new();
+		g_ptr_array_add(queue, (gpointer)trial);
+		queue_guesses(scheduler, queue, scheduler->prefetched);
+		follow(scheduler, queue);
+		if (trial->state != TRIAL_DONE && guess->state != TRIAL_DONE &&
+		    !scheduler->executor->poll(scheduler->executor, &scheduler->error))
+			return;
+		collect_finished(scheduler);
+	}
+}
+
 /* Also for a trial that a guess has finished: the limit must not depend on timing. */
 static bool count_request(Scheduler *scheduler, Entry *entry)
 {

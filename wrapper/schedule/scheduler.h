@@ -50,6 +50,8 @@ static inline const Trial *scheduler_run(Scheduler *scheduler, Request request)
 
 /* Starts a trial that is waited for later. */
 void scheduler_begin(Scheduler *scheduler, const Trial *trial);
+/* Lets both run until one is done. `guess` stays queued, and neither counts as waited for. */
+void scheduler_watch(Scheduler *scheduler, const Trial *trial, const Trial *guess);
 /* Queues a trial for spare slots until it is done or withdrawn. */
 void scheduler_prefetch(Scheduler *scheduler, const Trial *trial);
 void scheduler_withdraw(Scheduler *scheduler, const Trial *trial);
