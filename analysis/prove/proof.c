@@ -44,6 +44,24 @@ void proof_clear(Proof *proof)
 	flow_clear(&proof->flow);
 }
 
+static char *excuse_for(const Pairing *pairing)
+{
+	const Machine *machine = pairing->images[SIDE_INPUT]->machine;
+	g_autoptr(GString) flags = g_string_new(NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(unmodelled_flags); i++)
+		if ((!unmodelled_flags[i].machine || unmodelled_flags[i].machine == machine) &&
+		    pairing_has_flag(pairing, unmodelled_flags[i].flag))
+			g_string_append_printf(flags, "%s-%s", flags->len ? " or " : "",
+					       unmodelled_flags[i].flag);
+	if (flags->len)
+		return g_strdup_printf("it differs, as it may under %s, which is not modelled",
+				       flags->str);
+	/* Other releases of BOLT count with other sequences there. */
+	return pairing->is_instrumented && machine != &x86_64_machine
+		       ? g_strdup("it has instrumentation of a form that is not known")
+		       : NULL;
+}
+
 static GHashTable *list_parents(const Pairing *pairing)
 {
 	GHashTable *parents =
@@ -74,17 +92,7 @@ ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const
 			    callees_new(input, tables[SIDE_INPUT]),
 			    coverage_read_data_labels(pairing),
 			    list_parents(pairing),
-			    NULL};
-	for (size_t i = 0; i < G_N_ELEMENTS(unmodelled_flags) && !basis.unmodelled; i++)
-		if ((!unmodelled_flags[i].machine ||
-		     unmodelled_flags[i].machine == input->machine) &&
-		    pairing_has_flag(pairing, unmodelled_flags[i].flag))
-			basis.unmodelled = g_strdup_printf(
-				"it differs, as it may under -%s, which is not modelled",
-				unmodelled_flags[i].flag);
-	/* Other releases of BOLT count with other sequences there. */
-	if (pairing->is_instrumented && input->machine != &x86_64_machine && !basis.unmodelled)
-		basis.unmodelled = g_strdup("it has instrumentation of a form that is not known");
+			    excuse_for(pairing)};
 	return g_memdup2(&basis, sizeof basis);
 }
 

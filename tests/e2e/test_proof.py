@@ -101,6 +101,68 @@ def test_sound_passes_are_proved(prepare, version, flags):
     assert functions["proved"] == functions["rewritten"] > 0
 
 
+RULES = [
+    "-insert-retpolines",
+    "-insert-retpolines -r11-availability=never",
+    "-simplify-rodata-loads",
+    "-cmov-conversion -cmov-conversion-misprediction-threshold=-1 -cmov-conversion-bias-threshold=-1",
+    "-three-way-branch",
+    "-inline-memcpy",
+    "-tail-duplication=aggressive -tail-duplication-const-copy-propagation -tail-duplication-minimum-offset=0 -reorder-blocks=none",
+    "-jt-footprint-reduction -jump-tables=move",
+    "-frame-opt=all -frame-opt-rm-stores",
+    "-indirect-call-promotion=calls -icp-eliminate-loads",
+]
+
+
+@pytest.mark.parametrize("version", [22, pytest.param(19, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("flags", RULES)
+def test_a_pass_that_has_a_rule_is_proved(prepare, version, flags):
+    case = prepare("passes", version)
+    optimize(case, *case.args[3:], *flags.split()[1:])
+    without = case.sh("objdump -d --no-addresses -j .text app.out")
+    optimize(case, *case.args[3:], *flags.split())
+    assert case.sh("objdump -d --no-addresses -j .text app.out") != without, "the pass has done nothing"
+    assert case.passes_check()
+    assert_all_proved(case)
+
+
+def test_the_summary_counts_what_a_pass_without_a_rule_costs(prepare):
+    result = prepare("passes").rescue("-memcpy1-spec=copy", "--guard-allow=demands")
+    assert "cause:    -memcpy1-spec=copy; in function copy" in result.stderr and "which is not modelled" in result.stderr
+    assert changes(result.report) == ([], [], ["copy"], 0)
+
+
+def interpreter(opcodes):
+    labels = ", ".join(f"&&op{i}" for i in range(opcodes))
+    handlers = "".join(f"op{i}: sum = sum * {2 * i + 3} + note(sum ^ {i}); goto *table[*code++];\n" for i in range(1, opcodes))
+    return f"""__attribute__((noipa)) long note(long x) {{ return x >> 3; }}
+__attribute__((noipa)) long interpret(const short *code) {{
+  static const void *const table[] = {{{labels}}};
+  long sum = 1;
+  goto *table[*code++];
+{handlers}op0: return sum; }}
+int main(void) {{ return interpret((const short[]){{5, {opcodes - 1}, 77, 0}}) == 0; }}"""
+
+
+def test_a_threaded_interpreter_is_proved_and_has_its_unwind_rules_checked(prepare):
+    case = prepare("red-zone", 22)
+    (case / "vm.c").write_text(interpreter(500))
+    case.sh("gcc -O2 -fno-gcse -fno-crossjumping -fno-pie -no-pie -Wl,--emit-relocs vm.c -o app")
+    optimize(case, "-reorder-blocks=reverse", "-funcs=interpret")
+    assert int(case.sh("objdump --disassemble=interpret app.out | grep -c 'jmp  *\\*'")) >= 500 and case.sh("./app.out") == ""
+    assert_all_proved(case)
+
+    # BOLT gives an inlined push no rule, and here only the table leads to one.
+    case.sh("""printf '.globl note\\n.type note, @function\\nnote: push %%rbx; mov %%rdi, %%rax; pop %%rbx; ret\\n.size note, .-note\\n' >note.s
+        sed -i '1s/.*/long note(long);/' vm.c
+        gcc -O2 -fno-gcse -fno-crossjumping -fno-pie -no-pie -Wl,--emit-relocs,-z,noexecstack vm.c note.s -o app""")
+    optimize(case, "-reorder-blocks=reverse", "-inline-all")
+    found = case.guard("verify", "app", "app.out").report["verification"]
+    assert not found["unproved"] and not found["functions"]["refuted"]
+    assert [each["function"] for each in found["defects"] if each["kind"] == "unwind-rules"] == ["interpret"]
+
+
 def test_another_bolt_is_used_only_when_allowed(prepare):
     case = prepare("asm-strings")
     assert case.rescue().report["repair"]["bolt"] is None

@@ -85,10 +85,15 @@ static bool read_callee(Pair *pair, Value tested, Value expected, Guard *guard)
 		return false;
 	uint64_t address =
 		is_label ? address_of_sided(walk, SIDE_OUTPUT, expected) : expected.offset;
-	guard->callee = values_agree(pair_event(pair, SIDE_INPUT)->place, tested)
-				? function_at(walk, address)
-				: method_in(pair, tested, address);
-	return guard->callee;
+	bool is_by_target = values_agree(pair_event(pair, SIDE_INPUT)->place, tested);
+	const Region *region = image_region_at(walk_image(walk, SIDE_OUTPUT), address);
+	/* BOLT can compare a method with its vtable's address. No call goes into data. */
+	if (is_by_target && region && !region->is_code)
+		guard->cases = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	else
+		guard->callee = is_by_target ? function_at(walk, address)
+					     : method_in(pair, tested, address);
+	return guard->callee || guard->cases;
 }
 
 bool promotion_read_guard(Pair *pair, Guard *guard)
