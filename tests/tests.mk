@@ -49,6 +49,7 @@ lint: tidy
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck $(SHELL_FILES)
 	scripts/check-includes
+	scripts/lint-python
 	cppcheck -q -j$(JOBS) --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \
 		--library=gnu,posix,tests/cppcheck.cfg $(filter -D% -I%,$(OWN_FLAGS)) $(SOURCES)
 

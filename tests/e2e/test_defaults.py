@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from support import BASIC, ROOT, UNMENDED, changes
 
 HELLO = 'int puts(const char *); int main(void) { puts("ran"); }'

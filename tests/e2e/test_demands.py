@@ -9,7 +9,7 @@ from support import INLINING_PAIR, ROOT, TEST, blamed, changes, hazards, real_bo
 CRASH = "kill -SEGV $$"
 RETPOLINES = "-insert-retpolines"
 ERRATUM = "-x86-branches-within-32B-boundaries"
-EVERY_LOSS = "--guard-allow=debug-info,demands,unoptimized,unproved"
+EVERY_LOSS = "--guard-allow=debug-info,demands,unoptimized"
 
 # Code after the end of a function.
 ODD_CODE = """cat >odd.s <<END

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from support import BOLTGUARD, ROOT, run
 
 PAIRS = ROOT / "tests/pairs"

@@ -65,7 +65,7 @@ class Editor:
         at = self.pick(lines, self.register)
         old = self.places[self.random.choice(self.register.findall(lines[at]))][0]
         new = self.random.choice(self.families)
-        names = dict(zip(old, new)) | (dict(zip(new, old)) if self.random.random() < 0.6 else {})
+        names = dict(zip(old, new, strict=True)) | (dict(zip(new, old, strict=True)) if self.random.random() < 0.6 else {})
         for i in self.random.choice([[at], range(at, len(lines)), range(len(lines))]):
             lines[i] = self.register.sub(lambda m: names.get(m[0], m[0]), lines[i])
 

@@ -74,7 +74,8 @@ class Writer:
         array = "long local[4] = {a, b, c, 4};" * self.has_array
         body = "\n  ".join(self.statement(2) for _ in range(self.random.randint(2, 4)))
         result = " + ".join(self.names + ["local[0] + local[1]"] * self.has_array)
-        return f"long subject(long a, int b, unsigned char c, long *p, double d) {{\n  {variables} {array}\n  {body}\n  return {result};\n}}\n"
+        head = "long subject(long a, int b, unsigned char c, long *p, double d)"
+        return f"{head} {{\n  {variables} {array}\n  {body}\n  return {result};\n}}\n"
 
 
 def program(seed):
