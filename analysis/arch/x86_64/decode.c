@@ -297,7 +297,7 @@ static uint64_t operation_of(const Decoded *decoded, bool is_on_vectors)
 	const ZydisDecodedInstruction *info = &decoded->info;
 	uint64_t shape = info->avx.mask.mode | info->avx.broadcast.mode << 4 |
 			 info->avx.rounding.mode << 9 | info->avx.has_sae << 12 |
-			 (uint64_t)info->operand_width << 16 | (uint64_t)info->address_width << 32;
+			 (uint64_t)info->operand_width << 16;
 	bool is_shift = info->meta.category == ZYDIS_CATEGORY_SHIFT ||
 			info->meta.category == ZYDIS_CATEGORY_ROTATE;
 	for (unsigned i = 0; i < info->operand_count; i++) {
