@@ -171,6 +171,7 @@ Lead lead_at(const Image *image, uint64_t address)
 			lead.destination = instruction_is_indirect(instruction)
 						   ? sweep.operands[0]
 						   : (Held){HELD_NUMBER, instruction->target};
+		lead.is_indirect = instruction_is_indirect(instruction);
 		if (instruction->kind >= INSTRUCTION_BRANCH)
 			break;
 		lead.is_plain &=

@@ -45,6 +45,7 @@ bool sweep_compares(const Sweep *sweep);
 typedef struct {
 	Held destination;
 	uint64_t size;
+	bool is_indirect;
 	bool is_plain; /* It changes no memory, and only registers that no call passes. */
 } Lead;
 

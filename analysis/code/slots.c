@@ -20,6 +20,11 @@ RelocationKind relocation_kind(const Image *image, uint32_t type)
 		{EM_X86_64, R_X86_64_IRELATIVE, {RELOCATION_RESOLVER, 8}},
 		{EM_X86_64, R_X86_64_TLSDESC_CALL, {RELOCATION_TLS_CALL, 0}},
 		{EM_AARCH64, R_AARCH64_TLSDESC_CALL, {RELOCATION_TLS_CALL, 0}},
+		{EM_X86_64, R_X86_64_GOTOFF64, {RELOCATION_FROM_GOT, 8}},
+		{EM_X86_64, R_X86_64_GOTPCREL, {RELOCATION_GOT_SLOT, 4}},
+		{EM_AARCH64, R_AARCH64_LD64_GOT_LO12_NC, {RELOCATION_GOT_SLOT, 4}},
+		{EM_AARCH64, R_AARCH64_LD64_GOTPAGE_LO15, {RELOCATION_GOT_SLOT, 4}},
+		{EM_RISCV, R_RISCV_GOT_HI20, {RELOCATION_GOT_SLOT, 4}},
 		{EM_AARCH64, R_AARCH64_ABS64, {RELOCATION_ABSOLUTE, 8}},
 		{EM_AARCH64, R_AARCH64_ABS32, {RELOCATION_ABSOLUTE, 4}},
 		{EM_AARCH64, R_AARCH64_PREL32, {RELOCATION_DISTANCE, 4}},
@@ -107,6 +112,41 @@ static bool has_vague_neighbour(const Image *image, const GArray *kept, guint in
 	return false;
 }
 
+/* The end of a section of data is often the start of the code. */
+static bool is_marker(const Image *image, const ElfSymbol *entry)
+{
+	const ElfFile *file = image->file;
+	uint16_t index = entry->symbol.st_shndx;
+	return index && index < file->section_count &&
+	       !(file->sections[index].header.sh_flags & SHF_EXECINSTR) &&
+	       (file->sections[index].header.sh_flags & SHF_ALLOC) &&
+	       GELF_ST_TYPE(entry->symbol.st_info) != STT_TLS &&
+	       starts_routine(image, entry->symbol.st_value);
+}
+
+/* A linker gives each symbol its own slot, so with two at one address none is known to be the
+ * marker's. */
+static bool got_holds_marker(const Image *image, uint64_t address)
+{
+	bool has_marker = false;
+	for (guint i = 0; i < image->regions->len; i++) {
+		const Region *region = &g_array_index(image->regions, Region, i);
+		for (guint j = 0;
+		     region->is_code && region->relocations && j < region->relocations->len; j++) {
+			const Elf64_Rela *kept = &g_array_index(region->relocations, Elf64_Rela, j);
+			const ElfSymbol *entry = symbol_of(image, kept);
+			if (!entry || entry->symbol.st_value != address ||
+			    relocation_kind(image, ELF64_R_TYPE(kept->r_info)).role !=
+				    RELOCATION_GOT_SLOT)
+				continue;
+			if (!is_marker(image, entry))
+				return false;
+			has_marker = true;
+		}
+	}
+	return has_marker;
+}
+
 static void add_kept(const Image *image, const GArray *all, guint index, GArray *slots)
 {
 	const Elf64_Rela *kept = &g_array_index(all, Elf64_Rela, index);
@@ -121,6 +161,8 @@ static void add_kept(const Image *image, const GArray *all, guint index, GArray 
 	PointerSlot slot = {kept->r_offset, kind.size, field_value(bytes, kind.size, is_distance),
 			    .kind = is_distance ? SLOT_DISTANCE : SLOT_ABSOLUTE};
 	const ElfSymbol *entry = symbol_of(image, kept);
+	slot.anchor = entry && elf_symbol_is_function(entry) ? entry->symbol.st_value : 0;
+	slot.is_marker = entry && is_marker(image, entry) && !kept->r_addend;
 	if (is_distance && entry && elf_symbol_is_function(entry)) {
 		/* The addend is the slot's offset in its table. The linker may have chosen a stub.
 		 */
@@ -138,9 +180,12 @@ static void add_got(const Image *image, const Region *region, GArray *slots)
 		PointerSlot slot = {region->address + at, WHOLE,
 				    field_value(region->bytes + at, WHOLE, false),
 				    .kind = SLOT_ABSOLUTE};
-		if (image_is_code(image, slot.target) &&
-		    !image_dynamic_relocation(image, slot.place))
-			g_array_append_val(slots, slot);
+		const Region *code = image_region_at(image, slot.target);
+		if (!code || !code->is_code || image_dynamic_relocation(image, slot.place))
+			continue;
+		slot.is_marker =
+			slot.target == code->address && got_holds_marker(image, slot.target);
+		g_array_append_val(slots, slot);
 	}
 }
 

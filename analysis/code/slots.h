@@ -10,6 +10,8 @@ typedef enum {
 	RELOCATION_LOW_BITS,  /* Of an address whose page another instruction gives. */
 	RELOCATION_LAZY_CALL, /* The loader leaves the word's own address in use until the call. */
 	RELOCATION_RESOLVER,  /* The loader calls the address, and stores what that returns. */
+	RELOCATION_GOT_SLOT,  /* Of an instruction that reads the symbol's slot. */
+	RELOCATION_FROM_GOT,  /* A distance from the GOT, in the large code model. */
 	RELOCATION_TLS_CALL,  /* It marks the call through a TLS descriptor. */
 } RelocationRole;
 
@@ -31,7 +33,10 @@ typedef enum {
 typedef struct {
 	uint64_t place, size;
 	uint64_t target;
-	uint8_t kind; /* SlotKind */
+	uint64_t anchor; /* The function that its relocation counts from, or 0. */
+	uint8_t kind;	 /* SlotKind */
+	bool is_marker;	 /* It names a symbol of another section, which only shares an address with
+			    code. */
 	/* A distance whose origin is unknown, as in a jump table: `target` is only near the truth.
 	 */
 	bool is_vague;

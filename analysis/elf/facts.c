@@ -85,8 +85,8 @@ static void read_section(const ElfFile *file, const ElfSection *section, ElfFact
 	}
 	if (g_strv_contains(dwarf5, section->name))
 		g_ptr_array_add(facts->dwarf5_sections, g_strdup(section->name));
-	facts->relocations |= g_str_equal(section->name, ".rela.text") ||
-			      g_str_equal(section->name, ".crel.text");
+	facts->crel |= g_str_equal(section->name, ".crel.text");
+	facts->relocations |= facts->crel || g_str_equal(section->name, ".rela.text");
 	facts->relr |= header->sh_type == SHT_RELR && header->sh_size > 0;
 	facts->symbols |= header->sh_type == SHT_SYMTAB;
 	facts->processed_by_bolt |= g_str_has_prefix(section->name, ".bolt.org");

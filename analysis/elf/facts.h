@@ -8,6 +8,7 @@ typedef struct {
 	const char *machine_name;
 	const char *type; /* executable, pie, shared-library, relocatable or other */
 	bool relocations; /* Linked with --emit-relocs. */
+	bool crel;	  /* They are in the compact form. */
 	bool relr;
 	bool symbols;
 	bool processed_by_bolt;

@@ -1,4 +1,5 @@
 #include "analysis/elf/image.h"
+#include "analysis/elf/crel.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -61,19 +62,33 @@ static void clear_region(gpointer region)
 	g_clear_pointer(&((Region *)region)->relocations, g_array_unref);
 }
 
+/* BOLT can give .text.cold the size 0, though its functions are loaded. */
+static uint64_t size_by_symbols(const Image *image, size_t index)
+{
+	const GElf_Shdr *header = &image->file->sections[index].header;
+	uint64_t size = 0;
+	for (guint i = 0; (header->sh_flags & SHF_EXECINSTR) && i < image->symbols->len; i++) {
+		const GElf_Sym *symbol = &image_symbol(image, i)->symbol;
+		if (symbol->st_shndx == index && symbol->st_value >= header->sh_addr &&
+		    symbol->st_size)
+			size = MAX(size, symbol->st_value + symbol->st_size - header->sh_addr);
+	}
+	return elf_bytes_at_address(image->file, header->sh_addr, size) ? size : 0;
+}
+
 static void read_regions(Image *image)
 {
 	const ElfFile *file = image->file;
 	for (size_t i = 0; i < file->section_count; i++) {
 		const GElf_Shdr *header = &file->sections[i].header;
 		bool has_bytes = header->sh_type != SHT_NOBITS;
-		if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size ||
-		    header->sh_addr + header->sh_size < header->sh_addr ||
+		uint64_t size = header->sh_size ? header->sh_size : size_by_symbols(image, i);
+		if (!(header->sh_flags & SHF_ALLOC) || !size ||
+		    header->sh_addr + size < header->sh_addr ||
 		    (!has_bytes && (header->sh_flags & SHF_TLS)))
 			continue;
-		Region region = {header->sh_addr, header->sh_size,
-				 has_bytes ? elf_bytes(file, header->sh_offset, header->sh_size)
-					   : NULL,
+		Region region = {header->sh_addr, size,
+				 has_bytes ? elf_bytes(file, header->sh_offset, size) : NULL,
 				 .section = &file->sections[i]};
 		region.is_code = region.bytes && (header->sh_flags & SHF_EXECINSTR);
 		g_array_append_val(image->regions, region);
@@ -145,14 +160,18 @@ static void read_relocations(Image *image)
 		bool is_loaded = header->sh_flags & SHF_ALLOC;
 		bool is_kept = !is_loaded && region && &region->section->header == target &&
 			       !region->relocations;
-		if ((header->sh_type != SHT_RELA && header->sh_type != PACKED) ||
+		if ((header->sh_type != SHT_RELA && header->sh_type != PACKED &&
+		     header->sh_type != SHT_CREL) ||
 		    !(is_loaded || is_kept) || header->sh_size > bytes_left)
 			continue;
 
 		bytes_left -= header->sh_size;
-		g_autoptr(GArray) entries = read_entries(
-			file, header,
-			header->sh_type == PACKED ? sizeof(uint64_t) : sizeof(Elf64_Rela));
+		g_autoptr(GArray) entries =
+			header->sh_type == SHT_CREL
+				? crel_read(file, header)
+				: read_entries(file, header,
+					       header->sh_type == PACKED ? sizeof(uint64_t)
+									 : sizeof(Elf64_Rela));
 		if (header->sh_type == PACKED) {
 			add_packed_relocations(image, entries);
 		} else if (is_loaded) {

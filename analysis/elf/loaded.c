@@ -58,6 +58,17 @@ bool elf_binds_lazily(const ElfFile *file)
 	       !(elf_dynamic_value(entries, DT_FLAGS_1) & DF_1_NOW);
 }
 
+bool elf_symbol_can_be_interposed(const ElfFile *file, const GElf_Sym *symbol)
+{
+	if (file->header.e_type == ET_EXEC || GELF_ST_BIND(symbol->st_info) == STB_LOCAL ||
+	    GELF_ST_VISIBILITY(symbol->st_other) != STV_DEFAULT)
+		return false;
+	g_autoptr(GArray) entries = elf_loaded_dynamic(file);
+	return !(elf_dynamic_value(entries, DT_FLAGS_1) & DF_1_PIE) &&
+	       !(elf_dynamic_value(entries, DT_FLAGS) & DF_SYMBOLIC) &&
+	       !elf_dynamic_entry(entries, DT_SYMBOLIC);
+}
+
 static uint64_t padded(uint64_t size)
 {
 	return (size + 7) & ~(uint64_t)7;

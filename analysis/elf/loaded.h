@@ -17,3 +17,6 @@ bool elf_binds_lazily(const ElfFile *file);
 
 /* The bits of the property that turns on IBT and SHSTK, or BTI and PAC. */
 uint32_t elf_protection_features(const ElfFile *file);
+
+/* Whether the loader may bind this name of the file's to a definition in another. */
+bool elf_symbol_can_be_interposed(const ElfFile *file, const GElf_Sym *symbol);

@@ -41,7 +41,7 @@ bool output_mends_apply(const Strings *ids, const MendRequest *request, const ch
 		strings_add(applied, (*mend)->id);
 		g_ptr_array_add(deeds, deed);
 	}
-	if (!applied->len)
+	if (!edit || !applied->len)
 		return true;
 
 	bool has_grown = edit->segments->len > output->segment_count;

@@ -148,6 +148,21 @@ Value address_of_destination(Pair *pair, Side side, uint64_t address)
 		     : address_value(pair, side, address, NULL);
 }
 
+bool address_of_data(Pair *pair, Side side, Value own, Value distance, Value *sum)
+{
+	const Walk *walk = pair->walk;
+	bool is_start = walk_is_address(walk, own) &&
+			own.offset == walk_routine(walk, SIDE_OUTPUT)->address;
+	if (!value_is_constant(distance) || (!is_start && value_form(own) != FORM_LABEL))
+		return false;
+	uint64_t address =
+		(is_start ? walk_routine(walk, side)->address : address_of_sided(walk, side, own)) +
+		distance.offset;
+	const Region *region = image_region_at(walk_image(walk, side), address);
+	*sum = walk_address(walk, address);
+	return region && region_is_got(region);
+}
+
 bool address_holds(Pair *pair, Side side, uint64_t address, unsigned size, Value *value)
 {
 	const Image *image = walk_image(pair->walk, side);

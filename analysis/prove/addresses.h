@@ -8,6 +8,10 @@ Value address_value(Pair *pair, Side side, uint64_t number, const Instruction *i
 /* Of where a call or a jump goes. A label is then the same only if the other side has one too. */
 Value address_of_destination(Pair *pair, Side side, uint64_t address);
 
+/* The large code model finds the GOT as its own address plus a distance. False for any other sum.
+ */
+bool address_of_data(Pair *pair, Side side, Value own, Value distance, Value *sum);
+
 /* Where a label or a table lies on the side that holds it. */
 static inline uint64_t address_of_sided(const Walk *walk, Side side, Value value)
 {

@@ -54,13 +54,15 @@ void callees_free(Callees *callees)
 }
 
 /* Returns whether that adds anything. */
-static bool add_call(Known *caller, const Callee *callee, bool is_tail_call)
+static bool add_call(Known *caller, const Callee *callee, const Call *call)
 {
 	Callee *whole = &caller->whole, before = *whole;
 	whole->reads |= callee->reads & caller->own.exposed;
 	whole->clobbers |= callee->clobbers & ~caller->own.restored;
 	whole->needs_alignment |= callee->needs_alignment;
-	if (is_tail_call) {
+	if (!call->stops_exceptions)
+		whole->throwing = MAX(whole->throwing, callee->throwing);
+	if (call->is_tail_call) {
 		bool is_unknown =
 			MIN(whole->argument_bytes, callee->argument_bytes) == UNKNOWN_ARGUMENTS;
 		whole->argument_bytes =
@@ -69,7 +71,8 @@ static bool add_call(Known *caller, const Callee *callee, bool is_tail_call)
 		whole->writes_arguments |= callee->writes_arguments;
 		whole->returns_twice |= callee->returns_twice;
 	}
-	return whole->reads != before.reads || whole->clobbers != before.clobbers ||
+	return whole->reads != before.reads || whole->throwing != before.throwing ||
+	       whole->clobbers != before.clobbers ||
 	       whole->needs_alignment != before.needs_alignment ||
 	       whole->argument_bytes != before.argument_bytes ||
 	       whole->writes_arguments != before.writes_arguments ||
@@ -88,8 +91,7 @@ static Known *known_at(Callees *callees, uint64_t address)
 
 	known->whole = known->own.callee;
 	for (guint i = 0; i < known->own.calls->len; i++)
-		add_call(known, &callees->standard,
-			 g_array_index(known->own.calls, Call, i).is_tail_call);
+		add_call(known, &callees->standard, &g_array_index(known->own.calls, Call, i));
 	known->bound = known->whole;
 	known->whole = known->own.callee;
 	return known;
@@ -121,11 +123,11 @@ static void make_whole(Callees *callees, Known *first)
 			Known *caller = reached->pdata[i];
 			for (guint j = 0; j < caller->callees->len; j++) {
 				const Known *callee = caller->callees->pdata[j];
-				has_changed |= add_call(
-					caller,
-					callee->own.is_conventional ? &callee->bound
-								    : &callee->whole,
-					g_array_index(caller->own.calls, Call, j).is_tail_call);
+				has_changed |=
+					add_call(caller,
+						 callee->own.is_conventional ? &callee->bound
+									     : &callee->whole,
+						 &g_array_index(caller->own.calls, Call, j));
 			}
 		}
 	}

@@ -6,6 +6,7 @@
 #include "analysis/prove/jumps.h"
 #include "analysis/prove/layout.h"
 #include "analysis/prove/lockstep.h"
+#include "analysis/prove/throws.h"
 #include "analysis/prove/visits.h"
 
 static void add_data_label(const Pairing *pairing, GArray *labels, DataLabel label)
@@ -15,6 +16,18 @@ static void add_data_label(const Pairing *pairing, GArray *labels, DataLabel lab
 	    label.target != function->routines[SIDE_INPUT]->address &&
 	    !pairing_entry(pairing, SIDE_INPUT, label.target))
 		g_array_append_val(labels, label);
+}
+
+/* An offset from one function may reach into another, and names nothing there. */
+static bool names_a_label(const Image *image, const DataLabel *label)
+{
+	const Elf64_Rela *kept = image_relocation_in(image, label->place, WHOLE);
+	const ElfSymbol *named = kept && ELF64_R_SYM(kept->r_info) < image->symbols->len
+					 ? image_symbol(image, ELF64_R_SYM(kept->r_info))
+					 : NULL;
+	return named &&
+	       (!elf_symbol_is_function(named) || image_routine_at(image, named->symbol.st_value) ==
+							  image_routine_at(image, label->target));
 }
 
 GArray *coverage_read_data_labels(const Pairing *pairing)
@@ -42,7 +55,7 @@ GArray *coverage_read_data_labels(const Pairing *pairing)
 					   region->address + at, region->relocations != NULL};
 			if (label.target - image->start < image->end - image->start &&
 			    image_is_code(image, label.target) &&
-			    (!label.is_certain || image_relocation_in(image, label.place, WHOLE)))
+			    (!label.is_certain || names_a_label(image, &label)))
 				add_data_label(pairing, labels, label);
 		}
 	}
@@ -135,7 +148,7 @@ static bool follow_label(Walk *walk, guint index)
 	    pairing_keeps_old_code(walk->pairing, at[SIDE_INPUT]))
 		return false;
 	if (island)
-		layout_compare_island(walk, label.place, island);
+		layout_compare_island(walk, label.place, island, label.has_distance);
 	else if (label.has_distance)
 		layout_require_rigid(walk, label.place);
 	else if (walk->method.frame != FRAME_EXACT && function == walk->function &&
@@ -281,6 +294,7 @@ bool coverage_walk_all(Walk *walk, const GArray *data_labels)
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		if (!visits_of(walk, side, walk_routine(walk, side)))
 			return walk_give_up(walk, "its code is not in the file");
+	throws_check_traps(walk);
 	walk_entries(walk);
 	follow_labels(walk);
 	add_data_labels(walk, data_labels);

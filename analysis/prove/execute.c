@@ -265,6 +265,7 @@ uint64_t execute_condition(Pair *pair, Side side, const Instruction *instruction
 {
 	Step step = step_of(pair, side, instruction);
 	Value values[MOST_OPERANDS];
+	values[0] = values[1] = value_constant(0);
 	unsigned first = instruction->meaning == MEANS_SELECTION ? 2 : 0;
 	for (unsigned i = first; i < instruction->read_count; i++)
 		values[i] = read_operand(&step, instruction->reads[i]);
@@ -347,6 +348,10 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 		return !value_is_sided(values[0]);
 	case MEANS_SUM:
 	case MEANS_DIFFERENCE:
+		if (instruction->meaning == MEANS_SUM && instruction->kind == INSTRUCTION_COMPUTE &&
+		    (address_of_data(step->pair, step->side, values[0], values[1], result) ||
+		     address_of_data(step->pair, step->side, values[1], values[0], result)))
+			return true;
 		if (!value_is_constant(values[1]))
 			return instruction->meaning == MEANS_SUM &&
 			       sum_in_table(values[0], values[1], 1, result);
@@ -366,6 +371,7 @@ static bool run_computation(const Step *step, Event *event)
 {
 	const Instruction *instruction = step->instruction;
 	Value values[MOST_OPERANDS], result;
+	values[0] = values[1] = value_constant(0);
 	read_all(step, values);
 	Mix flags = mix_for_flags(step, values, 0);
 	if (instruction->kind == INSTRUCTION_COMPARE) {
@@ -465,6 +471,7 @@ static void run_address(const Step *step)
 {
 	const Instruction *instruction = step->instruction;
 	Value values[MOST_OPERANDS], address;
+	values[0] = values[1] = value_constant(0);
 	read_all(step, values);
 	if (!instruction->meaning || !interpret(step, values, &address))
 		address = address_of(step, &instruction->load);

@@ -4,6 +4,7 @@
 #include "analysis/prove/agenda.h"
 #include "analysis/prove/rules/leftovers.h"
 #include "analysis/prove/rules/tracking.h"
+#include "analysis/prove/visits.h"
 
 static uint8_t landing_at(const Walk *walk, Side side, Match place)
 {
@@ -100,12 +101,52 @@ bool jumps_stay_inside(Pair *pair)
 		is_in_rewritten_code(walk, input->place.offset));
 }
 
+static GHashTable *list_branch_targets(const Walk *walk)
+{
+	const Routine *own = walk_routine(walk, SIDE_INPUT);
+	GHashTable *targets = g_hash_table_new(NULL, NULL);
+	for (uint64_t at = own->address; at - own->address < own->size;) {
+		const Instruction *instruction = walk_instruction(walk, SIDE_INPUT, at);
+		if (instruction && instruction->target)
+			g_hash_table_add(targets, GSIZE_TO_POINTER(instruction->target));
+		at += instruction ? instruction->length : 1;
+	}
+	return targets;
+}
+
+/* A block that a branch leads to may need that path's registers, so it waits until nothing else is
+ * left. */
+static bool add_rigid_targets(Walk *walk, bool is_last_resort)
+{
+	const Routine *own = walk_routine(walk, SIDE_INPUT);
+	uint64_t shift = walk_routine(walk, SIDE_OUTPUT)->address - own->address;
+	g_autoptr(GHashTable) branched_to = is_last_resort ? NULL : list_branch_targets(walk);
+	bool is_cut_off = false;
+	for (uint64_t at = own->address; at - own->address < own->size;) {
+		const Span *island = span_holding(walk_image(walk, SIDE_INPUT)->islands, at);
+		const Instruction *instruction =
+			island ? NULL : walk_instruction(walk, SIDE_INPUT, at);
+		bool is_padding = !instruction || (instruction->kind == INSTRUCTION_NOTHING &&
+						   !instruction->landing);
+		bool is_wanted = is_cut_off && !is_padding &&
+				 !(is_last_resort ? visits_have(walk, SIDE_INPUT, at)
+						  : g_hash_table_contains(branched_to,
+									  GSIZE_TO_POINTER(at)));
+		if (is_wanted && add_target(walk, walk->jumps.rigid, (Match){{at, at + shift}}) &&
+		    is_last_resort)
+			return true;
+		is_cut_off = is_padding ? is_cut_off : !instruction_falls_through(instruction);
+		at = island	   ? island->address + island->size
+		     : instruction ? instruction_end(instruction)
+				   : at + 1;
+	}
+	return false;
+}
+
 /* A jump by distances may go to any instruction. The layout is checked to be the same. */
 static guint rigid_group(Pair *pair)
 {
 	Walk *walk = pair->walk;
-	const Routine *own = walk_routine(walk, SIDE_INPUT);
-	uint64_t shift = walk_routine(walk, SIDE_OUTPUT)->address - own->address;
 	if (!walk_owns(walk, SIDE_INPUT, pair_event(pair, SIDE_INPUT)->place.offset))
 		return walk_give_up(
 			walk, "it leads into another function, to a jump that goes by distances");
@@ -129,20 +170,7 @@ static guint rigid_group(Pair *pair)
 		return walk->jumps.rigid;
 
 	walk->jumps.rigid = new_group(walk);
-	bool is_cut_off = false;
-	for (uint64_t at = own->address; at - own->address < own->size;) {
-		const Span *island = span_holding(walk_image(walk, SIDE_INPUT)->islands, at);
-		const Instruction *instruction =
-			island ? NULL : walk_instruction(walk, SIDE_INPUT, at);
-		bool is_padding = !instruction || (instruction->kind == INSTRUCTION_NOTHING &&
-						   !instruction->landing);
-		if (is_cut_off && !is_padding)
-			add_target(walk, walk->jumps.rigid, (Match){{at, at + shift}});
-		is_cut_off = is_padding ? is_cut_off : !instruction_falls_through(instruction);
-		at = island	   ? island->address + island->size
-		     : instruction ? instruction_end(instruction)
-				   : at + 1;
-	}
+	add_rigid_targets(walk, false);
 	return walk->jumps.rigid;
 }
 
@@ -256,7 +284,9 @@ static bool add_escaped(Walk *walk, guint group, Label label)
 
 bool jumps_add_open_targets(Walk *walk)
 {
-	bool has_any = false;
+	bool has_any = walk->jumps.rigid && add_rigid_targets(walk, true);
+	if (has_any)
+		agenda_revisit_group(walk, walk->jumps.rigid);
 	for (unsigned has_frame = 0; has_frame < 2; has_frame++) {
 		guint group = walk->jumps.open[has_frame];
 		bool has_new = false;

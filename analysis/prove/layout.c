@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/code/slots.h"
 #include "analysis/prove/addresses.h"
 #include "analysis/prove/visits.h"
 
@@ -18,7 +19,25 @@ static bool hold_the_same(Walk *walk, Match place, unsigned size)
 	return values_agree(before, after);
 }
 
-void layout_compare_island(Walk *walk, Match label, const Span *island)
+/* No relocation marks a distance within one section. It counts from its own word, or from the
+ * label. */
+static void check_distance(Walk *walk, Match label, uint64_t place, unsigned size)
+{
+	const uint8_t *bytes = image_bytes(walk_image(walk, SIDE_INPUT), place, size);
+	uint64_t shift = label.addresses[SIDE_OUTPUT] - label.addresses[SIDE_INPUT];
+	const uint64_t origins[] = {place, label.addresses[SIDE_INPUT]};
+	for (size_t i = 0; bytes && place % size == 0 && i < G_N_ELEMENTS(origins); i++) {
+		const Entry *entry = pairing_entry(walk->pairing, SIDE_INPUT,
+						   origins[i] + field_value(bytes, size, true));
+		if (entry && field_value(bytes, size, true) &&
+		    entry->addresses[SIDE_OUTPUT] - entry->addresses[SIDE_INPUT] != shift)
+			walk_refute(walk, TOPIC_CODE, label,
+				    "a word among its code holds the distance to a function, and "
+				    "that has changed");
+	}
+}
+
+void layout_compare_island(Walk *walk, Match label, const Span *island, bool is_added_to)
 {
 	uint64_t shift = label.addresses[SIDE_OUTPUT] - label.addresses[SIDE_INPUT],
 		 end = island->address + island->size;
@@ -27,6 +46,8 @@ void layout_compare_island(Walk *walk, Match label, const Span *island)
 		if (!hold_the_same(walk, (Match){{at, at + shift}}, (unsigned)step))
 			walk_refute(walk, TOPIC_CODE, label, "the data among its code differs");
 	}
+	for (uint64_t at = island->address; is_added_to && at < end; at += 4)
+		check_distance(walk, label, at, 4);
 }
 
 static uint64_t shift_of(const Walk *walk)

@@ -4,7 +4,7 @@
 #include "analysis/prove/walk.h"
 
 /* For a label in the input's island. */
-void layout_compare_island(Walk *walk, Match label, const Span *island);
+void layout_compare_island(Walk *walk, Match label, const Span *island, bool is_added_to);
 
 /* For a label from which another address is computed. */
 void layout_require_rigid(Walk *walk, Match label);

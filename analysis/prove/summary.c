@@ -8,6 +8,7 @@ typedef struct {
 	const Image *image;
 	const Machine *machine;
 	CodeReader *reader;
+	const ExceptionTables *tables;
 	const FrameWalk *frames;
 	uint64_t entry;
 	Summary *summary;
@@ -29,10 +30,10 @@ Callee callee_by_convention(const Machine *machine)
 	RegisterSet kept =
 		machine_registers(machine, ROLE_SAVED) | register_bit(machine->stack_pointer);
 	/* Only the low half of a saved vector is kept. */
-	return (Callee){machine->arguments,	 .clobbers = ~kept | machine->vectors,
-			.passes = kept,		 .argument_bytes = UNKNOWN_ARGUMENTS,
-			.needs_alignment = true, .may_return = true,
-			.is_balanced = true};
+	return (Callee){machine->arguments,	  .clobbers = ~kept | machine->vectors,
+			.passes = kept,		  .argument_bytes = UNKNOWN_ARGUMENTS,
+			.throwing = THROWS_MAYBE, .needs_alignment = true,
+			.may_return = true,	  .is_balanced = true};
 }
 
 /* The C and C++ libraries' promises, for code that is in another file. */
@@ -69,6 +70,10 @@ static void add_promises(Callee *callee)
 	if (!callee->name)
 		return;
 	callee->returns_twice |= g_strv_contains(repeating, callee->name);
+	if (g_str_equal(callee->name, "__cxa_throw") ||
+	    g_str_equal(callee->name, "__cxa_rethrow") ||
+	    (g_str_has_prefix(callee->name, "_ZSt") && strstr(callee->name, "__throw_")))
+		callee->throwing = THROWS_ON_SOME_PATH;
 	if (!callee->is_known)
 		callee->may_return = !g_strv_contains(ending, callee->name) &&
 				     !(g_str_has_prefix(callee->name, "_ZSt") &&
@@ -97,9 +102,9 @@ static const FrameState *state_at(const Reading *reading, uint64_t address)
 	return NULL;
 }
 
-static void add_call(const Reading *reading, uint64_t target, bool is_tail_call)
+static void add_tail_call(const Reading *reading, uint64_t target)
 {
-	g_array_append_vals(reading->summary->calls, &(Call){target, is_tail_call}, 1);
+	g_array_append_vals(reading->summary->calls, &(Call){target, true, false}, 1);
 }
 
 static void note_access(const Reading *reading, const FrameState *state,
@@ -157,7 +162,11 @@ static void note_call(Reading *reading, const FrameState *state, const Instructi
 	for (unsigned i = 0; i < state->slot_count; i++)
 		in_slots |= register_bit(state->slots[i].reg);
 	reading->unsaved |= ~in_slots;
-	add_call(reading, call->target, false);
+	Throw thrown = exception_tables_at(reading->tables, instruction_end(call));
+	Call made = {call->target, false,
+		     thrown.kind == THROW_TERMINATES ||
+			     (thrown.kind == THROW_LANDS && thrown.actions)};
+	g_array_append_val(reading->summary->calls, made);
 }
 
 /* Other than to set up a frame or to leave it. */
@@ -222,30 +231,30 @@ static void note_instruction(Reading *reading, const FrameState *state,
 		note_exit(reading, state, false);
 		if (state->bases[BASE_STACK] == -machine->return_address_size) {
 			reading->unsaved = ~(RegisterSet)0;
-			add_call(reading, 0, true);
+			add_tail_call(reading, 0);
 		}
 	} else if (instruction->target && !state_at(reading, instruction->target) &&
 		   !jump_leads_nowhere(reading->image, instruction->address, instruction->target)) {
 		note_exit(reading, state, false);
 		reading->unsaved = ~(RegisterSet)0;
-		add_call(reading, instruction->target, true);
+		add_tail_call(reading, instruction->target);
 	}
 }
 
 /* Code with unwind rules comes from a compiler, whose functions never run off their ends. */
-static void note_end(Reading *reading, const ExceptionTables *tables, const Instruction *last)
+static void note_end(Reading *reading, const Instruction *last)
 {
 	FrameEntry entry;
 	if (!last || !instruction_falls_through(last) ||
 	    (last->kind == INSTRUCTION_CALL &&
-	     frame_tables_find(exception_tables_frames(tables), FRAMES_AT_RUN_TIME, last->address,
-			       &entry)))
+	     frame_tables_find(exception_tables_frames(reading->tables), FRAMES_AT_RUN_TIME,
+			       last->address, &entry)))
 		return;
 	reading->summary->callee.may_return = true;
-	add_call(reading, 0, true);
+	add_tail_call(reading, 0);
 }
 
-static void read_part(Reading *reading, const FramePart *part, const ExceptionTables *tables)
+static void read_part(Reading *reading, const FramePart *part)
 {
 	const Instruction *last = NULL;
 	for (uint64_t at = 0; at < part->size;) {
@@ -266,7 +275,7 @@ static void read_part(Reading *reading, const FramePart *part, const ExceptionTa
 			last = part->states[at] ? instruction : NULL;
 		at += instruction->length;
 	}
-	note_end(reading, tables, last);
+	note_end(reading, last);
 }
 
 static RegisterSet note_reads(Reading *reading, const FrameState *state,
@@ -404,18 +413,15 @@ Summary summary_read(const Image *image, CodeReader *reader, const ExceptionTabl
 		return summary;
 	}
 
-	Reading reading = {image,
-			   image->machine,
-			   reader,
-			   frames,
-			   entry,
-			   &summary,
-			   .saved = machine_registers(image->machine, ROLE_SAVED)};
+	Reading reading = {image,    image->machine,
+			   reader,   tables,
+			   frames,   entry,
+			   &summary, .saved = machine_registers(image->machine, ROLE_SAVED)};
 	summary.callee = (Callee){.is_known = true, .is_balanced = true};
 	summary.callee.name =
 		routine->address == entry ? image_symbol(image, routine->symbol)->name : NULL;
 	for (guint i = 0; i < frames->parts->len; i++)
-		read_part(&reading, &g_array_index(frames->parts, FramePart, i), tables);
+		read_part(&reading, &g_array_index(frames->parts, FramePart, i));
 	follow_fresh(&reading);
 	conclude(&reading);
 	add_promises(&summary.callee);

@@ -6,6 +6,8 @@
 
 enum { UNKNOWN_ARGUMENTS = -1 };
 
+typedef enum { THROWS_NEVER, THROWS_MAYBE, THROWS_ON_SOME_PATH } Throwing;
+
 typedef struct {
 	RegisterSet reads;	/* What it, or what it calls, may depend on. */
 	RegisterSet uses;	/* What its own code computes with. */
@@ -15,6 +17,7 @@ typedef struct {
 	int64_t argument_bytes; /* Of the caller's stack that it may read, or UNKNOWN_ARGUMENTS. */
 	const char *name;	/* NULL when it has none. */
 
+	Throwing throwing;
 	bool is_known; /* Its code was read. */
 	bool writes_arguments, needs_alignment;
 	bool may_return, returns_twice;
@@ -25,6 +28,7 @@ typedef struct {
 typedef struct {
 	uint64_t target; /* 0 when it is unknown. */
 	bool is_tail_call;
+	bool stops_exceptions; /* It has a handler, or they end the program there. */
 } Call;
 
 typedef struct {

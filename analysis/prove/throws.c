@@ -33,6 +33,71 @@ static void land(Pair *pair, Match returns, Point input, Point output)
 		pointers[side].offset -= popped[side];
 }
 
+static bool has_landing_pad(const GArray *sites)
+{
+	for (guint i = 0; sites && i < sites->len; i++)
+		if (g_array_index(sites, CallSiteRange, i).landing_pad)
+			return true;
+	return false;
+}
+
+/*
+ * A table leaves out the calls that must not throw, as in a noexcept function, and also those that
+ * cannot. BOLT lets exceptions pass both. A table with no landing pad is there only for the first
+ * kind.
+ */
+static bool must_not_throw(Pair *pair, uint64_t return_address)
+{
+	const Walk *walk = pair->walk;
+	Throwing throwing =
+		callees_at(walk->callees, pair_event(pair, SIDE_INPUT)->destination)->throwing;
+	g_autoptr(GArray) sites =
+		throwing == THROWS_MAYBE
+			? exception_tables_sites(walk->exceptions[SIDE_INPUT], return_address - 1)
+			: NULL;
+	return throwing == THROWS_ON_SOME_PATH ||
+	       (throwing == THROWS_MAYBE && !has_landing_pad(sites));
+}
+
+static bool can_trap(const Machine *machine, const Instruction *instruction)
+{
+	const Memory *access = instruction->load.size ? &instruction->load : &instruction->store;
+	return instruction->may_trap || instruction->kind == INSTRUCTION_TRAP ||
+	       (access->size && !access->is_relative && !access->flavor &&
+		access->base != machine->stack_pointer && access->base != machine->frame_pointer);
+}
+
+/* A range is made for a call, and ends with it. One that ends otherwise is for
+ * -fnon-call-exceptions. */
+static const Instruction *trapping_end_of(const Walk *walk, const CallSiteRange *site)
+{
+	const Instruction *last = NULL;
+	for (uint64_t at = site->address; at - site->address < site->size;) {
+		const Instruction *instruction = walk_instruction(walk, SIDE_INPUT, at);
+		if (!instruction)
+			return NULL;
+		if (instruction->kind == INSTRUCTION_CALL || can_trap(walk->machine, instruction))
+			last = instruction;
+		at = instruction_end(instruction);
+	}
+	return last && last->kind != INSTRUCTION_CALL ? last : NULL;
+}
+
+void throws_check_traps(Walk *walk)
+{
+	g_autoptr(GArray) sites = exception_tables_sites(walk->exceptions[SIDE_INPUT],
+							 walk_routine(walk, SIDE_INPUT)->address);
+	for (guint i = 0; sites && walk->function->is_rewritten && i < sites->len; i++) {
+		const CallSiteRange *site = &g_array_index(sites, CallSiteRange, i);
+		const Instruction *trapping =
+			site->landing_pad ? trapping_end_of(walk, site) : NULL;
+		if (trapping)
+			walk_refute(walk, TOPIC_EXCEPTIONS, (Match){{trapping->address, 0}},
+				    "an instruction that can trap has a landing pad, and BOLT "
+				    "keeps only those of calls");
+	}
+}
+
 void throws_follow(Pair *pair)
 {
 	Walk *walk = pair->walk;
@@ -51,6 +116,9 @@ void throws_follow(Pair *pair)
 		problem = "the call has a landing pad that it did not have";
 	else if (before.kind == THROW_PASSES && after.kind == THROW_TERMINATES)
 		problem = "an exception from this call now ends the program";
+	else if (before.kind == THROW_TERMINATES && after.kind == THROW_PASSES &&
+		 must_not_throw(pair, site.address))
+		problem = "an exception from this call no longer ends the program";
 	else if (before.kind == THROW_LANDS && before.actions != after.actions)
 		problem = "the call catches other exceptions";
 	else if (before.kind == THROW_LANDS && site.inlining != input->next.inlining)

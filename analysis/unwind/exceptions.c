@@ -229,3 +229,23 @@ bool exception_tables_count_from_zero(const ExceptionTables *tables, const Frame
 	return entry->lsda && read_table(tables->image, entry, &table) && table.has_pad_base &&
 	       !table.pad_base;
 }
+
+GArray *exception_tables_sites(const ExceptionTables *tables, uint64_t address)
+{
+	FrameEntry entry;
+	Table table;
+	if (!frame_tables_find(tables->frames, FRAMES_AT_RUN_TIME, address, &entry) ||
+	    !entry.lsda || !entry.personality || !read_table(tables->image, &entry, &table))
+		return NULL;
+	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(CallSiteRange));
+	for (CallSite site;
+	     ranges->len < entry.size && next_site(&table.sites, table.site_encoding, &site);)
+		if (site.offset < entry.size)
+			g_array_append_vals(
+				ranges,
+				&(CallSiteRange){entry.address + site.offset,
+						 MIN(site.size, entry.size - site.offset),
+						 site.pad ? table.pad_base + site.pad : 0},
+				1);
+	return ranges;
+}

@@ -26,6 +26,14 @@ typedef struct {
 
 Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address);
 
+typedef struct {
+	uint64_t address, size;
+	uint64_t landing_pad; /* Or 0. */
+} CallSiteRange;
+
+/* The CallSiteRanges of the code at an address. NULL when it has no table. */
+GArray *exception_tables_sites(const ExceptionTables *tables, uint64_t address);
+
 /* False only if no unwind rule of a call's function pops arguments. Far cheaper than its rows. */
 bool exception_tables_may_pop(const ExceptionTables *tables, uint64_t return_address);
 

@@ -136,6 +136,10 @@ static bool read_common(Cursor body, FrameEntry *entry, Augmentation *augmentati
 			entry->personality = cursor_pointer(&data, entry->personality_encoding);
 		}
 	}
+	memset(entry->traits, 0, sizeof entry->traits);
+	for (size_t i = 0, count = 0; i < strlen("SBG"); i++)
+		if (strchr(letters, "SBG"[i]))
+			entry->traits[count++] = "SBG"[i];
 	entry->initial_program = body;
 	return !data.has_failed;
 }

@@ -21,6 +21,8 @@ typedef struct {
 	uint64_t lsda;		/* Or 0. */
 	uint64_t personality;	/* Or 0. See frame_pointee(). */
 	uint8_t personality_encoding, address_encoding;
+	char traits[4]; /* The other letters of its augmentation: a signal frame, the B key, a
+			   tagged stack. */
 	uint64_t code_factor, data_factor, return_column;
 	Cursor initial_program, program;
 

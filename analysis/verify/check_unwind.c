@@ -148,6 +148,26 @@ static bool report_other_personality(const Subject *subject, const GArray *entri
 	return false;
 }
 
+static bool report_other_augmentation(const Subject *subject, const GArray *entries)
+{
+	for (guint i = 0; !subject->is_for_debugger && i < entries->len; i++) {
+		const FrameEntry *entry = &g_array_index(entries, FrameEntry, i);
+		if (g_str_equal(entry->traits, subject->original.traits))
+			continue;
+		comparison_report_at(
+			subject->comparison,
+			(Spot){DEFECT_AUGMENTATION,
+			       LEVEL_ERROR,
+			       {subject->original.address, entry->address},
+			       subject->work->function,
+			       {*subject->original.traits ? subject->original.traits : "no letter",
+				*entry->traits ? entry->traits : "no letter"}},
+			"its unwind entry has another augmentation");
+		return true;
+	}
+	return false;
+}
+
 static bool read_cfa_rule(const Subject *subject, Side side, uint64_t address, Rule *rule)
 {
 	FrameEntry entry;
@@ -211,6 +231,7 @@ void check_unwind(Comparison *comparison, const FunctionWork *work)
 	if (!survey)
 		comparison_withdraw_proof(comparison, work,
 					  "it is too large for its unwind rules to be checked");
-	else if (!report_other_personality(&subject, survey->entries) && survey->flaws->len)
+	else if (!report_other_personality(&subject, survey->entries) &&
+		 !report_other_augmentation(&subject, survey->entries) && survey->flaws->len)
 		report_new_flaws(&subject, survey->flaws);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "analysis/elf/headers.h"
+#include "analysis/unwind/tables.h"
 #include "analysis/verify/pointers.h"
 
 /* Data of the input, and where the output has it. */
@@ -9,6 +10,26 @@ typedef struct {
 	uint64_t addresses[SIDE_COUNT], size;
 	const uint8_t *bytes[SIDE_COUNT];
 } Extent;
+
+/* Under -strict BOLT writes the new exception tables over the old, if no function needs those. */
+static bool is_overwritten_by_new_tables(const PointerCheck *check, const Region *region)
+{
+	if (!g_str_equal(region->section->name, ".gcc_except_table") ||
+	    elf_section_named(check->output->file, ".bolt.org.gcc_except_table") ||
+	    !check->pairing->moves_functions)
+		return false;
+	g_autoptr(FrameTables) frames = frame_tables_new(check->input);
+	for (guint i = 0; i < check->pairing->functions->len; i++) {
+		const FunctionPair *function = pairing_function(check->pairing, i);
+		FrameEntry entry;
+		if (!function->is_rewritten &&
+		    frame_tables_find(frames, FRAMES_AT_RUN_TIME,
+				      function->routines[SIDE_INPUT]->address, &entry) &&
+		    entry.lsda)
+			return false;
+	}
+	return true;
+}
 
 /* These are compared by their meaning, here or in other checks. */
 static bool is_plain_data(const Region *region)
@@ -49,6 +70,32 @@ static bool may_be_jump_table(const PointerCheck *check, const PointerSlot *slot
 	return false;
 }
 
+/* What a slot names is not always what lies at its address. Returns whether that settles it. */
+static bool judge_by_symbol(PointerCheck *check, const PointerSlot *slot, const Pointer *pointer)
+{
+	uint64_t after = pointer->targets[SIDE_OUTPUT],
+		 moved = moves_forward(check->moves, slot->anchor);
+	const Routine *anchor = image_routine_at(check->input, slot->anchor);
+	if (after == slot->target)
+		return slot->is_marker;
+	if (anchor && slot->target - anchor->address >= anchor->size &&
+	    after - moved == slot->target - slot->anchor)
+		return true;
+	/* The start of a function may be the end of the last, but a table of functions means the
+	 * start. */
+	bool means_start = pairing_entry(check->pairing, SIDE_INPUT, slot->target) &&
+			   slot->kind == SLOT_ABSOLUTE && slot->anchor == slot->target;
+	if (!slot->is_marker &&
+	    !(means_start && after != moves_forward(check->moves, slot->target) &&
+	      !moves_is_in_runtime(check->moves, after)))
+		return false;
+	pointers_report(check, pointer, DEFECT_WRONG_ADDRESS, LEVEL_ERROR,
+			slot->is_marker
+				? "has moved with it, though it marks the end of the data before it"
+				: "now names something else");
+	return true;
+}
+
 static void judge_slot(PointerCheck *check, const PointerSlot *slot)
 {
 	uint64_t place = moves_forward(check->moves, slot->place);
@@ -63,7 +110,7 @@ static void judge_slot(PointerCheck *check, const PointerSlot *slot)
 			  (is_distance ? place - slot->place : 0);
 	Pointer pointer = {
 		{slot->place, place}, {slot->target, slot->target + change}, USE_VALUE, NULL};
-	if (!change && may_be_jump_table(check, slot))
+	if (judge_by_symbol(check, slot, &pointer) || (!change && may_be_jump_table(check, slot)))
 		return;
 
 	bool is_hook = region_holds_hooks(image_region_at(check->input, slot->place));
@@ -219,14 +266,22 @@ static uint64_t new_address_of(const PointerCheck *check, const Region *region)
 
 void pointers_check_data(PointerCheck *check)
 {
-	for (guint i = 0; i < check->slots->len; i++)
-		if (g_array_index(check->slots, PointerSlot, i).kind != SLOT_RELOCATED)
-			judge_slot(check, &g_array_index(check->slots, PointerSlot, i));
+	const ElfSection *tables = elf_section_named(check->input->file, ".gcc_except_table");
+	const Region *reused =
+		tables ? image_region_at(check->input, tables->header.sh_addr) : NULL;
+	if (reused && !is_overwritten_by_new_tables(check, reused))
+		reused = NULL;
+	for (guint i = 0; i < check->slots->len; i++) {
+		const PointerSlot *slot = &g_array_index(check->slots, PointerSlot, i);
+		if (slot->kind != SLOT_RELOCATED &&
+		    !(reused && slot->place - reused->address < reused->size))
+			judge_slot(check, slot);
+	}
 
 	uint64_t reached = 0; /* Sections may overlap in a damaged file. */
 	for (guint i = 0; i < check->input->regions->len; i++) {
 		const Region *region = &g_array_index(check->input->regions, Region, i);
-		if (!is_plain_data(region) || region->address < reached)
+		if (!is_plain_data(region) || region == reused || region->address < reached)
 			continue;
 		compare_extent(check, region->address, new_address_of(check, region), region->size);
 		reached = region->address + region->size;

@@ -122,7 +122,14 @@ static bool names_same_symbol(const PointerCheck *check, const DynamicRelocation
 	if (g_str_equal(symbol_name(check->input, before), symbol_name(check->output, after)))
 		return true;
 	uint64_t target = 0, other = 0;
-	return after->symbol < check->input->dynamic_symbols->len &&
+	const GArray *symbols = check->input->dynamic_symbols;
+	return after->symbol < symbols->len &&
+	       !elf_symbol_can_be_interposed(
+		       check->input->file,
+		       &g_array_index(symbols, ElfSymbol, before->symbol).symbol) &&
+	       !elf_symbol_can_be_interposed(
+		       check->input->file,
+		       &g_array_index(symbols, ElfSymbol, after->symbol).symbol) &&
 	       dynamic_relocation_target(check->input, before, &target) &&
 	       dynamic_relocation_target(check->input, after, &other) && target == other &&
 	       image_routine_at(check->input, target);
@@ -131,6 +138,11 @@ static bool names_same_symbol(const PointerCheck *check, const DynamicRelocation
 static void compare_relocations(PointerCheck *check, const DynamicRelocation *before,
 				const DynamicRelocation *after, uint64_t place)
 {
+	/* The runtime of -instrument takes the place of a hook, and calls that itself. */
+	if (after && after->type == before->type && !after->symbol &&
+	    region_holds_hooks(image_region_at(check->input, before->place)) &&
+	    moves_is_in_runtime(check->moves, (uint64_t)after->addend))
+		return;
 	if (!after || before->type != after->type ||
 	    (!before->is_relative &&
 	     (before->addend != after->addend || !names_same_symbol(check, before, after)))) {
@@ -153,8 +165,6 @@ static void compare_relocations(PointerCheck *check, const DynamicRelocation *be
 		pointers_notes(check, resolver)->is_resolver = true;
 		pointer.use = USE_TRANSFER;
 	} else if (region_holds_hooks(image_region_at(check->input, before->place))) {
-		if (moves_is_in_runtime(check->moves, pointer.targets[SIDE_OUTPUT]))
-			return;
 		pointer.use = USE_TRANSFER;
 	}
 	pointers_judge(check, &pointer);
@@ -174,10 +184,14 @@ static uint64_t digest_of(const PointerCheck *check, Side side, const DynamicRel
 			 value);
 }
 
-static bool is_in_rewritten_code(const PointerCheck *check, uint64_t place)
+/* A function's pool of constants may lie past its size. */
+static const FunctionPair *rewritten_owner(const PointerCheck *check, uint64_t place)
 {
+	const Span *pool = span_holding(check->input->islands, place);
 	const FunctionPair *function = pairing_function_at(check->pairing, SIDE_INPUT, place);
-	return function && function->is_rewritten;
+	for (uint64_t back = 1; pool && !function && back <= 2ULL * WHOLE; back++)
+		function = pairing_function_at(check->pairing, SIDE_INPUT, pool->address - back);
+	return function && function->is_rewritten ? function : NULL;
 }
 
 static void check_relocations(PointerCheck *check)
@@ -190,7 +204,7 @@ static void check_relocations(PointerCheck *check)
 		const DynamicRelocation *before = &g_array_index(old, DynamicRelocation, i);
 		if (i + 1 < old->len && before[1].place == before->place)
 			continue;
-		if (is_in_rewritten_code(check, before->place)) {
+		if (rewritten_owner(check, before->place)) {
 			g_ptr_array_add(carried, (DynamicRelocation *)before);
 			continue;
 		}
@@ -206,16 +220,14 @@ static void check_relocations(PointerCheck *check)
 		const DynamicRelocation *after = &g_array_index(new, DynamicRelocation, i);
 		if (is_matched[i])
 			continue;
-		if (carried->len && image_routine_at(check->output, after->place))
+		if (carried->len && image_is_code(check->output, after->place))
 			address_set_add(in_new_code, digest_of(check, SIDE_OUTPUT, after));
-		else if (!image_dynamic_relocation(check->input, after->place) &&
-			 !(carried->len && image_is_code(check->output, after->place)))
+		else if (!image_dynamic_relocation(check->input, after->place))
 			report_relocation(check, NULL, after, after->place);
 	}
 	for (guint i = 0; i < carried->len; i++) {
 		const DynamicRelocation *before = carried->pdata[i];
-		const FunctionPair *owner =
-			pairing_function_at(check->pairing, SIDE_INPUT, before->place);
+		const FunctionPair *owner = rewritten_owner(check, before->place);
 		if (!address_set_has(in_new_code, digest_of(check, SIDE_INPUT, before)) &&
 		    pointers_admit(check, owner, DEFECT_DYNAMIC_RELOCATION, LEVEL_ERROR))
 			comparison_report_at(

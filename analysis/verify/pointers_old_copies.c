@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/elf/loaded.h"
 #include "analysis/verify/pointers.h"
 
 enum { LONGEST_PATCH = 24 };
@@ -41,6 +42,28 @@ static void report_old_copy(PointerCheck *check, const FunctionPair *function, u
 		name, offset);
 }
 
+static uint8_t landing_at(const Image *image, uint64_t address)
+{
+	const uint8_t *bytes = elf_bytes_at_address(image->file, address, ADDRESS_FIELD);
+	Instruction first;
+	return bytes && image->machine->decode(bytes, ADDRESS_FIELD, address, &first)
+		       ? first.landing
+		       : 0;
+}
+
+/* Under BTI, a patch that jumps through a register needs a landing at the new entry. */
+static void check_patch_lands(PointerCheck *check, const FunctionPair *function, const Lead *lead)
+{
+	uint64_t address = function->routines[SIDE_INPUT]->address;
+	if (lead->is_indirect && !landing_at(check->output, lead->destination.value) &&
+	    (elf_protection_features(check->output->file) & GNU_PROPERTY_AARCH64_FEATURE_1_BTI) &&
+	    pointers_admit(check, function, DEFECT_HARDENING, LEVEL_ERROR))
+		comparison_report_at(
+			check->comparison,
+			(Spot){DEFECT_HARDENING, LEVEL_ERROR, {address, address}, function, {0}},
+			"the patch at its old entry jumps to where no indirect jump can land");
+}
+
 static OldCode examine_old_copy(PointerCheck *check, const FunctionPair *function, bool is_given_up)
 {
 	const Routine *old = function->routines[SIDE_INPUT];
@@ -58,8 +81,10 @@ static OldCode examine_old_copy(PointerCheck *check, const FunctionPair *functio
 
 	Lead lead = lead_at(check->output, old->address);
 	bool forwards = leads_to_new_self(check, function, old->address, &lead);
-	if (forwards)
+	if (forwards) {
+		check_patch_lands(check, function, &lead);
 		at = first_difference(before, after, lead.size, old->size);
+	}
 	for (uint64_t end = 0; at < old->size && (end = patch_end(check, function, at));)
 		at = first_difference(before, after, end, old->size);
 	if (at < old->size && !forwards &&

@@ -120,12 +120,49 @@ static bool is_outdated_label(const PointerCheck *check, const PointerSlot *slot
 	       room_to_patch(check->input, slot->target) > room_to_patch(check->output, target);
 }
 
+static bool is_same_instruction(const PointerCheck *check, const FunctionPair *function,
+				uint64_t before, uint64_t after)
+{
+	Instruction found[SIDE_COUNT];
+	const uint64_t addresses[] = {before, after};
+	for (Side side = 0; side < SIDE_COUNT; side++) {
+		const Image *image = check->pairing->images[side];
+		const Region *region = image_region_at(image, addresses[side]);
+		uint64_t at = region ? addresses[side] - region->address : 0;
+		if (!region || !region->is_code || !image->machine ||
+		    !image->machine->decode(region->bytes + at, region->size - at, addresses[side],
+					    &found[side]))
+			return false;
+	}
+	return moves_is_in_new_self(check->moves, function, after) &&
+	       found[SIDE_INPUT].kind == found[SIDE_OUTPUT].kind &&
+	       found[SIDE_INPUT].operation == found[SIDE_OUTPUT].operation &&
+	       instruction_reads(&found[SIDE_INPUT]) == instruction_reads(&found[SIDE_OUTPUT]);
+}
+
+/* For the Linux kernel, which it knows by its address, BOLT rewrites these tables and may sort
+ * them. */
+static bool is_updated_for_kernel(const PointerCheck *check, const PointerSlot *slot,
+				  const PointerSlot *slots, guint count)
+{
+	const FunctionPair *function =
+		pairing_function_at(check->pairing, SIDE_INPUT, slot->target);
+	if (check->input->start >> 63 == 0 || !function || !function->is_rewritten)
+		return false;
+	for (guint i = 0; i < count; i++)
+		if (is_same_instruction(check, function, slot->target,
+					new_target(check, &slots[(slot - slots + i) % count])))
+			return true;
+	return false;
+}
+
 static void check_table(PointerCheck *check, const Region *region, const PointerSlot *slots,
 			guint count)
 {
 	const KnownTable *known = known_table(region);
 	for (const PointerSlot *slot = slots; slot < slots + count; slot++)
-		if (known || is_outdated_label(check, slot))
+		if (known ? !is_updated_for_kernel(check, slot, slots, count)
+			  : is_outdated_label(check, slot))
 			report_table(check, region, known ? known->level : LEVEL_ERROR, slot->place,
 				     slot->target);
 }

@@ -347,6 +347,23 @@ static void check_region(PointerCheck *check, const Region *region, guint *next,
 		check_gap(check, (Span){at, end - at}, old_entries);
 }
 
+/* BOLT leaves a distance from the GOT as it is, also in code that it rewrites: the proof has seen
+ * to that. */
+static void check_got_distances(PointerCheck *check, const Region *region)
+{
+	for (guint i = 0; region->relocations && i < region->relocations->len; i++) {
+		const Elf64_Rela *kept = &g_array_index(region->relocations, Elf64_Rela, i);
+		if (relocation_kind(check->input, ELF64_R_TYPE(kept->r_info)).role !=
+		    RELOCATION_FROM_GOT)
+			continue;
+		uint64_t target = relocation_target(check->input, kept);
+		pointers_judge(check, &(Pointer){{kept->r_offset, kept->r_offset},
+						 {target, target},
+						 USE_VALUE,
+						 "a distance from the GOT"});
+	}
+}
+
 void pointers_check_unmoved_code(PointerCheck *check)
 {
 	if (!check->input->machine)
@@ -365,6 +382,7 @@ void pointers_check_unmoved_code(PointerCheck *check)
 		if (!region->is_code || region->address < reached)
 			continue;
 		check_region(check, region, &next, old_entries);
+		check_got_distances(check, region);
 		reached = region->address + region->size;
 	}
 

@@ -22,6 +22,7 @@ static bool entries_agree(const FrameEntry *a, const FrameEntry *b, const Machin
 			      cursors_agree(a->program, b->program);
 	return a->address == b->address && a->size == b->size && a->lsda == b->lsda &&
 	       a->personality == b->personality && a->return_column == b->return_column &&
+	       g_str_equal(a->traits, b->traits) &&
 	       (has_same_bytes || frame_rules_are_same(a, b, machine));
 }
 

@@ -58,11 +58,19 @@ bool input_is_stripped(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 	       !arguments_enable(inputs->command->arguments, "allow-stripped");
 }
 
+static bool bolt_reads_relocations(const Inputs *inputs)
+{
+	enum { FIRST_TO_READ_CREL = 23 };
+	unsigned major = inputs->bolt->major;
+	return inputs->elf->relocations &&
+	       !(inputs->elf->crel && major && major < FIRST_TO_READ_CREL);
+}
+
 bool lacks_relocations(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
 {
 	const Argument *relocs = arguments_find(inputs->command->arguments, "relocs");
 	return optimizes(inputs) &&
-	       (!inputs->elf->relocations || (relocs && !argument_is_on(relocs)));
+	       (!bolt_reads_relocations(inputs) || (relocs && !argument_is_on(relocs)));
 }
 
 bool has_gnu_stack(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)

@@ -556,6 +556,36 @@ static void describe_by_category(Decoded *decoded)
 		describe_generally(decoded, INSTRUCTION_COMPUTE, MEANS_OTHER);
 }
 
+static void describe_computation(Decoded *decoded)
+{
+	switch (decoded->info.mnemonic) {
+	case ZYDIS_MNEMONIC_XOR:
+	case ZYDIS_MNEMONIC_OR:
+	case ZYDIS_MNEMONIC_SBB:
+		if (!describe_idiom(decoded))
+			describe_generally(decoded, INSTRUCTION_COMPUTE, MEANS_OTHER);
+		break;
+	case ZYDIS_MNEMONIC_ADD:
+		describe_arithmetic(decoded, INSTRUCTION_COMPUTE, MEANS_SUM);
+		break;
+	case ZYDIS_MNEMONIC_SUB:
+		if (!describe_idiom(decoded))
+			describe_arithmetic(decoded, INSTRUCTION_COMPUTE, MEANS_DIFFERENCE);
+		break;
+	case ZYDIS_MNEMONIC_AND:
+		describe_arithmetic(decoded, INSTRUCTION_COMPUTE, MEANS_CONJUNCTION);
+		break;
+	case ZYDIS_MNEMONIC_TEST:
+		describe_arithmetic(decoded, INSTRUCTION_COMPARE, MEANS_CONJUNCTION);
+		break;
+	case ZYDIS_MNEMONIC_CMP:
+		describe_arithmetic(decoded, INSTRUCTION_COMPARE, MEANS_DIFFERENCE);
+		break;
+	default:
+		describe_by_category(decoded);
+	}
+}
+
 static void describe(Decoded *decoded)
 {
 	Instruction *instruction = decoded->instruction;
@@ -579,28 +609,6 @@ static void describe(Decoded *decoded)
 		break;
 	case ZYDIS_MNEMONIC_LEA:
 		describe_address(decoded);
-		break;
-	case ZYDIS_MNEMONIC_XOR:
-	case ZYDIS_MNEMONIC_OR:
-	case ZYDIS_MNEMONIC_SBB:
-		if (!describe_idiom(decoded))
-			describe_generally(decoded, INSTRUCTION_COMPUTE, MEANS_OTHER);
-		break;
-	case ZYDIS_MNEMONIC_ADD:
-		describe_arithmetic(decoded, INSTRUCTION_COMPUTE, MEANS_SUM);
-		break;
-	case ZYDIS_MNEMONIC_SUB:
-		if (!describe_idiom(decoded))
-			describe_arithmetic(decoded, INSTRUCTION_COMPUTE, MEANS_DIFFERENCE);
-		break;
-	case ZYDIS_MNEMONIC_AND:
-		describe_arithmetic(decoded, INSTRUCTION_COMPUTE, MEANS_CONJUNCTION);
-		break;
-	case ZYDIS_MNEMONIC_TEST:
-		describe_arithmetic(decoded, INSTRUCTION_COMPARE, MEANS_CONJUNCTION);
-		break;
-	case ZYDIS_MNEMONIC_CMP:
-		describe_arithmetic(decoded, INSTRUCTION_COMPARE, MEANS_DIFFERENCE);
 		break;
 	case ZYDIS_MNEMONIC_PUSH:
 	case ZYDIS_MNEMONIC_PUSHFQ:
@@ -631,7 +639,7 @@ static void describe(Decoded *decoded)
 			hash_pair(decoded->info.mnemonic, (uint64_t)decoded->info.raw.disp.value);
 		break;
 	default:
-		describe_by_category(decoded);
+		describe_computation(decoded);
 	}
 }
 

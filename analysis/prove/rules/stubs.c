@@ -1,8 +1,10 @@
 #include "analysis/prove/rules/stubs.h"
 
 #include "analysis/code/references.h"
+#include "analysis/elf/loaded.h"
 #include "analysis/prove/addresses.h"
 #include "analysis/prove/rules/leftovers.h"
+#include "analysis/prove/rules/tracking.h"
 #include "analysis/prove/visits.h"
 
 enum { LONGEST_STUB = 8 };
@@ -48,6 +50,8 @@ uint64_t stubs_follow_call(Pair *pair, Side side, uint64_t address)
 				visits_add(pair->walk, side, stub[--length]);
 			address = next = step->read_count ? built : step->target;
 			if (reg != NO_REGISTER)
+				tracking_check_stub(pair->walk, side, step->address, built);
+			if (reg != NO_REGISTER)
 				state_register(pair->state, reg)[side] =
 					leftover_of(value_unknown(hash_pair(built, side), WHOLE));
 			reg = NO_REGISTER;
@@ -79,10 +83,14 @@ uint64_t stubs_follow_jump(Pair *pair, Side side, const Instruction *jump, Value
 		return 0;
 
 	leftovers_mark(pair->state, side, through);
-	if (value_form(target) == FORM_LABEL)
-		return address_of_sided(walk, side, target);
-	const Entry *entry = pairing_entry(walk->pairing, SIDE_OUTPUT, target.offset);
-	return entry ? entry->addresses[side] : target.offset;
+	const Entry *entry = value_is_sided(target)
+				     ? NULL
+				     : pairing_entry(walk->pairing, SIDE_OUTPUT, target.offset);
+	uint64_t address = value_is_sided(target) ? address_of_sided(walk, side, target)
+			   : entry		  ? entry->addresses[side]
+						  : target.offset;
+	tracking_check_stub(pair->walk, side, jump->address, address);
+	return address;
 }
 
 /* Names the function or resolver of this file that an entry of its PLT is bound to; else 0. */
@@ -99,7 +107,9 @@ static uint64_t bound_function(const Image *image, uint64_t entry)
 			       : 0;
 	const GElf_Sym *symbol =
 		&g_array_index(image->dynamic_symbols, ElfSymbol, relocation->symbol).symbol;
-	return symbol->st_shndx == SHN_UNDEF ? 0 : symbol->st_value;
+	return symbol->st_shndx == SHN_UNDEF || elf_symbol_can_be_interposed(image->file, symbol)
+		       ? 0
+		       : symbol->st_value;
 }
 
 bool stubs_are_aliases(const Walk *walk, uint64_t input, uint64_t output)

@@ -36,3 +36,14 @@ bool tracking_check(Pair *pair, const GArray *targets)
 	       all_have_landings(walk, targets) ||
 	       walk_refute(walk, TOPIC_HARDENING, pair_place(pair), "it has lost its notrack");
 }
+
+void tracking_check_stub(Walk *walk, Side side, uint64_t jump, uint64_t target)
+{
+	const Image *output = walk_image(walk, SIDE_OUTPUT);
+	const Instruction *first =
+		side == SIDE_OUTPUT ? walk_instruction(walk, side, target) : NULL;
+	if (first && !first->landing && !walk->pairing->is_instrumented &&
+	    (elf_protection_features(output->file) & GNU_PROPERTY_AARCH64_FEATURE_1_BTI))
+		walk_refute(walk, TOPIC_HARDENING, (Match){{0, jump}},
+			    "a stub jumps to where no indirect jump can land");
+}
