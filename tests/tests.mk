@@ -22,14 +22,16 @@ SEED := 1
 EDITS := 10000
 BINARIES = $(BUILD)/tests/semantics/list
 TRIALS := 16
+# For torture.
+DRAWS := 3000
 # For TABLES=cost and sweep: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
 PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
-	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch
 
-.PHONY: demo test lint tidy tools unit e2e mutation edits semantics bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -121,6 +123,12 @@ semantics:
 	@scripts/install-packages mutation
 	@$(AGAIN) $(BUILD)/tests/semantics/list
 	@tests/semantics/run $(BUILD)/tests/semantics/list $(TRIALS) $(BINARIES)
+
+torture:
+	@scripts/install-packages torture
+	@$(AGAIN) $(BENCHED)
+	@tests/torture/fetch $(BUILD)/torture/suite
+	@$(PYTHON) -B tests/torture/torture.py $(BENCHED) $(BUILD)/torture/suite $(BUILD)/torture --count=$(DRAWS) --seed=$(SEED)
 
 # PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
 cpython:

@@ -6,6 +6,7 @@ const Machine *machine_for(unsigned number)
 {
 	return number == EM_X86_64    ? &x86_64_machine
 	       : number == EM_AARCH64 ? &aarch64_machine
+	       : number == EM_RISCV   ? &riscv_machine
 				      : NULL;
 }
 

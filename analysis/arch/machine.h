@@ -83,6 +83,13 @@ enum { READS_UNSAVED = 1, READS_ALL = 2, WRITES_VECTORS = 4, WRITES_ALL = 8 };
 
 enum { LANDS_CALL = 1, LANDS_JUMP = 2 };
 
+/* What the upper part of an address is. */
+typedef enum {
+	PAGE_ALIGNED,	/* The page that holds it. */
+	PAGE_FROM_HERE, /* A whole number of pages from the instruction. */
+	PAGE_OR_NUMBER, /* Only a relocation tells it from the upper part of a constant. */
+} PageKind;
+
 typedef struct {
 	uint64_t address;
 	uint64_t operation; /* Equal for instructions that compute one function of their reads. */
@@ -101,9 +108,12 @@ typedef struct {
 	uint8_t kind; /* InstructionKind */
 	uint8_t length;
 	uint8_t shift;
-	uint8_t meaning;   /* Meaning */
-	uint8_t implicit;  /* READS_ and WRITES_ bits. */
-	uint8_t landing;   /* LANDS_ bits: the indirect transfers that may land here. */
+	uint8_t page;	  /* PageKind */
+	uint8_t spoiled;  /* A register in which a call or a jump leaves an address of its own code.
+			   */
+	uint8_t meaning;  /* Meaning */
+	uint8_t implicit; /* READS_ and WRITES_ bits. */
+	uint8_t landing;  /* LANDS_ bits: the indirect transfers that may land here. */
 	uint8_t alignment; /* Its access faults unless it is aligned to this; or 0. */
 	/* Of a branch on the flags: a bit for each setting of them in which `operation` holds. */
 	uint32_t truth_table;
@@ -113,6 +123,8 @@ typedef struct {
 	bool is_untracked;   /* An indirect transfer that needs no landing. */
 	bool is_thunk;	     /* An indirect transfer that goes through code of BOLT's. */
 	bool may_trap;	     /* For some operands, as a division does. */
+	bool links_otherwise; /* A call that leaves the link register alone, and may move the stack.
+			       */
 	bool toggles_signing; /* It signs or authenticates the return address. */
 } Instruction;
 
@@ -129,6 +141,7 @@ typedef struct {
 	uint8_t link_register;	     /* NO_REGISTER where a call pushes its return address... */
 	uint8_t return_address_size; /* ...of this many bytes. */
 	uint8_t call_opcode;	     /* The first byte of such a call. */
+	bool has_short_tables;	     /* A compiler's jump table may hold addresses of 4 bytes. */
 	unsigned red_zone;	     /* Bytes below the stack pointer that signals leave alone. */
 
 	/* Of the standard convention, which code that cannot be read is taken to follow. */
@@ -150,17 +163,17 @@ typedef struct {
 	/*
 	 * Reads a sequence that -instrument adds as what it replaces. `immediate` is then the
 	 * address of its counter or its handler, and `store` what it overwrites below the stack
-	 * pointer.
+	 * pointer. NULL where none is known.
 	 */
 	bool (*decode_instrumentation)(const uint8_t *bytes, size_t size, uint64_t address,
 				       Instruction *instruction);
 } Machine;
 
-extern const Machine x86_64_machine, aarch64_machine;
+extern const Machine x86_64_machine, aarch64_machine, riscv_machine;
 
 /* NULL when there is no decoder for this EM_ number. */
 const Machine *machine_for(unsigned number);
-#define UNDECODED_REASON "only x86-64 and AArch64 code is decoded"
+#define UNDECODED_REASON "only x86-64, AArch64 and RISC-V code is decoded"
 
 /* For the decoders. */
 bool x86_64_decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction);
@@ -177,7 +190,8 @@ static inline Instruction instruction_at(uint64_t address, uint8_t length)
 			     .length = length,
 			     .load = {.base = NO_REGISTER, .index = NO_REGISTER},
 			     .store = {.base = NO_REGISTER, .index = NO_REGISTER},
-			     .update = {.reg = NO_REGISTER}};
+			     .update = {.reg = NO_REGISTER},
+			     .spoiled = NO_REGISTER};
 }
 
 void instruction_read(Instruction *instruction, uint8_t reg, uint8_t size);

@@ -84,13 +84,31 @@ bool jump_tables_find(const JumpTables *tables, Side side, uint64_t address, Jum
 	const Region *region = address % 4 ? NULL : image_region_at(image, address);
 	if (!region || !region->bytes || !region_is_constant(region))
 		return false;
-	/* Only -jt-footprint-reduction makes the last kind. */
-	for (unsigned i = 0; i < G_N_ELEMENTS(kinds) - (side == SIDE_INPUT); i++) {
+	/* Elsewhere only -jt-footprint-reduction makes the last kind. */
+	bool may_be_short = side == SIDE_OUTPUT || image->machine->has_short_tables;
+	for (unsigned i = 0; i < G_N_ELEMENTS(kinds) - !may_be_short; i++) {
 		*table = (JumpTable){address, kinds[i]};
 		if (is_in_function(tables, side, read_entry(image, *table, 0)))
 			return true;
 	}
 	return false;
+}
+
+/* `pages` has what each register was last set to, if that was the upper part of an address. */
+static void note_named(JumpTables *tables, const Instruction *instruction, uint64_t *pages,
+		       bool is_own)
+{
+	const Image *image = tables->pairing->images[SIDE_INPUT];
+	uint64_t page = instruction->load.base < REGISTER_LIMIT ? pages[instruction->load.base] : 0;
+	bool is_page = instruction->kind == INSTRUCTION_PAGE;
+	uint64_t numbers[] = {page + (uint64_t)instruction->load.displacement,
+			      is_page ? 0 : (uint64_t)instruction->immediate};
+	for (unsigned i = 0; i < G_N_ELEMENTS(numbers); i++)
+		if ((image->is_fixed || (!i && (instruction->load.is_relative || page))) &&
+		    numbers[i] >= image->start && numbers[i] < image->end)
+			g_array_append_vals(tables->named, &(Named){numbers[i], is_own}, 1);
+	if (instruction->write_count && instruction->writes[0].reg < REGISTER_LIMIT)
+		pages[instruction->writes[0].reg] = is_page ? (uint64_t)instruction->immediate : 0;
 }
 
 static const guint8 *scan(JumpTables *tables, const Routine *routine, bool is_own)
@@ -103,6 +121,7 @@ static const guint8 *scan(JumpTables *tables, const Routine *routine, bool is_ow
 	guint8 *starts = size ? g_malloc0(size) : NULL;
 	g_array_append_vals(tables->scanned, &(Scanned){routine, starts}, 1);
 
+	uint64_t pages[REGISTER_LIMIT] = {0};
 	for (uint64_t at = 0; at < size;) {
 		const Instruction *instruction =
 			code_reader_at(tables->reader, routine->address + at);
@@ -110,12 +129,7 @@ static const guint8 *scan(JumpTables *tables, const Routine *routine, bool is_ow
 		at += instruction ? instruction->length : 1;
 		if (!instruction)
 			continue;
-		uint64_t numbers[] = {(uint64_t)instruction->load.displacement,
-				      (uint64_t)instruction->immediate};
-		for (unsigned i = 0; i < G_N_ELEMENTS(numbers); i++)
-			if ((image->is_fixed || (!i && instruction->load.is_relative)) &&
-			    numbers[i] >= image->start && numbers[i] < image->end)
-				g_array_append_vals(tables->named, &(Named){numbers[i], is_own}, 1);
+		note_named(tables, instruction, pages, is_own);
 		const Routine *other =
 			is_own && instruction->kind != INSTRUCTION_CALL && instruction->target &&
 					instruction->target - routine->address >= routine->size

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/code/unnamed.h"
+
 #define OLD_PREFIX ".bolt.org"
 
 static gpointer key_of(uint64_t address)
@@ -183,6 +185,12 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 	};
 	if (pairing->has_symbols)
 		pair_symbols(pairing);
+	if (elf_section_of_type(input, SHT_SYMTAB) && pairing->has_symbols &&
+	    unnamed_functions_add(pairing->images[SIDE_INPUT], pairing->images[SIDE_OUTPUT],
+				  pairing->entries, pairing->moves_functions)) {
+		g_array_set_size(pairing->entries, 0);
+		pair_symbols(pairing);
+	}
 	index_entries(pairing);
 	pair_routines(pairing);
 	return pairing;

@@ -124,7 +124,7 @@ static bool decode(CodeReader *reader, uint64_t address, Instruction *instructio
 	const uint8_t *bytes = region->bytes + (address - region->address);
 	size_t size = region->size - (address - region->address);
 	const Pairing *pairing = reader->pairing;
-	if (pairing && pairing->is_instrumented &&
+	if (pairing && pairing->is_instrumented && machine->decode_instrumentation &&
 	    machine->decode_instrumentation(bytes, size, address, instruction) &&
 	    counts_apart(pairing, instruction))
 		return true;

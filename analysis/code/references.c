@@ -215,23 +215,42 @@ bool code_may_name(const Image *image, const uint8_t *bytes, Span code, const Ad
 	return false;
 }
 
+static void sweep_code(const Image *image, const uint8_t *bytes, Span code, SweepVisitor *visit,
+		       void *data)
+{
+	Sweep sweep = {.image = image};
+	for (uint64_t at = 0; at < code.size;) {
+		bool is_read = !span_holding(image->islands, code.address + at) &&
+			       sweep_step(&sweep, bytes + at, code.size - at, code.address + at);
+		if (is_read)
+			visit(&sweep, data);
+		at += is_read ? sweep.instruction.length : 1;
+	}
+}
+
 void sweep_users(const Image *image, const AddressSet *set, SweepVisitor *visit, void *data)
 {
 	for (guint i = 0; image->machine && i < image->routines->len; i++) {
 		const Routine *routine = &g_array_index(image->routines, Routine, i);
 		Span code = {routine->address, routine->size};
 		const uint8_t *bytes = image_bytes(image, code.address, code.size);
-		if (!bytes || !code_may_name(image, bytes, code, set, false))
-			continue;
+		if (bytes && (!set || code_may_name(image, bytes, code, set, false)))
+			sweep_code(image, bytes, code, visit, data);
+	}
+}
 
-		Sweep sweep = {.image = image};
-		for (uint64_t at = 0; at < code.size;) {
-			bool is_read =
-				!span_holding(image->islands, code.address + at) &&
-				sweep_step(&sweep, bytes + at, code.size - at, code.address + at);
-			if (is_read)
-				visit(&sweep, data);
-			at += is_read ? sweep.instruction.length : 1;
-		}
+void sweep_prefixed_transfers(const Image *image, uint8_t prefix, SweepVisitor *visit, void *data)
+{
+	enum { OPCODE = 0xff, MOST_PREFIXES = 3 };
+	for (guint i = 0; image->machine && i < image->routines->len; i++) {
+		const Routine *routine = &g_array_index(image->routines, Routine, i);
+		Span code = {routine->address, routine->size};
+		const uint8_t *bytes = image_bytes(image, code.address, code.size), *at = bytes;
+		while (at && (at = memchr(at, prefix, code.size - (size_t)(at - bytes))) &&
+		       !memchr(at, OPCODE,
+			       MIN(MOST_PREFIXES + 1, code.size - (size_t)(at - bytes))))
+			at++;
+		if (at)
+			sweep_code(image, bytes, code, visit, data);
 	}
 }

@@ -76,5 +76,8 @@ bool code_may_name(const Image *image, const uint8_t *bytes, Span code, const Ad
 
 typedef void SweepVisitor(const Sweep *sweep, void *data);
 
-/* Sweeps the routines that may use one of the set other than by a call or a jump. */
+/* Sweeps the routines that may use one of the set other than by a call or a jump; with NULL, all.
+ */
 void sweep_users(const Image *image, const AddressSet *set, SweepVisitor *visit, void *data);
+/* Sweeps the routines that may have an indirect jump or call of x86-64 with this prefix first. */
+void sweep_prefixed_transfers(const Image *image, uint8_t prefix, SweepVisitor *visit, void *data);

@@ -2,50 +2,6 @@
 
 #include <string.h>
 
-enum { AARCH64_PLT32 = 314, RISCV_PLT32 = 59 }; /* Older headers lack them. */
-
-RelocationKind relocation_kind(const Image *image, uint32_t type)
-{
-	static const struct {
-		uint16_t machine, type;
-		RelocationKind kind;
-	} kinds[] = {
-		{EM_X86_64, R_X86_64_64, {RELOCATION_ABSOLUTE, 8}},
-		{EM_X86_64, R_X86_64_PC32, {RELOCATION_DISTANCE, 4}},
-		{EM_X86_64, R_X86_64_PLT32, {RELOCATION_DISTANCE, 4}},
-		{EM_X86_64, R_X86_64_PC64, {RELOCATION_DISTANCE, 8}},
-		{EM_X86_64, R_X86_64_32, {RELOCATION_ABSOLUTE, 4}},
-		{EM_X86_64, R_X86_64_32S, {RELOCATION_ABSOLUTE, 4}},
-		{EM_X86_64, R_X86_64_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
-		{EM_X86_64, R_X86_64_IRELATIVE, {RELOCATION_RESOLVER, 8}},
-		{EM_X86_64, R_X86_64_TLSDESC_CALL, {RELOCATION_TLS_CALL, 0}},
-		{EM_AARCH64, R_AARCH64_TLSDESC_CALL, {RELOCATION_TLS_CALL, 0}},
-		{EM_X86_64, R_X86_64_GOTOFF64, {RELOCATION_FROM_GOT, 8}},
-		{EM_X86_64, R_X86_64_GOTPCREL, {RELOCATION_GOT_SLOT, 4}},
-		{EM_AARCH64, R_AARCH64_LD64_GOT_LO12_NC, {RELOCATION_GOT_SLOT, 4}},
-		{EM_AARCH64, R_AARCH64_LD64_GOTPAGE_LO15, {RELOCATION_GOT_SLOT, 4}},
-		{EM_RISCV, R_RISCV_GOT_HI20, {RELOCATION_GOT_SLOT, 4}},
-		{EM_AARCH64, R_AARCH64_ABS64, {RELOCATION_ABSOLUTE, 8}},
-		{EM_AARCH64, R_AARCH64_ABS32, {RELOCATION_ABSOLUTE, 4}},
-		{EM_AARCH64, R_AARCH64_PREL32, {RELOCATION_DISTANCE, 4}},
-		{EM_AARCH64, AARCH64_PLT32, {RELOCATION_DISTANCE, 4}},
-		{EM_AARCH64, R_AARCH64_PREL64, {RELOCATION_DISTANCE, 8}},
-		{EM_AARCH64, R_AARCH64_ADD_ABS_LO12_NC, {RELOCATION_LOW_BITS, 4}},
-		{EM_AARCH64, R_AARCH64_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
-		{EM_AARCH64, R_AARCH64_IRELATIVE, {RELOCATION_RESOLVER, 8}},
-		{EM_RISCV, R_RISCV_64, {RELOCATION_ABSOLUTE, 8}},
-		{EM_RISCV, R_RISCV_32, {RELOCATION_ABSOLUTE, 4}},
-		{EM_RISCV, R_RISCV_32_PCREL, {RELOCATION_DISTANCE, 4}},
-		{EM_RISCV, RISCV_PLT32, {RELOCATION_DISTANCE, 4}},
-		{EM_RISCV, R_RISCV_JUMP_SLOT, {RELOCATION_LAZY_CALL, 8}},
-		{EM_RISCV, R_RISCV_IRELATIVE, {RELOCATION_RESOLVER, 8}},
-	};
-	for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-		if (kinds[i].type == type && kinds[i].machine == image->file->header.e_machine)
-			return kinds[i].kind;
-	return (RelocationKind){RELOCATION_OTHER, 0};
-}
-
 static const ElfSymbol *symbol_of(const Image *image, const Elf64_Rela *kept)
 {
 	uint64_t index = ELF64_R_SYM(kept->r_info);
@@ -101,7 +57,7 @@ static bool has_vague_neighbour(const Image *image, const GArray *kept, guint in
 	const Elf64_Rela *own = &g_array_index(kept, Elf64_Rela, index);
 	for (guint i = index ? index - 1 : 0; i <= index + 1 && i < kept->len; i++) {
 		const Elf64_Rela *other = &g_array_index(kept, Elf64_Rela, i);
-		RelocationKind kind = relocation_kind(image, ELF64_R_TYPE(other->r_info));
+		RelocationKind kind = elf_relocation_kind(image->file, ELF64_R_TYPE(other->r_info));
 		uint64_t target = relocation_target(image, other);
 		if (kind.role == RELOCATION_DISTANCE &&
 		    other->r_offset + kind.size - own->r_offset <= 2U * kind.size &&
@@ -136,7 +92,7 @@ static bool got_holds_marker(const Image *image, uint64_t address)
 			const Elf64_Rela *kept = &g_array_index(region->relocations, Elf64_Rela, j);
 			const ElfSymbol *entry = symbol_of(image, kept);
 			if (!entry || entry->symbol.st_value != address ||
-			    relocation_kind(image, ELF64_R_TYPE(kept->r_info)).role !=
+			    elf_relocation_kind(image->file, ELF64_R_TYPE(kept->r_info)).role !=
 				    RELOCATION_GOT_SLOT)
 				continue;
 			if (!is_marker(image, entry))
@@ -147,11 +103,30 @@ static bool got_holds_marker(const Image *image, uint64_t address)
 	return has_marker;
 }
 
+/* Between two labels of code it is the proof's: such a function must keep its layout. */
+static void add_difference(const Image *image, const Elf64_Rela *kept, RelocationKind kind,
+			   GArray *slots)
+{
+	const Elf64_Rela *second =
+		image_relocation_of_role(image, kept->r_offset, RELOCATION_SUBTRAHEND);
+	const uint8_t *bytes = kind.size ? image_bytes(image, kept->r_offset, kind.size) : NULL;
+	PointerSlot slot = {kept->r_offset, kind.size, relocation_target(image, kept),
+			    .kind = SLOT_DISTANCE};
+	if (!bytes || (!second && kind.role == RELOCATION_MINUEND))
+		return;
+	slot.origin = slot.target - field_value(bytes, kind.size, true);
+	if (!image_is_code(image, slot.origin) ||
+	    (starts_routine(image, slot.origin) && starts_routine(image, slot.target)))
+		g_array_append_val(slots, slot);
+}
+
 static void add_kept(const Image *image, const GArray *all, guint index, GArray *slots)
 {
 	const Elf64_Rela *kept = &g_array_index(all, Elf64_Rela, index);
-	RelocationKind kind = relocation_kind(image, ELF64_R_TYPE(kept->r_info));
+	RelocationKind kind = elf_relocation_kind(image->file, ELF64_R_TYPE(kept->r_info));
 	bool is_distance = kind.role == RELOCATION_DISTANCE;
+	if (kind.role == RELOCATION_MINUEND || kind.role == RELOCATION_FROM_GOT)
+		add_difference(image, kept, kind, slots);
 	if (!is_distance && (kind.role != RELOCATION_ABSOLUTE || !image->is_fixed))
 		return;
 	const uint8_t *bytes = image_bytes(image, kept->r_offset, kind.size);

@@ -3,24 +3,6 @@
 
 #include "analysis/elf/image.h"
 
-typedef enum {
-	RELOCATION_OTHER,
-	RELOCATION_ABSOLUTE,
-	RELOCATION_DISTANCE,
-	RELOCATION_LOW_BITS,  /* Of an address whose page another instruction gives. */
-	RELOCATION_LAZY_CALL, /* The loader leaves the word's own address in use until the call. */
-	RELOCATION_RESOLVER,  /* The loader calls the address, and stores what that returns. */
-	RELOCATION_GOT_SLOT,  /* Of an instruction that reads the symbol's slot. */
-	RELOCATION_FROM_GOT,  /* A distance from the GOT, in the large code model. */
-	RELOCATION_TLS_CALL,  /* It marks the call through a TLS descriptor. */
-} RelocationRole;
-
-typedef struct {
-	RelocationRole role;
-	uint8_t size;
-} RelocationKind;
-
-RelocationKind relocation_kind(const Image *image, uint32_t type);
 /* The symbol's value plus the addend. */
 uint64_t relocation_target(const Image *image, const Elf64_Rela *kept);
 
@@ -34,6 +16,8 @@ typedef struct {
 	uint64_t place, size;
 	uint64_t target;
 	uint64_t anchor; /* The function that its relocation counts from, or 0. */
+	uint64_t origin; /* Of a distance that is known to count from elsewhere than its place, or
+			    0. */
 	uint8_t kind;	 /* SlotKind */
 	bool is_marker;	 /* It names a symbol of another section, which only shares an address with
 			    code. */

@@ -44,12 +44,8 @@ ElfEdit *elf_edit_new(const ElfFile *file)
 		return NULL;
 	}
 
-	ElfEdit edit = {file,
-			bytes,
-			g_array_new(FALSE, FALSE, sizeof(EditedSection)),
-			g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)),
-			0,
-			false};
+	ElfEdit edit = {file, bytes, g_array_new(FALSE, FALSE, sizeof(EditedSection)),
+			g_array_new(FALSE, FALSE, sizeof(GElf_Phdr)), .table_alignment = 0};
 	g_array_set_clear_func(edit.sections, clear_section);
 	for (size_t i = 0; i < file->section_count; i++)
 		g_array_append_val(edit.sections,
@@ -78,6 +74,14 @@ void elf_edit_patch(ElfEdit *edit, uint64_t offset, const void *bytes, size_t si
 {
 	g_assert(elf_bytes(edit->file, offset, size));
 	memcpy(edit->bytes + offset, bytes, size);
+}
+
+bool elf_edit_patch_loaded(ElfEdit *edit, uint64_t address, const void *bytes, size_t size)
+{
+	const uint8_t *stored = elf_bytes_at_address(edit->file, address, size);
+	if (stored)
+		elf_edit_patch(edit, (uint64_t)(stored - elf_bytes(edit->file, 0, 0)), bytes, size);
+	return stored;
 }
 
 void elf_edit_symbols(ElfEdit *edit, uint32_t table_type, SymbolChange *change, const void *data)

@@ -14,8 +14,9 @@ typedef struct {
 	uint8_t *bytes;	  /* A private copy of the old file. */
 	GArray *sections; /* EditedSection, under their old indexes. New ones follow. */
 	GArray *segments; /* GElf_Phdr. The writer derives their offsets from their addresses. */
-	unsigned table_alignment; /* Of the section headers, where more than 16. */
-	bool has_headers_first;	  /* The program headers are written after the file's header. */
+	unsigned table_alignment;    /* Of the section headers, where more than 16. */
+	bool has_headers_first;	     /* The program headers are written after the file's header. */
+	bool has_unwind_index_first; /* .eh_frame_hdr is listed before .eh_frame. */
 } ElfEdit;
 
 /* NULL unless the file is whole, and in this machine's 64-bit layout. It must outlast the edit. */
@@ -44,6 +45,9 @@ GElf_Phdr *elf_edit_find_segment(const ElfEdit *edit, uint32_t type);
 /* Overwrites bytes that the old file has at an offset. */
 void elf_edit_patch(ElfEdit *edit, uint64_t offset, const void *bytes, size_t size);
 
+/* The same by an address. False when the file does not hold those bytes. */
+bool elf_edit_patch_loaded(ElfEdit *edit, uint64_t address, const void *bytes, size_t size);
+
 /* Calls `change` for each entry of a symbol table, as it is by now. */
 typedef void SymbolChange(Elf64_Sym *symbol, const void *data);
 void elf_edit_symbols(ElfEdit *edit, uint32_t table_type, SymbolChange *change, const void *data);
@@ -68,3 +72,5 @@ void elf_edit_move(ElfEdit *edit, size_t section, uint64_t address, GBytes *cont
  * Fails only when the disk does.
  */
 bool elf_edit_write(ElfEdit *edit, const char *path, GError **error);
+/* For an edit that has only patches, so that all else stays byte for byte. */
+bool elf_edit_write_patched(const ElfEdit *edit, const char *path, GError **error);

@@ -123,23 +123,15 @@ static void add_packed_relocations(Image *image, const GArray *words)
 	}
 }
 
-static bool is_relative(unsigned machine, uint32_t type)
-{
-	if (machine == EM_X86_64)
-		return type == R_X86_64_RELATIVE || type == R_X86_64_IRELATIVE;
-	if (machine == EM_AARCH64)
-		return type == R_AARCH64_RELATIVE || type == R_AARCH64_IRELATIVE;
-	return machine == EM_RISCV && (type == R_RISCV_RELATIVE || type == R_RISCV_IRELATIVE);
-}
-
 static void add_dynamic_relocations(Image *image, const GArray *entries)
 {
 	for (guint i = 0; i < entries->len; i++) {
 		const Elf64_Rela *entry = &g_array_index(entries, Elf64_Rela, i);
 		uint32_t type = ELF64_R_TYPE(entry->r_info);
-		DynamicRelocation relocation = {entry->r_offset, entry->r_addend, type,
-						ELF64_R_SYM(entry->r_info),
-						is_relative(image->file->header.e_machine, type)};
+		RelocationRole role = elf_relocation_kind(image->file, type).role;
+		DynamicRelocation relocation = {
+			entry->r_offset, entry->r_addend, type, ELF64_R_SYM(entry->r_info),
+			role == RELOCATION_RELATIVE || role == RELOCATION_RESOLVER};
 		if (type && relocation.symbol < MAX(image->dynamic_symbols->len, 1))
 			g_array_append_val(image->dynamic_relocations, relocation);
 	}
@@ -243,13 +235,24 @@ static bool starts_function(const Image *image, const Routine *label)
 	       (last->size || label->size || !is_local(image_symbol(image, label->symbol)));
 }
 
-static void read_routines(Image *image)
+void image_add_function(Image *image, const char *name, Span code)
 {
+	uint16_t section =
+		(uint16_t)(image_region_at(image, code.address)->section - image->file->sections);
+	ElfSymbol entry = {.name = name,
+			   .symbol = {0, GELF_ST_INFO(STB_LOCAL, STT_FUNC), 0, section,
+				      code.address, code.size}};
+	g_array_append_val(image->symbols, entry);
+}
+
+void image_read_routines(Image *image)
+{
+	g_array_set_size(image->routines, 0);
 	g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Routine));
 	for (guint i = 0; i < image->symbols->len; i++) {
 		const ElfSymbol *entry = image_symbol(image, i);
 		/* BOLT splits a mapping symbol like a function, into `$x.cold.0`. */
-		if (!elf_symbol_is_function(entry) || g_str_has_prefix(entry->name, "$x.") ||
+		if (!elf_symbol_is_function(entry) || g_str_has_prefix(entry->name, "$x") ||
 		    !image_is_code(image, entry->symbol.st_value))
 			continue;
 		Routine routine = routine_for(entry, i);
@@ -326,7 +329,7 @@ Image *image_read(const ElfFile *file)
 	g_array_set_clear_func(image->regions, clear_region);
 	read_regions(image);
 	read_relocations(image);
-	read_routines(image);
+	image_read_routines(image);
 	read_islands(image);
 	return image;
 }
@@ -367,6 +370,17 @@ const Elf64_Rela *image_relocation_in(const Image *image, uint64_t address, uint
 	const Elf64_Rela *next =
 		all && before < all->len ? &g_array_index(all, Elf64_Rela, before) : NULL;
 	return next && next->r_offset - address < size ? next : NULL;
+}
+
+const Elf64_Rela *image_relocation_of_role(const Image *image, uint64_t place, RelocationRole role)
+{
+	const Elf64_Rela *kept = image_relocation_in(image, place, 1);
+	const GArray *all = kept ? image_region_at(image, place)->relocations : NULL;
+	for (; kept && kept < &g_array_index(all, Elf64_Rela, all->len) && kept->r_offset == place;
+	     kept++)
+		if (elf_relocation_kind(image->file, ELF64_R_TYPE(kept->r_info)).role == role)
+			return kept;
+	return NULL;
 }
 
 bool image_pointer_at(const Image *image, uint64_t place, uint64_t *pointer)

@@ -3,6 +3,7 @@
 
 #include "analysis/arch/machine.h"
 #include "analysis/elf/file.h"
+#include "analysis/elf/relocations.h"
 
 /* A section that is loaded. */
 typedef struct {
@@ -49,6 +50,11 @@ Image *image_read(const ElfFile *file);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 
+/* For code that has no symbol, before the image is shared. The name must last. Then read the
+ * routines again. */
+void image_add_function(Image *image, const char *name, Span code);
+void image_read_routines(Image *image);
+
 /* The element of a sorted array, which starts like a Span, that holds an address; or NULL. */
 const void *span_holding(const GArray *spans, uint64_t address);
 
@@ -93,6 +99,9 @@ const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size);
 const DynamicRelocation *image_dynamic_relocation(const Image *image, uint64_t place);
 /* The first kept relocation in a range, or NULL. */
 const Elf64_Rela *image_relocation_in(const Image *image, uint64_t address, uint64_t size);
+
+/* The kept one at this very place, among RISC-V's several; or NULL. */
+const Elf64_Rela *image_relocation_of_role(const Image *image, uint64_t place, RelocationRole role);
 
 /* The address that a word holds once the image is loaded at 0. False when that is not known. */
 bool image_pointer_at(const Image *image, uint64_t place, uint64_t *pointer);

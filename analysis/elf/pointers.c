@@ -23,12 +23,9 @@ static void note_dynamic_pointer(Scan *scan, uint64_t target)
 
 static bool is_call(const Scan *scan, const GElf_Rela *relocation)
 {
-	uint64_t type = GELF_R_TYPE(relocation->r_info);
-	if (scan->file->header.e_machine == EM_AARCH64)
-		return type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26 ||
-		       type == R_AARCH64_CONDBR19;
-	if (type != R_X86_64_PC32 && type != R_X86_64_PLT32)
-		return false;
+	RelocationRole role = elf_relocation_kind(scan->file, GELF_R_TYPE(relocation->r_info)).role;
+	if (role != RELOCATION_DISTANCE)
+		return role == RELOCATION_TRANSFER;
 	/* Only the byte before the field tells a branch from `lea f(%rip)`. */
 	const uint8_t *before = elf_bytes_at_address(scan->file, relocation->r_offset - 1, 1);
 	return !before || (*before & 0xc7) != 0x05;

@@ -87,6 +87,21 @@ static void order_sections(Writer *writer)
 		}
 }
 
+static void put_unwind_index_first(const Writer *writer)
+{
+	const ElfFile *file = writer->edit->file;
+	const ElfSection *rules = elf_section_named(file, ".eh_frame"),
+			 *index = elf_section_named(file, ".eh_frame_hdr");
+	guint first = rules ? (guint)(rules - file->sections) : 0,
+	      second = index ? (guint)(index - file->sections) : 0;
+	if (!first || writer->new_index[second] <= writer->new_index[first])
+		return;
+	guint place = writer->new_index[first];
+	g_array_index(writer->order, guint, writer->new_index[first] = writer->new_index[second]) =
+		first;
+	g_array_index(writer->order, guint, writer->new_index[second] = place) = second;
+}
+
 static guint renumbered(const Writer *writer, guint index)
 {
 	return index < writer->edit->sections->len ? writer->new_index[index] : index;
@@ -140,11 +155,34 @@ static void put_headers(Writer *writer)
 	put(writer, &header, sizeof header, 0);
 }
 
+static int create(const char *path)
+{
+	return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+}
+
+static bool finish(const ElfEdit *edit, int fd, GError **error)
+{
+	struct stat status;
+	bool has_mode =
+		fstat(edit->file->fd, &status) == 0 && fchmod(fd, status.st_mode & ALLPERMS) == 0;
+	if ((close(fd) != 0 || !has_mode) && !*error)
+		elf_fail_errno(error);
+	return !*error;
+}
+
+bool elf_edit_write_patched(const ElfEdit *edit, const char *path, GError **error)
+{
+	int fd = create(path);
+	if (fd < 0)
+		return elf_fail_errno(error);
+	elf_write_at(fd, edit->bytes, edit->file->size, 0, error);
+	return finish(edit, fd, error);
+}
+
 bool elf_edit_write(ElfEdit *edit, const char *path, GError **error)
 {
 	g_assert(edit->has_headers_first || edit->segments->len == edit->file->segment_count);
-	struct stat status;
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	int fd = create(path);
 	if (fd < 0)
 		return elf_fail_errno(error);
 
@@ -153,16 +191,13 @@ bool elf_edit_write(ElfEdit *edit, const char *path, GError **error)
 	g_autofree uint64_t *offsets = g_new0(uint64_t, edit->sections->len);
 	Writer writer = {edit, fd, 0, order, new_index, offsets, error};
 	order_sections(&writer);
+	if (edit->has_unwind_index_first)
+		put_unwind_index_first(&writer);
 	elf_edit_symbols(edit, SHT_SYMTAB, renumber_symbol, &writer);
 	place_segments(&writer);
 	put_loaded_bytes(&writer);
 	for (guint i = 1; i < order->len; i++)
 		put_section(&writer, g_array_index(order, guint, i));
 	put_headers(&writer);
-
-	bool has_mode =
-		fstat(edit->file->fd, &status) == 0 && fchmod(fd, status.st_mode & ALLPERMS) == 0;
-	if ((close(fd) != 0 || !has_mode) && !*error)
-		elf_fail_errno(error);
-	return !*error;
+	return finish(edit, fd, error);
 }

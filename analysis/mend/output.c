@@ -4,13 +4,11 @@
 
 /* Ends with NULL. */
 static const OutputMend *const mends[] = {
-	&debug_constants_mend,
-	&unwind_mend,
-	&end_symbol_mend,
-	&plt_order_mend,
-	&program_headers_mend,
-	&symbol_removal,
-	NULL,
+	&debug_constants_mend, &words_mend,
+	&link_registers_mend,  &unwind_mend,
+	&end_symbol_mend,      &plt_order_mend,
+	&program_headers_mend, &section_order_mend,
+	&symbol_removal,       NULL,
 };
 
 const OutputMend *output_mend_named(const char *id)
@@ -24,6 +22,12 @@ const OutputMend *output_mend_named(const char *id)
 const OutputMend *output_mend_for(DefectKind kind)
 {
 	return defect_traits(kind)->mend ? output_mend_named(defect_traits(kind)->mend) : NULL;
+}
+
+const OutputMend *output_mend_of(const Defect *defect)
+{
+	const OutputMend *mend = output_mend_for(defect->kind);
+	return mend == &words_mend && !defect->is_corrected ? NULL : mend;
 }
 
 bool output_mends_apply(const Strings *ids, const MendRequest *request, const char *path,

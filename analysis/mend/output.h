@@ -9,7 +9,8 @@
 typedef struct {
 	const char *input, *output;
 	unsigned threads;
-	unsigned bolt_major; /* 0 when it is not known. */
+	unsigned bolt_major;		  /* 0 when it is not known. */
+	const Verification *verification; /* Of the output. */
 } MendRequest;
 
 /* What the mends of one edit share. */
@@ -29,7 +30,7 @@ typedef struct {
 } OutputMend;
 
 extern const OutputMend debug_constants_mend, unwind_mend, end_symbol_mend, plt_order_mend,
-	program_headers_mend;
+	program_headers_mend, words_mend, link_registers_mend, section_order_mend;
 
 /* Not for a defect: what -remove-symtab asks for, once the symbols have served the proof. */
 extern const OutputMend symbol_removal;
@@ -37,6 +38,7 @@ extern const OutputMend symbol_removal;
 /* Each is NULL when there is none. */
 const OutputMend *output_mend_named(const char *id);
 const OutputMend *output_mend_for(DefectKind kind);
+const OutputMend *output_mend_of(const Defect *defect);
 
 /*
  * In a child. Writes the output, with the mends that `ids` names, to another path. `applied`

@@ -1,4 +1,6 @@
 /* Rewrites the unwind rules that disagree with the code, from the code. */
+#include "analysis/code/slots.h"
+#include "analysis/mend/exception_tables.h"
 #include "analysis/mend/output.h"
 #include "analysis/prove/proof.h"
 #include "analysis/unwind/flaws.h"
@@ -142,13 +144,6 @@ static GArray *derive_all(const Pairing *pairing, unsigned threads)
 	return queue.results;
 }
 
-static int compare_addresses(gconstpointer left, gconstpointer right)
-{
-	uint64_t a = ((const NewEntry *)left)->entry.address,
-		 b = ((const NewEntry *)right)->entry.address;
-	return (a > b) - (a < b);
-}
-
 /* NULL when the function leaves the rules there as they are. */
 static const NewEntry *entry_at(const Result *result, uint64_t address)
 {
@@ -210,7 +205,7 @@ static GArray *gather(const GArray *results, unsigned *functions)
 		}
 		*functions += entries->len > before;
 	}
-	g_array_sort(entries, compare_addresses);
+	g_array_sort(entries, compare_leading_addresses);
 
 	guint kept = 0;
 	uint64_t end = 0;
@@ -224,14 +219,15 @@ static GArray *gather(const GArray *results, unsigned *functions)
 	return g_array_set_size(entries, kept);
 }
 
-/* The unwinder takes a table that starts with its end mark for none, and then uses the index. */
-static void withdraw_table(const Mender *mender, uint64_t table)
+static bool has_wrong_rules(const Verification *verification)
 {
-	static const uint32_t end_mark;
-	const uint8_t *stored = elf_bytes_at_address(mender->output, table, sizeof end_mark);
-	if (stored)
-		elf_edit_patch(mender->edit, (uint64_t)(stored - elf_bytes(mender->output, 0, 0)),
-			       &end_mark, sizeof end_mark);
+	for (guint i = 0; i < verification->defects->len; i++) {
+		DefectKind kind = verification_defect(verification, i)->kind;
+		if (output_mend_for(kind) == &unwind_mend &&
+		    g_str_equal(defect_traits(kind)->check, "unwind"))
+			return true;
+	}
+	return false;
 }
 
 static char *apply(Mender *mender)
@@ -242,22 +238,31 @@ static char *apply(Mender *mender)
 
 	unsigned count = 0;
 	const Machine *machine = pairing->images[SIDE_INPUT]->machine;
-	g_autoptr(GArray) results = machine && machine == pairing->images[SIDE_OUTPUT]->machine
+	g_autoptr(GArray) results = machine && machine == pairing->images[SIDE_OUTPUT]->machine &&
+						    has_wrong_rules(mender->request->verification)
 					    ? derive_all(pairing, mender->request->threads)
 					    : g_array_new(FALSE, FALSE, sizeof(Result));
 	g_autoptr(GArray) entries = gather(results, &count);
 	Registration registration = frame_registration(pairing);
-	if ((!count && !registration.misleads) ||
+	g_autoptr(GPtrArray) programs =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+	unsigned tables = exception_tables_mend(mender, pairing, entries, programs);
+	if ((!count && !tables && !registration.misleads) ||
 	    !frame_section_rewrite(mender->edit, pairing->images[SIDE_OUTPUT], entries,
 				   registration.misleads))
 		return NULL;
+	/* The unwinder takes a table that starts with its end mark for none, and then uses the
+	 * index. */
 	if (registration.is_overwritten && registration.table)
-		withdraw_table(mender, registration.table);
+		elf_edit_patch_loaded(mender->edit, registration.table, &(uint32_t){0},
+				      sizeof(uint32_t));
 
 	g_autoptr(Strings) deeds = strings_new();
 	if (count)
 		strings_addf(deeds, "rewrote the unwind rules of %u function%s", count,
 			     plural(count));
+	if (tables)
+		strings_addf(deeds, "rewrote %u exception table%s", tables, plural(tables));
 	if (registration.misleads)
 		strings_add(deeds, "led the unwinder to the new rules by .eh_frame_hdr");
 	return strings_join(deeds, ", and ");

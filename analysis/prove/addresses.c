@@ -1,8 +1,9 @@
 #include "analysis/prove/addresses.h"
 
 #include "analysis/code/slots.h"
+#include "analysis/prove/rules/leftovers.h"
 
-enum { SCALE_IN_NAME = 0x100 };
+enum { SCALE_IN_NAME = 0x100, PAGE_SIZE = 4096 };
 
 guint address_add_label(Walk *walk, Match place, bool is_table)
 {
@@ -139,6 +140,52 @@ Value address_value(Pair *pair, Side side, uint64_t number, const Instruction *i
 			       jump_tables_find(walk->tables, SIDE_OUTPUT, number, &table)
 		       ? sided_value(pair, side, FORM_TABLE, number)
 		       : walk_address(walk, number);
+}
+
+static bool page_has(const Image *image, uint64_t page, bool wants_code)
+{
+	for (guint i = 0; i < image->regions->len; i++) {
+		const Region *region = &g_array_index(image->regions, Region, i);
+		if (region->is_code == wants_code && region->address < page + PAGE_SIZE &&
+		    page < region->address + region->size)
+			return true;
+	}
+	return false;
+}
+
+/* The output has them in the input's order. That is a guess, which each use then tests. */
+static bool is_upper_number(Pair *pair, Side side, const Instruction *instruction)
+{
+	const Image *image = walk_image(pair->walk, side);
+	uint64_t upper = (uint64_t)instruction->immediate;
+	Run *input = &pair->runs[SIDE_INPUT];
+	if (!image->is_fixed || upper + PAGE_SIZE < image->start ||
+	    upper > MAX(image->end, walk_image(pair->walk, SIDE_OUTPUT)->end) + PAGE_SIZE)
+		return true;
+	if (side == SIDE_OUTPUT) {
+		unsigned turn = pair->runs[side].upper_count++;
+		return turn < input->upper_count && (input->upper_numbers >> turn % 64 & 1);
+	}
+	bool is_number = image_region_at(image, instruction->address)->relocations
+				 ? !image_relocation_of_role(image, instruction->address,
+							     RELOCATION_HIGH_BITS)
+				 : !page_has(image, upper - PAGE_SIZE / 2, false);
+	input->upper_numbers |= (uint64_t)is_number << input->upper_count++ % 64;
+	return is_number;
+}
+
+/* A page of data is where it was. What any other means shows when the rest is added. */
+Value address_of_page(Pair *pair, Side side, const Instruction *instruction)
+{
+	Walk *walk = pair->walk;
+	uint64_t page = (uint64_t)instruction->immediate;
+	if (instruction->page == PAGE_OR_NUMBER && is_upper_number(pair, side, instruction))
+		return value_constant(page);
+	if (instruction->page == PAGE_ALIGNED &&
+	    !page_has(walk_image(walk, SIDE_INPUT), page, true) &&
+	    !page_has(walk_image(walk, SIDE_OUTPUT), page, true))
+		return walk_address(walk, page);
+	return leftover_of(value_of_form(FORM_PAGE, 0, page));
 }
 
 Value address_of_destination(Pair *pair, Side side, uint64_t address)

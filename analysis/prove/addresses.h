@@ -8,6 +8,9 @@ Value address_value(Pair *pair, Side side, uint64_t number, const Instruction *i
 /* Of where a call or a jump goes. A label is then the same only if the other side has one too. */
 Value address_of_destination(Pair *pair, Side side, uint64_t address);
 
+/* Of an INSTRUCTION_PAGE. */
+Value address_of_page(Pair *pair, Side side, const Instruction *instruction);
+
 /* The large code model finds the GOT as its own address plus a distance. False for any other sum.
  */
 bool address_of_data(Pair *pair, Side side, Value own, Value distance, Value *sum);

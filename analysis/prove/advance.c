@@ -185,6 +185,10 @@ static bool run_instruction(Runner *runner, const Instruction *instruction)
 		is_event = execute(runner->pair, runner->side, instruction);
 	} else {
 		is_event = run_control(runner, instruction);
+		if (instruction->spoiled != NO_REGISTER)
+			state_register(runner->pair->state, instruction->spoiled)[runner->side] =
+				leftover_of(value_unknown(
+					hash_pair(instruction->address, runner->side), WHOLE));
 	}
 	if (run->must_wait) {
 		before.is_entry = true;

@@ -157,9 +157,7 @@ const Callee *callees_alone_at(Callees *callees, uint64_t address)
 
 const Callee *callees_of_indirect(const Callees *callees, uint64_t call)
 {
-	const Elf64_Rela *kept = image_relocation_in(callees->image, call, 1);
-	return kept && relocation_kind(callees->image, ELF64_R_TYPE(kept->r_info)).role ==
-				       RELOCATION_TLS_CALL
+	return image_relocation_of_role(callees->image, call, RELOCATION_TLS_CALL)
 		       ? &callees->descriptor
 		       : &callees->standard;
 }

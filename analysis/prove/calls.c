@@ -7,6 +7,7 @@
 #include "analysis/prove/rules/tracking.h"
 #include "analysis/prove/rules/unreachable.h"
 #include "analysis/prove/throws.h"
+#include "analysis/prove/unwinding.h"
 
 static bool is_exact(const Pair *pair)
 {
@@ -48,7 +49,7 @@ static bool may_differ(Pair *pair, unsigned reg)
 		       reg == walk->machine->stack_pointer || reg == walk->machine->link_register;
 	if (event->kind == EVENT_CALL &&
 	    (reg == walk->machine->stack_pointer || reg == walk->machine->link_register))
-		return true;
+		return reg == walk->machine->stack_pointer || !event_links_otherwise(event);
 	if (event->kind != EVENT_CALL && !leftovers_may_return(walk, pair->state, reg))
 		return false;
 	return event->kind == EVENT_RETURN ||
@@ -133,7 +134,10 @@ bool calls_complete(Pair *pair)
 {
 	Walk *walk = pair->walk;
 	const Callee *callee = is_exact(pair) ? NULL : callee_of(pair);
-	if (!tracking_check(pair, NULL) || !frames_check_call(pair, callee))
+	if (callee && event_links_otherwise(pair_event(pair, SIDE_INPUT)))
+		return walk_give_up(walk, "its frame has changed, and millicode sets that up");
+	if (!tracking_check(pair, NULL) || !frames_check_call(pair, callee) ||
+	    (walk->has_expressions && !unwinding_check_call(pair)))
 		return false;
 	let_escape(pair, callee ? callee->reads : walk->machine->arguments);
 	pair->state->memory =

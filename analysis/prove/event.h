@@ -41,6 +41,9 @@ typedef struct {
 	/* The labels and tables that the input has named; and how many of each the output has. */
 	uint8_t named_count, labels_taken, tables_taken;
 	Value named[MOST_NAMED];
+	/* Of its PAGE_OR_NUMBER instructions; and a bit for each that is a number. */
+	unsigned upper_count;
+	uint64_t upper_numbers;
 
 	/* The last difference or conjunction of integers. Its flags are named after `name`. */
 	struct {
@@ -52,7 +55,7 @@ typedef struct {
 
 static inline void run_start(Run *run)
 {
-	run->loads = run->arithmetic.name = 0;
+	run->loads = run->arithmetic.name = run->upper_numbers = run->upper_count = 0;
 	run->selections = run->named_count = run->labels_taken = run->tables_taken = 0;
 	run->has_looped = run->must_wait = false;
 }
@@ -80,6 +83,11 @@ static inline Match pair_place(const Pair *pair)
 static inline bool event_is_transfer(const Event *event)
 {
 	return event->kind == EVENT_CALL || event->kind == EVENT_JUMP;
+}
+
+static inline bool event_links_otherwise(const Event *call)
+{
+	return call->instruction && call->instruction->links_otherwise;
 }
 
 /* Whether the input may yet turn out to go straight on from its event, as into an inlined call. */

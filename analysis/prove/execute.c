@@ -6,7 +6,7 @@
 #include "analysis/prove/rules/renaming.h"
 #include "analysis/prove/rules/rodata_loads.h"
 
-enum { LARGEST_FRAME = 1 << 26, PAGE_SIZE = 4096 };
+enum { LARGEST_FRAME = 1 << 26 };
 
 typedef struct {
 	Pair *pair;
@@ -320,6 +320,20 @@ static bool run_stores(const Step *step, Event *event)
 	return is_shared;
 }
 
+/* The distance is half an address, and differs where the function has moved. */
+static bool finds_got(const Step *step, const Value *values, Value *result)
+{
+	for (unsigned distance = 0; distance < 2; distance++) {
+		if (!address_of_data(step->pair, step->side, values[!distance], values[distance],
+				     result))
+			continue;
+		leftovers_mark(step->pair->state, step->side,
+			       register_bit(step->instruction->reads[distance].reg));
+		return true;
+	}
+	return false;
+}
+
 /* False when it has no better form than any computation's. */
 static bool interpret(const Step *step, const Value *values, Value *result)
 {
@@ -349,8 +363,7 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 	case MEANS_SUM:
 	case MEANS_DIFFERENCE:
 		if (instruction->meaning == MEANS_SUM && instruction->kind == INSTRUCTION_COMPUTE &&
-		    (address_of_data(step->pair, step->side, values[0], values[1], result) ||
-		     address_of_data(step->pair, step->side, values[1], values[0], result)))
+		    finds_got(step, values, result))
 			return true;
 		if (!value_is_constant(values[1]))
 			return instruction->meaning == MEANS_SUM &&
@@ -446,27 +459,6 @@ static void run_insert(const Step *step, Event *event)
 		run_computation(step, event);
 }
 
-static bool has_code(const Image *image, uint64_t page)
-{
-	for (guint i = 0; i < image->regions->len; i++) {
-		const Region *region = &g_array_index(image->regions, Region, i);
-		if (region->is_code && region->address < page + PAGE_SIZE &&
-		    page < region->address + region->size)
-			return true;
-	}
-	return false;
-}
-
-/* A page of data is where it was. What a page of code means shows when the rest is added. */
-static Value page_value(const Step *step)
-{
-	uint64_t page = (uint64_t)step->instruction->immediate;
-	if (has_code(walk_image(step->walk, SIDE_INPUT), page) ||
-	    has_code(walk_image(step->walk, SIDE_OUTPUT), page))
-		return leftover_of(value_of_form(FORM_PAGE, 0, page));
-	return walk_address(step->walk, page);
-}
-
 static void run_address(const Step *step)
 {
 	const Instruction *instruction = step->instruction;
@@ -506,7 +498,7 @@ static bool run_data(const Step *step, Event *event)
 		run_address(step);
 		return false;
 	case INSTRUCTION_PAGE:
-		write_operand(step, result, page_value(step));
+		write_operand(step, result, address_of_page(step->pair, step->side, instruction));
 		return false;
 	case INSTRUCTION_INSERT:
 		run_insert(step, event);

@@ -63,13 +63,15 @@ static bool add_table(Walk *walk, guint group, const JumpTable tables[SIDE_COUNT
 static bool read_table(const Walk *walk, Side side, Value target, JumpTable *table)
 {
 	Form form = value_form(target);
-	if (form != FORM_TARGET && form != FORM_RELATIVE_TARGET &&
-	    (form != FORM_SHORT_ENTRY || side == SIDE_INPUT))
+	bool is_short = walk->machine->has_short_tables
+				? form == FORM_DISTANCE
+				: form == FORM_SHORT_ENTRY && side == SIDE_OUTPUT;
+	if (form != FORM_TARGET && form != FORM_RELATIVE_TARGET && !is_short)
 		return false;
-	*table = (JumpTable){address_of_sided(walk, side, target),
-			     form == FORM_TARGET	? ENTRY_ADDRESS
-			     : form == FORM_SHORT_ENTRY ? ENTRY_SHORT_ADDRESS
-							: ENTRY_DISTANCE};
+	*table = (JumpTable){address_of_sided(walk, side, target), form == FORM_TARGET
+									   ? ENTRY_ADDRESS
+								   : is_short ? ENTRY_SHORT_ADDRESS
+									      : ENTRY_DISTANCE};
 	return true;
 }
 

@@ -45,6 +45,7 @@ static const char *compare_events(Pair *pair)
 	if (event_is_transfer(input) && !calls_have_one_callee(pair) && !jumps_stay_inside(pair))
 		return input->kind == EVENT_CALL ? "calls something else"
 						 : "jumps to something else";
+
 	if (input->key != output->key)
 		return input->kind == EVENT_BRANCH ? "branches on another condition"
 						   : "does something else";
@@ -94,6 +95,9 @@ static void refute(Pair *pair, const Difference *difference)
 	    !value_is_in_stack(walk_stack_pointer(walk, pair->state, SIDE_INPUT)) &&
 	    input->kind == EVENT_STORE && input->instruction->update.reg != NO_REGISTER) {
 		walk_give_up(walk, "an inlined function pushes onto a stack of unknown depth");
+	} else if (output->kind == EVENT_CALL && event_links_otherwise(input) &&
+		   !event_links_otherwise(output)) {
+		walk_refute(walk, TOPIC_LINK, place, "calls with another link register");
 	} else if (difference->reg != NO_REGISTER) {
 		Topic topic =
 			difference->reg == walk->machine->stack_pointer ? TOPIC_STACK : TOPIC_CODE;

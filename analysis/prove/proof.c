@@ -41,6 +41,7 @@ void proof_clear(Proof *proof)
 	g_clear_pointer(&proof->matches, g_array_unref);
 	g_clear_pointer(&proof->promotions, g_array_unref);
 	g_clear_pointer(&proof->unreached, g_array_unref);
+	g_clear_pointer(&proof->lost_terminations, g_array_unref);
 	flow_clear(&proof->flow);
 }
 
@@ -183,6 +184,16 @@ static void list_targets(Walk *walk)
 	}
 }
 
+/* Only a function that realigns its stack, or is written by hand, has any. */
+static bool has_expressions(const Walk *walk)
+{
+	FrameEntry entry;
+	return frame_tables_find(exception_tables_frames(walk->exceptions[SIDE_INPUT]),
+				 FRAMES_AT_RUN_TIME, walk_routine(walk, SIDE_INPUT)->address,
+				 &entry) &&
+	       frame_rules_have_expression(&entry, walk->machine);
+}
+
 /* The one place that grants a proof. */
 static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTables *tables,
 		    Method method)
@@ -191,6 +202,7 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	walk.function = function;
 	walk.tables = tables;
 	walk.method = method;
+	walk.has_expressions = has_expressions(&walk);
 	walk.work_left = LEAST_WORK +
 			 WORK_PER_BYTE * (int64_t)MIN(MAX(function->routines[SIDE_INPUT]->size,
 							  function->routines[SIDE_OUTPUT]->size),

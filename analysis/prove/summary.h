@@ -6,7 +6,12 @@
 
 enum { UNKNOWN_ARGUMENTS = -1 };
 
-typedef enum { THROWS_NEVER, THROWS_MAYBE, THROWS_ON_SOME_PATH } Throwing;
+typedef enum {
+	THROWS_NEVER,
+	THROWS_SELDOM /* C, in another file. */,
+	THROWS_MAYBE,
+	THROWS_ON_SOME_PATH
+} Throwing;
 
 typedef struct {
 	RegisterSet reads;	/* What it, or what it calls, may depend on. */

@@ -46,17 +46,25 @@ static bool has_landing_pad(const GArray *sites)
  * cannot. BOLT lets exceptions pass both. A table with no landing pad is there only for the first
  * kind.
  */
-static bool must_not_throw(Pair *pair, uint64_t return_address)
+static void note_lost_termination(Pair *pair, uint64_t return_address)
 {
-	const Walk *walk = pair->walk;
-	Throwing throwing =
-		callees_at(walk->callees, pair_event(pair, SIDE_INPUT)->destination)->throwing;
+	Walk *walk = pair->walk;
+	const Event *input = pair_event(pair, SIDE_INPUT), *output = pair_event(pair, SIDE_OUTPUT);
+	Throwing throwing = callees_at(walk->callees, input->destination)->throwing;
+	if (throwing == THROWS_NEVER)
+		return;
 	g_autoptr(GArray) sites =
 		throwing == THROWS_MAYBE
 			? exception_tables_sites(walk->exceptions[SIDE_INPUT], return_address - 1)
 			: NULL;
-	return throwing == THROWS_ON_SOME_PATH ||
-	       (throwing == THROWS_MAYBE && !has_landing_pad(sites));
+	LostTermination lost = {{output->address, output->next.address - output->address},
+				input->address,
+				return_address,
+				throwing == THROWS_ON_SOME_PATH ||
+					(throwing == THROWS_MAYBE && !has_landing_pad(sites))};
+	if (!walk->proof.lost_terminations)
+		walk->proof.lost_terminations = g_array_new(FALSE, FALSE, sizeof lost);
+	g_array_append_val(walk->proof.lost_terminations, lost);
 }
 
 static bool can_trap(const Machine *machine, const Instruction *instruction)
@@ -116,11 +124,11 @@ void throws_follow(Pair *pair)
 		problem = "the call has a landing pad that it did not have";
 	else if (before.kind == THROW_PASSES && after.kind == THROW_TERMINATES)
 		problem = "an exception from this call now ends the program";
-	else if (before.kind == THROW_TERMINATES && after.kind == THROW_PASSES &&
-		 must_not_throw(pair, site.address))
-		problem = "an exception from this call no longer ends the program";
+	else if (before.kind == THROW_TERMINATES && after.kind == THROW_PASSES)
+		note_lost_termination(pair, site.address);
 	else if (before.kind == THROW_LANDS && before.actions != after.actions)
-		problem = "the call catches other exceptions";
+		walk_refute(walk, TOPIC_TYPES, pair_place(pair),
+			    "the call catches other exceptions");
 	else if (before.kind == THROW_LANDS && site.inlining != input->next.inlining)
 		walk_give_up(walk, "an exception leaves the frame of an inlined function");
 	else if (before.kind == THROW_LANDS)

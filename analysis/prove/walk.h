@@ -79,6 +79,7 @@ typedef struct {
 	const char *doubt; /* Why a difference may be none, or NULL. */
 	int64_t work_left;
 	bool is_first_visit;
+	bool has_expressions; /* Among its unwind rules. */
 
 	SideRecord sides[SIDE_COUNT];
 	GArray *inlinings;

@@ -1,27 +1,11 @@
 #include "analysis/unwind/program.h"
+#include "analysis/dwarf/put.h"
 
-enum { DWARF_REGISTERS = 128, X86_STACK = 7, X86_RETURN = 16, ARM_RETURN = 30, ARM_STACK = 31 };
+enum { DWARF_REGISTERS = 128, X86_STACK = 7, X86_RETURN = 16, ARM_STACK = 31, RISCV_STACK = 2 };
 
 static void put_byte(GByteArray *bytes, uint64_t value)
 {
 	g_byte_array_append(bytes, &(uint8_t){(uint8_t)value}, 1);
-}
-
-static void put_unsigned(GByteArray *bytes, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		put_byte(bytes, value | 0x80);
-	put_byte(bytes, value);
-}
-
-static void put_signed(GByteArray *bytes, int64_t value)
-{
-	while (value < -0x40 || value >= 0x40) {
-		uint8_t low = (uint64_t)value & 0x7f;
-		put_byte(bytes, low | 0x80);
-		value = (value - low) / 0x80;
-	}
-	put_byte(bytes, (uint64_t)value & 0x7f);
 }
 
 static uint64_t number_of(FrameProgram *program, unsigned reg)
@@ -62,14 +46,14 @@ static void put_cfa(FrameProgram *program, Rule rule)
 	program->has_failed |= rule.kind != RULE_REGISTER || rule.number < 0;
 	put_byte(program->bytes, keeps_register ? DW_CFA_def_cfa_offset : DW_CFA_def_cfa);
 	if (!keeps_register)
-		put_unsigned(program->bytes, number_of(program, rule.reg));
-	put_unsigned(program->bytes, (uint32_t)rule.number);
+		put_uleb(program->bytes, number_of(program, rule.reg));
+	put_uleb(program->bytes, (uint32_t)rule.number);
 }
 
 static void put_about(GByteArray *bytes, uint8_t operation, uint64_t number)
 {
 	put_byte(bytes, operation);
-	put_unsigned(bytes, number);
+	put_uleb(bytes, number);
 }
 
 static void put_rule(FrameProgram *program, unsigned reg, Rule rule)
@@ -84,14 +68,14 @@ static void put_rule(FrameProgram *program, unsigned reg, Rule rule)
 		put_about(bytes, (uint8_t)(DW_CFA_offset + number), (uint64_t)offset);
 	} else if (rule.kind == RULE_SAVED) {
 		put_about(bytes, DW_CFA_offset_extended_sf, number);
-		put_signed(bytes, offset);
+		put_sleb(bytes, offset);
 	} else if (rule.kind == RULE_UNCHANGED && restores && number < DW_CFA_advance_loc) {
 		put_byte(bytes, DW_CFA_restore + number);
 	} else if (rule.kind == RULE_UNCHANGED) {
 		put_about(bytes, restores ? DW_CFA_restore_extended : DW_CFA_same_value, number);
 	} else if (rule.kind == RULE_REGISTER) {
 		put_about(bytes, DW_CFA_register, number);
-		put_unsigned(bytes, number_of(program, rule.reg));
+		put_uleb(bytes, number_of(program, rule.reg));
 	} else {
 		program->has_failed |= rule.kind != RULE_UNDEFINED;
 		put_about(bytes, DW_CFA_undefined, number);
@@ -133,29 +117,39 @@ FrameEntry frame_program_blank_entry(const Machine *machine, Span code)
 {
 	static const uint8_t pushed[] = {DW_CFA_def_cfa, X86_STACK, WHOLE,
 					 DW_CFA_offset + X86_RETURN, 1};
-	static const uint8_t linked[] = {DW_CFA_def_cfa, ARM_STACK, 0};
+	static const uint8_t linked[][3] = {{DW_CFA_def_cfa, ARM_STACK, 0},
+					    {DW_CFA_def_cfa, RISCV_STACK, 0}};
 	bool pushes = machine->link_register == NO_REGISTER;
-	Cursor initial = {pushes ? pushed : linked,
-			  .end = pushes ? pushed + sizeof pushed : linked + sizeof linked};
+	const uint8_t *start = pushes ? pushed : linked[machine == &riscv_machine];
+	Cursor initial = {start, .end = start + (pushes ? sizeof pushed : sizeof *linked)};
 	return (FrameEntry){code.address,
 			    code.size,
 			    .address_encoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4,
 			    .code_factor = 1,
 			    .data_factor = (uint64_t)-WHOLE,
-			    .return_column = pushes ? X86_RETURN : ARM_RETURN,
+			    .return_column = pushes ? X86_RETURN : machine->link_register,
 			    .initial_program = initial};
 }
 
-void frame_program_common(const Machine *machine, GByteArray *bytes)
+guint frame_program_common(const FrameEntry *entry, GByteArray *bytes)
 {
-	static const uint8_t version_and_letters[] = {1, 'z', 'R', 0};
-	FrameEntry entry = frame_program_blank_entry(machine, (Span){0});
-	g_byte_array_append(bytes, version_and_letters, sizeof version_and_letters);
-	put_unsigned(bytes, entry.code_factor);
-	put_signed(bytes, (int64_t)entry.data_factor);
-	put_byte(bytes, entry.return_column);
-	put_unsigned(bytes, sizeof entry.address_encoding);
-	put_byte(bytes, entry.address_encoding);
-	g_byte_array_append(bytes, entry.initial_program.at,
-			    (guint)(entry.initial_program.end - entry.initial_program.at));
+	static const uint8_t room[4];
+	g_autofree char *letters =
+		g_strconcat("z", entry->lsda ? "PL" : "", "R", entry->traits, NULL);
+	put_byte(bytes, 1); /* The version. */
+	g_byte_array_append(bytes, (const uint8_t *)letters, (guint)strlen(letters) + 1);
+	put_uleb(bytes, entry->code_factor);
+	put_sleb(bytes, (int64_t)entry->data_factor);
+	put_byte(bytes, entry->return_column);
+	put_uleb(bytes, entry->lsda ? 3 + sizeof room : 1);
+	guint personality = bytes->len + 1;
+	if (entry->lsda) {
+		put_byte(bytes, entry->personality_encoding);
+		g_byte_array_append(bytes, room, sizeof room);
+		put_byte(bytes, entry->lsda_encoding);
+	}
+	put_byte(bytes, entry->address_encoding);
+	g_byte_array_append(bytes, entry->initial_program.at,
+			    (guint)(entry->initial_program.end - entry->initial_program.at));
+	return personality;
 }

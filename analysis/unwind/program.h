@@ -18,5 +18,6 @@ void frame_program_add(FrameProgram *program, uint64_t address, const FrameRow *
 
 /* For code that has no entry. Its `place` is 0, and its CIE is frame_program_common(). */
 FrameEntry frame_program_blank_entry(const Machine *machine, Span code);
-/* Appends what follows that CIE's length and id. */
-void frame_program_common(const Machine *machine, GByteArray *bytes);
+/* The CIE of an entry that has no place, from its version on. Returns where the personality goes.
+ */
+guint frame_program_common(const FrameEntry *entry, GByteArray *bytes);

@@ -9,7 +9,9 @@ typedef struct {
 	const Machine *machine;
 	Cursor program;
 	FrameRow row, initial;
-	GArray *rows, *remembered;
+	GArray *rows, *remembered; /* Either may be NULL. */
+	Rule sought;
+	RuleExpression found;
 } Run;
 
 static uint8_t register_numbered(const Run *run, uint64_t number)
@@ -38,10 +40,13 @@ static int32_t take_scaled(Run *run, bool is_signed)
 static Rule take_expression(Run *run, uint8_t operation)
 {
 	uint64_t digest = operation;
-	for (Cursor bytes = cursor_take(&run->program, cursor_uleb(&run->program));
-	     cursor_has_more(&bytes);)
+	Cursor program = cursor_take(&run->program, cursor_uleb(&run->program));
+	for (Cursor bytes = program; cursor_has_more(&bytes);)
 		digest = hash_pair(digest, cursor_byte(&bytes));
-	return (Rule){(int32_t)(digest & INT32_MAX), RULE_EXPRESSION, 0};
+	Rule rule = {(int32_t)(digest & INT32_MAX), RULE_EXPRESSION, 0};
+	if (run->sought.kind != RULE_EXPRESSION || run->sought.number == rule.number)
+		run->found = (RuleExpression){operation, program};
+	return rule;
 }
 
 static void set_rule(Run *run, uint8_t reg, Rule rule)
@@ -66,7 +71,8 @@ static void advance_to(Run *run, uint64_t address)
 		run->program.has_failed = true;
 	if (run->program.has_failed || address == run->row.address)
 		return;
-	g_array_append_val(run->rows, run->row);
+	if (run->rows)
+		g_array_append_val(run->rows, run->row);
 	run->row.address = address;
 }
 
@@ -187,7 +193,8 @@ static RulesResult run_program(Run *run, Cursor program)
 	uint64_t start = program.address;
 	for (run->program = program; cursor_has_more(&run->program) &&
 				     run->row.address - run->entry->address < run->entry->size;) {
-		if (run->rows->len >= MOST_ROWS || run->program.address - start > LONGEST_PROGRAM ||
+		if ((run->rows && run->rows->len >= MOST_ROWS) ||
+		    run->program.address - start > LONGEST_PROGRAM ||
 		    (run->remembered && run->remembered->len >= MOST_REMEMBERED))
 			return RULES_TOO_MANY;
 
@@ -206,18 +213,43 @@ static RulesResult run_program(Run *run, Cursor program)
 	return run->program.has_failed ? RULES_DAMAGED : RULES_READ;
 }
 
+static RulesResult run_entry(Run *run)
+{
+	run->row = (FrameRow){run->entry->address, .cfa.kind = RULE_UNDEFINED};
+	RulesResult result = run_program(run, run->entry->initial_program);
+	run->initial = run->row;
+	if (result == RULES_READ)
+		result = run_program(run, run->entry->program);
+	g_clear_pointer(&run->remembered, g_array_unref);
+	return result;
+}
+
 RulesResult frame_rules_read(const FrameEntry *entry, const Machine *machine, GArray *rows)
 {
-	Run run = {entry, machine, .row = {entry->address, .cfa.kind = RULE_UNDEFINED},
-		   .rows = rows};
-	RulesResult result = run_program(&run, entry->initial_program);
-	run.initial = run.row;
-	if (result == RULES_READ)
-		result = run_program(&run, entry->program);
-
+	Run run = {entry, machine, .rows = rows};
+	RulesResult result = run_entry(&run);
 	g_array_append_val(rows, run.row);
-	g_clear_pointer(&run.remembered, g_array_unref);
 	return result;
+}
+
+RuleExpression frame_rules_expression(const FrameEntry *entry, const Machine *machine, Rule rule)
+{
+	Run run = {entry, machine, .sought = rule};
+	run_entry(&run);
+	return run.found;
+}
+
+bool frame_rules_have_expression(const FrameEntry *entry, const Machine *machine)
+{
+	return frame_rules_expression(entry, machine, (Rule){0}).operation;
+}
+
+bool frame_row_has_expression(const FrameRow *row)
+{
+	for (uint64_t left = row->changed; left; left &= left - 1)
+		if (row->registers[__builtin_ctzll(left)].kind == RULE_EXPRESSION)
+			return true;
+	return row->cfa.kind == RULE_EXPRESSION;
 }
 
 bool frame_rows_agree(const FrameRow *a, const FrameRow *b)

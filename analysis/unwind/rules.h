@@ -1,7 +1,7 @@
 /* What an FDE says at each address: its program, run to a table. Registers are the machine's. */
 #pragma once
 
-#include "analysis/unwind/tables.h"
+#include "analysis/dwarf/frames.h"
 
 enum {
 	/* Stands for the return address where it has no register. None above it outlasts a call. */
@@ -20,7 +20,7 @@ typedef enum {
 	RULE_SAVED,    /* At the CFA plus `number`. */
 	RULE_REGISTER, /* `reg` plus `number`. */
 	RULE_UNDEFINED,
-	RULE_EXPRESSION, /* Not evaluated; `number` is a digest. */
+	RULE_EXPRESSION, /* `number` is a digest. */
 } RuleKind;
 
 typedef struct {
@@ -41,6 +41,15 @@ typedef enum { RULES_READ, RULES_DAMAGED, RULES_TOO_MANY } RulesResult;
 
 /* Appends at least one FrameRow. Of a damaged program, the last starts where the damage does. */
 RulesResult frame_rules_read(const FrameEntry *entry, const Machine *machine, GArray *rows);
+
+typedef struct {
+	uint8_t operation; /* The DW_CFA_ that gave it; 0 when it is not found. */
+	Cursor program;
+} RuleExpression;
+
+RuleExpression frame_rules_expression(const FrameEntry *entry, const Machine *machine, Rule rule);
+bool frame_rules_have_expression(const FrameEntry *entry, const Machine *machine);
+bool frame_row_has_expression(const FrameRow *row);
 
 /* Whether both describe one frame, wherever they hold. */
 bool frame_rows_agree(const FrameRow *a, const FrameRow *b);

@@ -1,6 +1,7 @@
 #include "analysis/unwind/section.h"
 
 #include "analysis/unwind/program.h"
+#include "support/hash.h"
 
 enum { FIELD = 4, RECORD_HEAD = 2 * FIELD, LONGEST_SECTION = 1 << 30 };
 
@@ -34,17 +35,11 @@ static void put_distance(Writer *writer, uint64_t from, uint64_t to)
 	put_field(writer, (uint32_t)distance);
 }
 
-/* Only a pointer that counts from its own place has to change. */
 static void move_pointer(Writer *writer, uint64_t offset, uint8_t encoding, uint64_t pointer)
 {
-	if (!pointer || (encoding & EH_PE_APPLICATION_MASK) != DW_EH_PE_pcrel || writer->has_failed)
-		return;
-	unsigned size = pointer_size(encoding);
-	uint64_t distance = pointer - (writer->address + offset);
-	uint8_t *field = writer->bytes->data + offset;
-	memcpy(field, &distance, size);
-	Cursor written = {field, field + size, writer->address + offset, false};
-	writer->has_failed |= cursor_pointer(&written, encoding) != pointer;
+	if (pointer && !writer->has_failed)
+		writer->has_failed = !pointer_store(writer->bytes->data + offset,
+						    writer->address + offset, encoding, pointer);
 }
 
 static void put_cursor(Writer *writer, Cursor cursor)
@@ -75,7 +70,10 @@ static void end_record(Writer *writer, guint start)
 /* Gives the offset of an entry's CIE, which is written when it is first needed. */
 static guint put_common(Writer *writer, const FrameEntry *entry)
 {
-	gpointer key = (gpointer)(uintptr_t)entry->common_place, known = NULL;
+	gpointer key = GSIZE_TO_POINTER(
+			 entry->place ? entry->common_place
+				      : hash_pair(entry->common_place, entry->personality)),
+		 known = NULL;
 	if (g_hash_table_lookup_extended(writer->commons, key, NULL, &known))
 		return GPOINTER_TO_UINT(known);
 
@@ -89,7 +87,8 @@ static guint put_common(Writer *writer, const FrameEntry *entry)
 	} else {
 		put_field(writer, 0);
 		put_field(writer, 0);
-		frame_program_common(writer->image->machine, writer->bytes);
+		guint personality = frame_program_common(entry, writer->bytes);
+		move_pointer(writer, personality, entry->personality_encoding, entry->personality);
 	}
 	end_record(writer, start);
 	return start;
@@ -98,13 +97,16 @@ static guint put_common(Writer *writer, const FrameEntry *entry)
 static void put_entry(Writer *writer, const FrameEntry *entry, Cursor program)
 {
 	guint common = put_common(writer, entry), start = writer->bytes->len;
+	uint64_t lsda = start + entry->lsda_place - entry->place;
 	if (entry->place) {
 		put_head(writer, entry->place, &entry->program);
 	} else {
 		static const uint8_t empty[RECORD_HEAD + FIELD];
 		g_byte_array_append(writer->bytes, empty, sizeof empty);
 		put_field(writer, (uint32_t)entry->size);
-		g_byte_array_append(writer->bytes, empty, 1); /* No augmentation data. */
+		g_byte_array_append(writer->bytes, &(uint8_t){entry->lsda ? FIELD : 0}, 1);
+		lsda = writer->bytes->len;
+		g_byte_array_append(writer->bytes, empty, entry->lsda ? FIELD : 0);
 	}
 	put_cursor(writer, program);
 	end_record(writer, start);
@@ -113,8 +115,7 @@ static void put_entry(Writer *writer, const FrameEntry *entry, Cursor program)
 
 	set_field(writer, start + FIELD, start + FIELD - common);
 	move_pointer(writer, start + RECORD_HEAD, entry->address_encoding, entry->address);
-	move_pointer(writer, start + entry->lsda_place - entry->place, entry->lsda_encoding,
-		     entry->lsda);
+	move_pointer(writer, lsda, entry->lsda_encoding, entry->lsda);
 	g_array_append_vals(writer->index, &(IndexRow){entry->address, writer->address + start}, 1);
 }
 

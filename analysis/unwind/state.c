@@ -149,6 +149,7 @@ static bool may_change(const Step *step)
 		return true;
 	if (instruction->kind == INSTRUCTION_CALL)
 		return (state->intact & bit_of(machine->link_register)) ||
+		       instruction->links_otherwise ||
 		       has_slots_in(state, INT32_MIN, state->bases[BASE_STACK]);
 	if (instruction->store.size && offset_of(step, &instruction->store, 0) != UNKNOWN_OFFSET)
 		return true;
@@ -192,7 +193,10 @@ bool frame_state_step(const FrameState *before, const Instruction *instruction,
 
 	if (instruction->kind == INSTRUCTION_CALL) {
 		after->intact &= ~bit_of(machine->link_register);
+		after->is_lost |= instruction->links_otherwise;
 		forget_slots(after, INT32_MIN, before->bases[BASE_STACK]);
+		if (instruction->links_otherwise)
+			after->bases[BASE_STACK] = UNKNOWN_OFFSET;
 	} else if (instruction->toggles_signing) {
 		if (before->signing != SIGNING_UNKNOWN)
 			after->signing = before->signing == SIGNING_ON ? SIGNING_OFF : SIGNING_ON;

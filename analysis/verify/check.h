@@ -94,5 +94,9 @@ typedef struct {
 void comparison_report_at(Comparison *comparison, Spot spot, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
+void comparison_correct(Comparison *comparison, Correction correction);
+/* Of the defect that was reported last. */
+void comparison_mark_corrected(Comparison *comparison);
+
 /* Says which file this thread reads next, so that a parser's death is laid at the right door. */
 void comparison_reads(const Comparison *comparison, Side side);

@@ -5,7 +5,10 @@
 static const DefectKind topics[] = {[TOPIC_CODE] = DEFECT_CODE,
 				    [TOPIC_STACK] = DEFECT_STACK,
 				    [TOPIC_EXCEPTIONS] = DEFECT_EXCEPTIONS,
-				    [TOPIC_HARDENING] = DEFECT_HARDENING};
+				    [TOPIC_HARDENING] = DEFECT_HARDENING,
+				    [TOPIC_TYPES] = DEFECT_CATCH_TYPES,
+				    [TOPIC_LINK] = DEFECT_LINK_REGISTER,
+				    [TOPIC_UNWINDING] = DEFECT_UNWIND_EXPRESSION};
 
 typedef struct {
 	const ExceptionTables *tables[SIDE_COUNT];
@@ -28,20 +31,50 @@ static void note_unproved(Comparison *comparison, const FunctionPair *function, 
 	verification_add_unproved(comparison->verification, name, reason);
 }
 
+static bool is_whole(const Proof *proof)
+{
+	for (guint i = 0; proof->lost_terminations && i < proof->lost_terminations->len; i++)
+		if (g_array_index(proof->lost_terminations, LostTermination, i).is_likely)
+			return false;
+	return proof->state == PROOF_PROVED;
+}
+
 void comparison_withdraw_proof(Comparison *comparison, const FunctionWork *work, const char *reason)
 {
-	if (work->proof->state != PROOF_PROVED)
+	if (!is_whole(work->proof))
 		return;
 	comparison->verification->proved--;
 	note_unproved(comparison, work->function, reason);
 }
 
+static void report_lost_terminations(Comparison *comparison, const FunctionPair *function,
+				     const GArray *lost)
+{
+	const LostTermination *named = NULL;
+	for (guint i = 0; lost && i < lost->len; i++) {
+		const LostTermination *each = &g_array_index(lost, LostTermination, i);
+		comparison_correct(comparison, (Correction){each->call.address, each->call.size,
+							    each->return_address,
+							    .kind = CORRECTION_TERMINATE});
+		named = named && (named->is_likely || !each->is_likely) ? named : each;
+	}
+	if (named)
+		comparison_report_at(comparison,
+				     (Spot){DEFECT_TERMINATION,
+					    named->is_likely ? LEVEL_ERROR : LEVEL_WARNING,
+					    {named->origin, named->call.address},
+					    .function = function},
+				     "an exception from this call no longer ends the program");
+}
+
 static void note_proof(Comparison *comparison, const FunctionPair *function, const Proof *proof)
 {
 	Verification *verification = comparison->verification;
+	if (proof->state == PROOF_PROVED)
+		report_lost_terminations(comparison, function, proof->lost_terminations);
 	verification->rewritten++;
-	verification->proved += proof->state == PROOF_PROVED;
-	verification->refuted += proof->state == PROOF_REFUTED;
+	verification->proved += is_whole(proof);
+	verification->refuted += proof->state != PROOF_UNPROVED && !is_whole(proof);
 	if (proof->state == PROOF_UNPROVED)
 		note_unproved(comparison, function, proof->reason);
 	if (proof->state != PROOF_REFUTED)
@@ -57,6 +90,9 @@ static void note_proof(Comparison *comparison, const FunctionPair *function, con
 				    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
 				    .function = function},
 			     "%s", proof->reason);
+	/* By check_pointers(), if by anything. */
+	if (proof->topic == TOPIC_TYPES)
+		comparison_mark_corrected(comparison);
 }
 
 static gpointer work(gpointer data)

@@ -55,12 +55,17 @@ static bool counts_from_zero(const ExceptionTables *tables, uint64_t address)
 	       exception_tables_count_from_zero(tables, &entry);
 }
 
-static GHashTable *families_of_fragments(const Image *output, const ExceptionTables *tables)
+static GHashTable *families_of_fragments(Comparison *comparison, const ExceptionTables *tables)
 {
+	const Image *output = comparison->pairing->images[SIDE_OUTPUT];
 	GHashTable *families = g_hash_table_new(NULL, NULL);
 	for (guint i = 0; i < output->routines->len; i++) {
 		const Routine *routine = &g_array_index(output->routines, Routine, i);
-		if (routine->is_fragment && counts_from_zero(tables, routine->address))
+		if (!counts_from_zero(tables, routine->address))
+			continue;
+		comparison_correct(comparison,
+				   (Correction){routine->address, .kind = CORRECTION_TERMINATE});
+		if (routine->is_fragment)
 			g_hash_table_add(families, GUINT_TO_POINTER(routine->family));
 	}
 	return families;
@@ -75,7 +80,7 @@ bool check_exception_encoding(Comparison *comparison, GError **error G_GNUC_UNUS
 
 	g_autoptr(ExceptionTables) before = exception_tables_read(input);
 	g_autoptr(ExceptionTables) after = exception_tables_read(output);
-	g_autoptr(GHashTable) families = families_of_fragments(output, after);
+	g_autoptr(GHashTable) families = families_of_fragments(comparison, after);
 	for (guint i = 0; i < pairing->functions->len; i++) {
 		const FunctionPair *function = pairing_function(pairing, i);
 		const Routine *old = function->routines[SIDE_INPUT];

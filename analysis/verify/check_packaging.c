@@ -3,6 +3,13 @@
 #include "analysis/elf/packaging.h"
 #include "analysis/verify/debug_comparison.h"
 
+static bool lists_index_late(const ElfFile *file)
+{
+	const ElfSection *rules = elf_section_named(file, ".eh_frame"),
+			 *index = elf_section_named(file, ".eh_frame_hdr");
+	return rules && index && index > rules;
+}
+
 bool check_stripping(Comparison *comparison, GError **error G_GNUC_UNUSED)
 {
 	if (!comparison->input)
@@ -14,6 +21,10 @@ bool check_stripping(Comparison *comparison, GError **error G_GNUC_UNUSED)
 				  "GNU strip and objcopy would break the output, and eu-strip may: "
 				  "%s. llvm-strip does not",
 				  obstacle);
+	if (lists_index_late(comparison->output) && !lists_index_late(comparison->input))
+		comparison_report(
+			comparison, DEFECT_SECTION_ORDER, LEVEL_WARNING,
+			".eh_frame_hdr is listed after .eh_frame, so libdw does not find it");
 	return true;
 }
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/code/relocation_tables.h"
 #include "analysis/verify/pointers.h"
 
 enum { MOST_NAMED = 500 };
@@ -51,11 +52,50 @@ static char *describe_target(const Image *image, uint64_t target)
 					       : g_steal_pointer(&name);
 }
 
+bool pointers_correct_relocations(PointerCheck *check)
+{
+	g_autoptr(GArray) words =
+		check->has_tried_relocations ? NULL : relocation_tables_restore(check->moves);
+	for (guint i = 0; words && i < words->len; i++)
+		comparison_correct(check->comparison, g_array_index(words, Correction, i));
+	check->has_tried_relocations = true;
+	return check->has_corrected_relocations |= words && words->len;
+}
+
+/* Returns whether it is known what the word should hold. Of a label, only BOLT knows. */
+static bool correct(PointerCheck *check, const Pointer *pointer)
+{
+	uint64_t place = pointer->places[SIDE_INPUT], target = pointer->targets[SIDE_INPUT];
+	const FunctionPair *function = pairing_function_at(check->pairing, SIDE_INPUT, target);
+	const DynamicRelocation *relocation = image_dynamic_relocation(check->input, place);
+	const PointerSlot *slot = span_holding(check->slots, place);
+	bool is_marker = slot && slot->is_marker;
+	if (pointer->holder || image_is_code(check->input, place) || (slot && slot->is_vague) ||
+	    (!is_marker && function && function->is_rewritten &&
+	     !pairing_entry(check->pairing, SIDE_INPUT, target)))
+		return false;
+	if (relocation && relocation->type)
+		return relocation->is_relative && pointers_correct_relocations(check);
+
+	uint64_t size = slot ? slot->size : WHOLE,
+		 wanted = is_marker ? target : moves_forward(check->moves, target);
+	const uint8_t *stored =
+		elf_bytes_at_address(check->output->file, pointer->places[SIDE_OUTPUT], size);
+	if (stored)
+		comparison_correct(check->comparison,
+				   (Correction){pointer->places[SIDE_OUTPUT], size,
+						field_value(stored, size, false) + wanted -
+							pointer->targets[SIDE_OUTPUT],
+						.kind = CORRECTION_BYTES});
+	return stored;
+}
+
 void pointers_report(PointerCheck *check, const Pointer *pointer, DefectKind kind, Level level,
 		     const char *complaint)
 {
 	uint64_t place = pointer->places[SIDE_INPUT], target = pointer->targets[SIDE_INPUT];
 	const FunctionPair *function = pairing_function_at(check->pairing, SIDE_INPUT, target);
+	bool is_corrected = correct(check, pointer);
 	if (!pointers_admit(check, function, kind, level))
 		return;
 
@@ -73,6 +113,8 @@ void pointers_report(PointerCheck *check, const Pointer *pointer, DefectKind kin
 		     {is_instruction ? NULL : before, is_instruction ? NULL : after}};
 	comparison_report_at(check->comparison, spot, "%s named %s, and %s", holder, named,
 			     complaint);
+	if (is_corrected)
+		comparison_mark_corrected(check->comparison);
 }
 
 static void judge_stale_data(PointerCheck *check, const Pointer *pointer)
@@ -212,7 +254,7 @@ static void judge_stale_addresses(PointerCheck *check)
 						notes->has_new_labels ? LEVEL_ERROR : LEVEL_WARNING,
 						"still leads into the function's old copy");
 		} else if (data_object_is_vtable(object_at(check, place))) {
-			continue;
+			correct(check, pointer);
 		} else if (notes->has_new_address ||
 			   address_set_has(taken, moves_forward(check->moves, target))) {
 			pointers_report(check, pointer, DEFECT_TWO_ADDRESSES, LEVEL_ERROR,
@@ -245,20 +287,26 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 			      .stale = stale,
 			      .entered = entered};
 
+	pointers_follow_type_tables(&check);
 	pointers_check_tables(&check);
 	pointers_check_old_copies(&check);
 	pointers_check_dynamic(&check);
 	pointers_check_data(&check);
 	pointers_check_unmoved_code(&check);
 	pointers_check_placement(&check);
+	pointers_check_type_tables(&check);
 	judge_stale_addresses(&check);
 
-	for (Level level = LEVEL_WARNING; level <= LEVEL_ERROR; level++)
-		if (check.counts[level] > MOST_NAMED)
-			comparison_report(
-				comparison, DEFECT_MORE_POINTERS, level,
-				"%u more defects of pointers, data and unmoved code are not listed",
-				check.counts[level] - MOST_NAMED);
+	for (Level level = LEVEL_WARNING; level <= LEVEL_ERROR; level++) {
+		if (check.counts[level] <= MOST_NAMED)
+			continue;
+		comparison_report(
+			comparison, DEFECT_MORE_POINTERS, level,
+			"%u more defects of pointers, data and unmoved code are not listed",
+			check.counts[level] - MOST_NAMED);
+		if (comparison->verification->corrections->len)
+			comparison_mark_corrected(comparison);
+	}
 	g_clear_pointer(&check.objects, g_array_unref);
 	return true;
 }

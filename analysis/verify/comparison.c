@@ -101,7 +101,19 @@ void comparison_report_at(Comparison *comparison, Spot spot, const char *format,
 	g_autofree char *after = text_at(pairing, &spot, SIDE_OUTPUT);
 	add_defect(comparison,
 		   (Defect){spot.kind, spot.level, name, spot.addresses[SIDE_OUTPUT], message,
-			    spot.addresses[SIDE_INPUT], before, after, NULL, 0});
+			    spot.addresses[SIDE_INPUT], before, after, .source = NULL});
+}
+
+void comparison_mark_corrected(Comparison *comparison)
+{
+	verification_defect(comparison->verification, comparison->verification->defects->len - 1)
+		->is_corrected = true;
+}
+
+void comparison_correct(Comparison *comparison, Correction correction)
+{
+	correction.rests_on = comparison->check->reads;
+	g_array_append_val(comparison->verification->corrections, correction);
 }
 
 void comparison_share_proofs(const Comparison *comparison, Proof *proofs)
@@ -199,6 +211,11 @@ static void keep_earlier_findings(const Comparison *comparison)
 	for (guint i = 0; i < earlier->defects->len; i++)
 		if (!comparison_covers(comparison, verification_defect(earlier, i)->rests_on))
 			verification_add(verification, verification_defect(earlier, i));
+	for (guint i = 0; i < earlier->corrections->len; i++)
+		if (!comparison_covers(comparison,
+				       g_array_index(earlier->corrections, Correction, i).rests_on))
+			g_array_append_val(verification->corrections,
+					   g_array_index(earlier->corrections, Correction, i));
 	if (!comparison_covers(comparison, PARTS_OF_THE_PROOF))
 		verification_add_proofs(verification, earlier);
 	if (!comparison_covers(comparison, PART_CODE))

@@ -1,4 +1,5 @@
 #include "analysis/verify/defect.h"
+#include "analysis/code/slots.h"
 
 const char *verify_level_id(VerifyLevel level)
 {
@@ -24,9 +25,12 @@ static void clear_unproved(gpointer unproved)
 
 Verification *verification_new(VerifyLevel level)
 {
-	Verification verification = {level, g_array_new(FALSE, FALSE, sizeof(Defect)),
+	Verification verification = {level,
+				     g_array_new(FALSE, FALSE, sizeof(Defect)),
 				     .unproved = g_array_new(FALSE, FALSE, sizeof(Unproved)),
-				     .mends = strings_new(), .deeds = strings_new()};
+				     .corrections = corrections_new(),
+				     .mends = strings_new(),
+				     .deeds = strings_new()};
 	g_array_set_clear_func(verification.defects, clear_defect);
 	g_array_set_clear_func(verification.unproved, clear_unproved);
 	return g_rc_box_dup(sizeof verification, &verification);
@@ -41,6 +45,7 @@ static void clear(gpointer verification)
 {
 	g_array_unref(((Verification *)verification)->defects);
 	g_array_unref(((Verification *)verification)->unproved);
+	g_array_unref(((Verification *)verification)->corrections);
 	g_ptr_array_unref(((Verification *)verification)->mends);
 	g_ptr_array_unref(((Verification *)verification)->deeds);
 }
@@ -83,8 +88,21 @@ void verification_merge(Verification *verification, const Verification *more)
 	for (guint i = 0; i < more->defects->len; i++)
 		verification_add(verification, verification_defect(more, i));
 	verification_add_proofs(verification, more);
+	g_array_append_vals(verification->corrections, more->corrections->data,
+			    more->corrections->len);
 	if (more->footprints.input.lines)
 		verification->footprints = more->footprints;
+}
+
+GArray *verification_corrections(const Verification *verification, CorrectionKind kind)
+{
+	GArray *chosen = corrections_new();
+	for (guint i = 0; i < verification->corrections->len; i++)
+		if (g_array_index(verification->corrections, Correction, i).kind == kind)
+			g_array_append_val(chosen,
+					   g_array_index(verification->corrections, Correction, i));
+	g_array_sort(chosen, compare_leading_addresses);
+	return chosen;
 }
 
 bool defect_is_fault(const Defect *defect, VerifyLevel level)
@@ -201,14 +219,14 @@ static Footprint footprint_from_variant(GVariant *variant)
 GVariant *verification_to_variant(const Verification *verification)
 {
 	GVariantBuilder defects, unproved;
-	g_variant_builder_init(&defects, G_VARIANT_TYPE("a(uuaytaytayayayu)"));
+	g_variant_builder_init(&defects, G_VARIANT_TYPE("a(uuaytaytayayayub)"));
 	for (guint i = 0; i < verification->defects->len; i++) {
 		const Defect *defect = verification_defect(verification, i);
-		g_variant_builder_add(&defects, "(uu^ayt^ayt^ay^ay^ayu)", defect->kind,
-				      defect->level, or_empty(defect->function), defect->address,
-				      defect->message, defect->input_address,
-				      or_empty(defect->before), or_empty(defect->after),
-				      or_empty(defect->source), defect->rests_on);
+		g_variant_builder_add(
+			&defects, "(uu^ayt^ayt^ay^ay^ayub)", defect->kind, defect->level,
+			or_empty(defect->function), defect->address, defect->message,
+			defect->input_address, or_empty(defect->before), or_empty(defect->after),
+			or_empty(defect->source), defect->rests_on, defect->is_corrected);
 	}
 
 	g_variant_builder_init(&unproved, G_VARIANT_TYPE("a(ayay)"));
@@ -216,13 +234,16 @@ GVariant *verification_to_variant(const Verification *verification)
 		const Unproved *each = &g_array_index(verification->unproved, Unproved, i);
 		g_variant_builder_add(&unproved, "(^ay^ay)", each->function, each->reason);
 	}
-	return g_variant_new("(ua(uuaytaytayayayu)a(ayay)uuub@*@*@*@*)", verification->level,
+	return g_variant_new("(ua(uuaytaytayayayub)a(ayay)uuub@*@*@*@*@*)", verification->level,
 			     &defects, &unproved, verification->rewritten, verification->proved,
 			     verification->refuted, verification->accepts_unproved,
 			     strings_to_variant(verification->mends),
 			     strings_to_variant(verification->deeds),
 			     footprint_to_variant(&verification->footprints.input),
-			     footprint_to_variant(&verification->footprints.output));
+			     footprint_to_variant(&verification->footprints.output),
+			     g_variant_new_fixed_array(
+				     G_VARIANT_TYPE("(tttuu)"), verification->corrections->data,
+				     verification->corrections->len, sizeof(Correction)));
 }
 
 Verification *verification_from_variant(GVariant *variant)
@@ -236,9 +257,14 @@ Verification *verification_from_variant(GVariant *variant)
 	g_autoptr(GVariant) deeds = NULL;
 	g_autoptr(GVariant) input = NULL;
 	g_autoptr(GVariant) output = NULL;
-	g_variant_get(variant, "(ua(uuaytaytayayayu)a(ayay)uuub@*@*@*@*)", &level, &defects,
+	g_autoptr(GVariant) corrections = NULL;
+	g_variant_get(variant, "(ua(uuaytaytayayayub)a(ayay)uuub@*@*@*@*@*)", &level, &defects,
 		      &unproved, &verification->rewritten, &verification->proved,
-		      &verification->refuted, &accepts_unproved, &mends, &deeds, &input, &output);
+		      &verification->refuted, &accepts_unproved, &mends, &deeds, &input, &output,
+		      &corrections);
+	gsize count = 0;
+	const Correction *fixed = g_variant_get_fixed_array(corrections, &count, sizeof *fixed);
+	g_array_append_vals(verification->corrections, fixed, (guint)count);
 	verification->footprints =
 		(Footprints){footprint_from_variant(input), footprint_from_variant(output)};
 	verification->accepts_unproved = accepts_unproved;
@@ -249,10 +275,12 @@ Verification *verification_from_variant(GVariant *variant)
 	verification->level = MIN(level, VERIFY_STRICT);
 
 	Defect defect;
-	while (g_variant_iter_next(defects, "(uu^&ayt^&ayt^&ay^&ay^&ayu)", &kind, &level,
+	gboolean is_corrected = FALSE;
+	while (g_variant_iter_next(defects, "(uu^&ayt^&ayt^&ay^&ay^&ayub)", &kind, &level,
 				   &defect.function, &defect.address, &defect.message,
 				   &defect.input_address, &defect.before, &defect.after,
-				   &defect.source, &defect.rests_on)) {
+				   &defect.source, &defect.rests_on, &is_corrected)) {
+		defect.is_corrected = is_corrected;
 		defect.level = MIN(level, LEVEL_ERROR);
 		defect.kind = kind < DEFECT_KIND_COUNT ? kind : DEFECT_NONE;
 		verification_add(verification, &defect);

@@ -1,6 +1,7 @@
 /* What the checks found in one output. */
 #pragma once
 
+#include "analysis/code/correction.h"
 #include "analysis/footprint/footprint.h"
 #include "analysis/verify/kind.h"
 #include "support/text.h"
@@ -29,6 +30,7 @@ typedef struct {
 	char *before, *after;	/* The input's and the output's instruction or rule. */
 	char *source;		/* "file.c:12" */
 	unsigned rests_on;	/* The Parts that its check read. */
+	bool is_corrected;	/* The verification has Corrections for it. */
 } Defect;
 
 typedef struct {
@@ -39,6 +41,7 @@ typedef struct {
 	VerifyLevel level;
 	GArray *defects; /* Errors first; then by check and by address. */
 	GArray *unproved;
+	GArray *corrections;
 	bool accepts_unproved;
 	Strings *mends, *deeds; /* The id of each mend that came first, and what it did. */
 	unsigned rewritten, proved, refuted; /* Functions. */
@@ -68,6 +71,9 @@ static inline Defect *verification_defect(const Verification *verification, guin
 	return &g_array_index(verification->defects, Defect, index);
 }
 
+/* Those of one kind, by address. */
+GArray *verification_corrections(const Verification *verification, CorrectionKind kind);
+
 bool defect_is_fault(const Defect *defect, VerifyLevel level);
 
 unsigned verification_count(const Verification *verification, Level level);
@@ -92,6 +98,6 @@ DefectKind verification_fault(const Verification *verification, DefectKind sough
 /* The functions of the faults of one kind, or of all for DEFECT_NONE. */
 Strings *verification_functions(const Verification *verification, DefectKind kind);
 
-#define VERIFICATION_VARIANT "(ua(uuaytaytayayayu)a(ayay)uuubaayaay(tttttt)(tttttt))"
+#define VERIFICATION_VARIANT "(ua(uuaytaytayayayub)a(ayay)uuubaayaay(tttttt)(tttttt)a(tttuu))"
 GVariant *verification_to_variant(const Verification *verification);
 Verification *verification_from_variant(GVariant *variant);

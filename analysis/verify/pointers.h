@@ -20,6 +20,7 @@ typedef struct {
 			   */
 	bool has_new_address; /* The program can get hold of the new one. */
 	bool has_new_labels;  /* A pointer into it has been updated. */
+	bool has_moved_types; /* The loader's relocations belong to its new exception table. */
 	DefectKind last_kind; /* Of its defects. One of a kind is enough to name it. */
 } FunctionNotes;
 
@@ -41,6 +42,7 @@ typedef struct {
 	GArray *stale;	      /* Pointer: old addresses of code that still runs there. */
 	GPtrArray *entered;   /* FunctionPair: old copies that can run. */
 	bool has_lost_code;
+	bool has_tried_relocations, has_corrected_relocations;
 	unsigned counts[LEVEL_ERROR + 1]; /* Of defects, by level. */
 } PointerCheck;
 
@@ -62,13 +64,18 @@ void pointers_judge(PointerCheck *check, const Pointer *pointer);
 void pointers_report(PointerCheck *check, const Pointer *pointer, DefectKind kind, Level level,
 		     const char *complaint);
 
+/* Corrects the loader's relocations, once. False when it is not known what they should be. */
+bool pointers_correct_relocations(PointerCheck *check);
+
 /* The parts, in the order in which they run. */
+void pointers_follow_type_tables(PointerCheck *check);
 void pointers_check_tables(PointerCheck *check);
 void pointers_check_old_copies(PointerCheck *check);
 void pointers_check_dynamic(PointerCheck *check);
 void pointers_check_data(PointerCheck *check);
 void pointers_check_unmoved_code(PointerCheck *check);
 void pointers_check_placement(PointerCheck *check);
+void pointers_check_type_tables(PointerCheck *check);
 
 /* Whether pointers_check_tables() answers for the section's stale addresses. */
 bool pointers_is_foreign_table(const Region *region);

@@ -1,8 +1,8 @@
 /* The loaded data: its addresses follow what they name, and every other byte is kept. */
 #include <inttypes.h>
 
+#include "analysis/dwarf/frames.h"
 #include "analysis/elf/headers.h"
-#include "analysis/unwind/tables.h"
 #include "analysis/verify/pointers.h"
 
 /* Data of the input, and where the output has it. */
@@ -107,7 +107,9 @@ static void judge_slot(PointerCheck *check, const PointerSlot *slot)
 	bool is_distance = slot->kind == SLOT_DISTANCE;
 	uint64_t change = field_value(after, slot->size, is_distance) -
 			  field_value(before, slot->size, is_distance) +
-			  (is_distance ? place - slot->place : 0);
+			  (slot->origin	 ? moves_forward(check->moves, slot->origin) - slot->origin
+			   : is_distance ? place - slot->place
+					 : 0);
 	Pointer pointer = {
 		{slot->place, place}, {slot->target, slot->target + change}, USE_VALUE, NULL};
 	if (judge_by_symbol(check, slot, &pointer) || (!change && may_be_jump_table(check, slot)))
@@ -125,7 +127,8 @@ static void judge_slot(PointerCheck *check, const PointerSlot *slot)
 static bool is_overwritten(const Image *image, uint64_t place)
 {
 	const DynamicRelocation *relocation = image_dynamic_relocation(image, place);
-	return relocation && relocation_kind(image, relocation->type).role != RELOCATION_LAZY_CALL;
+	return relocation &&
+	       elf_relocation_kind(image->file, relocation->type).role != RELOCATION_LAZY_CALL;
 }
 
 /* How many bytes from this one on another comparison answers for. */
@@ -180,6 +183,9 @@ static const FunctionPair *owner_of_table(const PointerCheck *check, uint64_t pl
 
 static void report_change(PointerCheck *check, const Extent *extent, uint64_t at, uint64_t size)
 {
+	Correction kept = {extent->addresses[SIDE_OUTPUT] + at, size, .kind = CORRECTION_BYTES};
+	memcpy(&kept.value, extent->bytes[SIDE_INPUT] + at, size);
+	comparison_correct(check->comparison, kept);
 	if (!pointers_admit(check, NULL, DEFECT_CHANGED_DATA, LEVEL_ERROR))
 		return;
 	g_autoptr(GString) before = g_string_new(NULL);
@@ -201,6 +207,7 @@ static void report_change(PointerCheck *check, const Extent *extent, uint64_t at
 							extent->bytes[SIDE_OUTPUT] + at, 0, size));
 	g_autofree char *name = pointers_describe(check, spot.addresses[SIDE_INPUT]);
 	comparison_report_at(check->comparison, spot, "the data at %s has changed", name);
+	comparison_mark_corrected(check->comparison);
 }
 
 /* No relocation says what the word is, so it may be an address. Returns where to go on. */
@@ -264,6 +271,25 @@ static uint64_t new_address_of(const PointerCheck *check, const Region *region)
 		       : region->address;
 }
 
+static void check_unknown_kinds(PointerCheck *check, const Region *region)
+{
+	for (guint i = 0; region->relocations && i < region->relocations->len; i++) {
+		const Elf64_Rela *kept = &g_array_index(region->relocations, Elf64_Rela, i);
+		uint32_t type = ELF64_R_TYPE(kept->r_info);
+		if (elf_relocation_kind(check->input->file, type).role != RELOCATION_UNKNOWN)
+			continue;
+		const FunctionPair *function = pairing_function_at(
+			check->pairing, SIDE_INPUT, relocation_target(check->input, kept));
+		if (function && function->is_rewritten &&
+		    pointers_admit(check, function, DEFECT_UNKNOWN_RELOCATION, LEVEL_ERROR))
+			comparison_report_at(check->comparison,
+					     (Spot){DEFECT_UNKNOWN_RELOCATION, LEVEL_ERROR,
+						    .function = function},
+					     "a relocation of the unknown type %u names it, in %s",
+					     type, region->section->name);
+	}
+}
+
 void pointers_check_data(PointerCheck *check)
 {
 	const ElfSection *tables = elf_section_named(check->input->file, ".gcc_except_table");
@@ -283,6 +309,7 @@ void pointers_check_data(PointerCheck *check)
 		const Region *region = &g_array_index(check->input->regions, Region, i);
 		if (!is_plain_data(region) || region == reused || region->address < reached)
 			continue;
+		check_unknown_kinds(check, region);
 		compare_extent(check, region->address, new_address_of(check, region), region->size);
 		reached = region->address + region->size;
 	}

@@ -112,6 +112,8 @@ static void report_relocation(PointerCheck *check, const DynamicRelocation *befo
 			     !after    ? "is lost"
 			     : !before ? "is new"
 				       : "has changed");
+	if (pointers_correct_relocations(check))
+		comparison_mark_corrected(check->comparison);
 }
 
 /* On AArch64, BOLT may name a function by another of its symbols. The targets are compared later.
@@ -157,7 +159,7 @@ static void compare_relocations(PointerCheck *check, const DynamicRelocation *be
 		return;
 	dynamic_relocation_target(check->output, after, &pointer.targets[SIDE_OUTPUT]);
 	const FunctionPair *resolver =
-		relocation_kind(check->input, before->type).role == RELOCATION_RESOLVER
+		elf_relocation_kind(check->input->file, before->type).role == RELOCATION_RESOLVER
 			? pairing_function_at(check->pairing, SIDE_INPUT,
 					      pointer.targets[SIDE_INPUT])
 			: NULL;
@@ -248,7 +250,8 @@ static void check_plt_order(PointerCheck *check)
 		const DynamicRelocation *call =
 			image_dynamic_relocation(check->input, before->r_offset);
 		if (!call || before->r_offset == g_array_index(new, Elf64_Rela, i).r_offset ||
-		    relocation_kind(check->input, call->type).role != RELOCATION_LAZY_CALL)
+		    elf_relocation_kind(check->input->file, call->type).role !=
+			    RELOCATION_LAZY_CALL)
 			continue;
 		comparison_report(
 			check->comparison, DEFECT_PLT_ORDER, LEVEL_ERROR,

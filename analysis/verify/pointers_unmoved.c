@@ -44,7 +44,8 @@ static void complete_low_bits(const Lockstep *both, const Elf64_Rela *kept, Poin
 	const PointerCheck *check = both->check;
 	uint64_t target = relocation_target(check->input, kept);
 	uint64_t low = pointer->targets[SIDE_OUTPUT] % PAGE_SIZE;
-	if (relocation_kind(check->input, ELF64_R_TYPE(kept->r_info)).role != RELOCATION_LOW_BITS ||
+	if (elf_relocation_kind(check->input->file, ELF64_R_TYPE(kept->r_info)).role !=
+		    RELOCATION_LOW_BITS ||
 	    target == pointer->targets[SIDE_INPUT] ||
 	    target % PAGE_SIZE != pointer->targets[SIDE_INPUT] % PAGE_SIZE)
 		return;
@@ -155,7 +156,8 @@ static uint64_t compare_constant(Lockstep *both, uint64_t at)
 	const Image *input = both->check->input;
 	uint64_t place = both->code.address + at;
 	const Elf64_Rela *kept = image_relocation_in(input, place, 1);
-	RelocationKind kind = relocation_kind(input, kept ? ELF64_R_TYPE(kept->r_info) : 0);
+	RelocationKind kind =
+		elf_relocation_kind(input->file, kept ? ELF64_R_TYPE(kept->r_info) : 0);
 	if (image_dynamic_relocation(input, place))
 		return WHOLE;
 	if (kind.role != RELOCATION_ABSOLUTE || kind.size > both->code.size - at)
@@ -353,7 +355,7 @@ static void check_got_distances(PointerCheck *check, const Region *region)
 {
 	for (guint i = 0; region->relocations && i < region->relocations->len; i++) {
 		const Elf64_Rela *kept = &g_array_index(region->relocations, Elf64_Rela, i);
-		if (relocation_kind(check->input, ELF64_R_TYPE(kept->r_info)).role !=
+		if (elf_relocation_kind(check->input->file, ELF64_R_TYPE(kept->r_info)).role !=
 		    RELOCATION_FROM_GOT)
 			continue;
 		uint64_t target = relocation_target(check->input, kept);

@@ -41,6 +41,7 @@ struct Hazard {
 	const char *mend; /* Of an input. */
 	const char *adds; /* A flag. One that ends in "=" gets the output's folder. */
 	bool skips_suspects;
+	bool drops_flag;  /* That costs less than to skip what its defects name. */
 	bool has_no_cure; /* So nothing is tried. */
 };
 

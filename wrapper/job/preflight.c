@@ -11,12 +11,6 @@ static bool must_prove(const Session *session)
 	       !(session->accepted_risks & ALLOW_UNPROVED);
 }
 
-static bool may_mend(const Session *session)
-{
-	return session->mends_outputs &&
-	       arguments_have_trait(session->command->arguments, KEEPS_DEBUG_INFO);
-}
-
 /* Whether its code can be decoded, and the ids of the mends. What is no binary is BOLT's to refuse.
  */
 static GVariant *read_input(const void *data)
@@ -26,7 +20,7 @@ static GVariant *read_input(const void *data)
 	g_autoptr(ElfFile) binary = elf_file_open(session->command->input, NULL);
 	bool is_linked =
 		binary && (binary->header.e_type == ET_EXEC || binary->header.e_type == ET_DYN);
-	if (is_linked && may_mend(session))
+	if (is_linked && session->mends_outputs)
 		mends_find_certain(session->command, binary, mends);
 	bool is_decoded =
 		!is_linked || (elf_is_native64(binary) && machine_for(binary->header.e_machine));
@@ -49,7 +43,7 @@ bool preflight_run(const Session *session, bool wants_failures, Preflight *prefl
 {
 	*preflight = (Preflight){plan_new(session->command), NULL};
 	if (!session->writes_binary || !session->command->tool->rewrites ||
-	    !session->command->input || !(must_prove(session) || may_mend(session)))
+	    !session->command->input || !(must_prove(session) || session->mends_outputs))
 		return true;
 	CallSpec spec = {read_input, session, "(baay)", .timeout = 60 + session->input_megabytes};
 	g_autoptr(Call) call = call_run(session->supervisor, &spec, "reads the input", error);

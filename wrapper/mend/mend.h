@@ -1,7 +1,7 @@
 /* Edits of a private copy of an input. A new one is a file and a row in mend.c. */
 #pragma once
 
-#include "analysis/elf/file.h"
+#include "analysis/elf/edit.h"
 #include "facts/facts.h"
 
 typedef enum { TARGET_BINARY, TARGET_PROFILE } MendTarget;
@@ -23,10 +23,18 @@ typedef struct {
 	 */
 	bool (*is_certain)(const ElfFile *binary, const char *path);
 	bool prevents_failure; /* What is then sure is a failure, and not only a warning. */
+
+	/* In a child, before the checks: takes out of the output what only served BOLT. May be
+	 * NULL. */
+	void (*undo)(const ElfFile *input, ElfEdit *output);
 } Mend;
 
 extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_keys_mend,
-	cold_parent_mend, relaxed_loads_mend;
+	cold_parent_mend, relaxed_loads_mend, notrack_mend, resolvers_mend;
+
+/* For a `write` that is an edit, which returns whether it could be made. */
+bool mend_write_edited(const char *source, const char *copy, bool (*change)(ElfEdit *edit),
+		       GError **error);
 
 /* NULL for an id that this release does not have. */
 const Mend *mend_named(const char *id);
@@ -39,3 +47,8 @@ void mends_find_certain(const Command *command, const ElfFile *binary, Strings *
 
 /* For facts_gather(). */
 FlawFinder mends_find_flaws;
+
+bool mends_need_undoing(const Strings *ids);
+/* In a child. Writes the output to `path`; a file that cannot be edited is copied. */
+bool mends_undo(const Strings *ids, const char *input, const char *output, const char *path,
+		GError **error);

@@ -68,7 +68,7 @@ static void propose_known_cure(Occasion *occasion, bool is_local)
 		return;
 
 	propose_cure_of(occasion, finding);
-	if (!is_local && finding->flags->len == 1)
+	if ((!is_local || finding->hazard->drops_flag) && finding->flags->len == 1)
 		propose_less_of(occasion, finding->flags->pdata[0]);
 }
 

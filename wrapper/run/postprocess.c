@@ -4,6 +4,7 @@
 
 #include "analysis/mend/build_id.h"
 #include "analysis/mend/output.h"
+#include "mend/mend.h"
 #include "process/call.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -41,16 +42,16 @@ static GVariant *edit_answer(const GError *error, const Strings *applied, const 
 			     strings_to_variant(deeds));
 }
 
-static GVariant *write_with_users_note(const void *data)
+static GVariant *write_without_our_traces(const void *data)
 {
 	const PostprocessSpec *spec = &((const Postprocess *)data)->spec;
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Strings) none = strings_new();
-	NoteMend note = *spec->note;
+	NoteMend note = spec->note ? *spec->note : (NoteMend){0};
 	note.output = spec->scratch;
-	remove(spec->scratch);
-	if (file_copy(spec->checks.output, spec->scratch, &error) && note_restore(&note, &error) &&
-	    spec->is_repaired)
+	if (mends_undo(spec->input_mends, spec->checks.input, spec->checks.output, spec->scratch,
+		       &error) &&
+	    spec->note && note_restore(&note, &error) && spec->is_repaired)
 		build_id_renew(spec->scratch, &error);
 	return edit_answer(error, none, none);
 }
@@ -63,7 +64,7 @@ static GVariant *write_mended(const void *data)
 	g_autoptr(Strings) applied = strings_new();
 	g_autoptr(Strings) deeds = strings_new();
 	MendRequest request = {spec->checks.input, spec->checks.output, spec->checks.threads,
-			       spec->note ? spec->note->bolt->major : 0};
+			       spec->note ? spec->note->bolt->major : 0, process->verification};
 	if (output_mends_apply(process->wanted, &request, spec->scratch, applied, deeds, &error) &&
 	    applied->len && !strings_contain(applied, symbol_removal.id))
 		build_id_renew(spec->scratch, &error);
@@ -197,8 +198,7 @@ static void choose_mends(Postprocess *process)
 	g_ptr_array_set_size(process->wanted, 0);
 	for (guint i = 0; process->spec.mending != MENDING_OFF && i < verification->defects->len;
 	     i++) {
-		const OutputMend *mend =
-			output_mend_for(verification_defect(verification, i)->kind);
+		const OutputMend *mend = output_mend_of(verification_defect(verification, i));
 		if (mend && !strings_contain(process->tried, mend->id) &&
 		    !(process->goes_singly && process->wanted->len))
 			strings_add_unique(process->wanted, mend->id);
@@ -212,16 +212,17 @@ static Verification *without_curable(const Verification *verification)
 	rest->accepts_unproved = verification->accepts_unproved;
 	verification_merge(rest, verification);
 	for (guint i = rest->defects->len; i-- > 0;)
-		if (output_mend_for(verification_defect(rest, i)->kind))
+		if (output_mend_of(verification_defect(rest, i)))
 			g_array_remove_index(rest->defects, i);
 	return rest;
 }
 
 /* A warning only while a mend can restore it, or the user has turned mends off. */
-static void fault_lost_hardening(Verification *verification)
+static void fault_unmended(Verification *verification)
 {
 	for (guint i = 0; i < verification->defects->len; i++)
-		if (verification_defect(verification, i)->kind == DEFECT_GNU_STACK_CONSUMED)
+		if (verification_defect(verification, i)->kind == DEFECT_GNU_STACK_CONSUMED ||
+		    verification_defect(verification, i)->kind == DEFECT_TERMINATION)
 			verification_defect(verification, i)->level = LEVEL_ERROR;
 }
 
@@ -229,7 +230,7 @@ static void take_next_step(Postprocess *process)
 {
 	choose_mends(process);
 	if (!process->wanted->len && process->spec.mending != MENDING_OFF)
-		fault_lost_hardening(process->verification);
+		fault_unmended(process->verification);
 	if (!process->wanted->len && process->spec.removes_symbols &&
 	    !strings_contain(process->tried, symbol_removal.id) &&
 	    !verification_fault(process->verification, DEFECT_NONE))
@@ -257,7 +258,7 @@ static void on_checked(void *context)
 		take_next_step(process);
 }
 
-static void on_note_restored(void *context)
+static void on_traces_removed(void *context)
 {
 	Postprocess *process = context;
 	if (!finish_edit(process) || !adopt_edit(process) ||
@@ -277,10 +278,11 @@ Postprocess *postprocess_start(Supervisor *supervisor, const PostprocessSpec *sp
 				 .applied = strings_new(),
 				 .deeds = strings_new(),
 				 .tried = strings_new()};
-	bool has_note = spec->note && spec->checks.input &&
-			g_file_test(spec->checks.output, G_FILE_TEST_IS_REGULAR);
-	if (has_note ? start_edit(process, write_with_users_note, on_note_restored)
-		     : start_checks(process, &spec->checks, on_checked))
+	bool has_traces = (spec->note || mends_need_undoing(spec->input_mends)) &&
+			  spec->checks.input &&
+			  g_file_test(spec->checks.output, G_FILE_TEST_IS_REGULAR);
+	if (has_traces ? start_edit(process, write_without_our_traces, on_traces_removed)
+		       : start_checks(process, &spec->checks, on_checked))
 		return g_steal_pointer(&process);
 	g_propagate_error(error, g_steal_pointer(&process->error));
 	return NULL;

@@ -12,7 +12,8 @@
 typedef struct {
 	VerifyRequest checks;
 	const NoteMend *note; /* NULL when the output will not be published. */
-	bool is_repaired;     /* It is not what the user's command gives. */
+	const Strings *input_mends;
+	bool is_repaired; /* It is not what the user's command gives. */
 	Mending mending;
 	bool removes_symbols;
 	const char *scratch; /* A private path on the output's file system. */

@@ -227,6 +227,7 @@ static void start_verification(Run *run)
 	PostprocessSpec spec = {
 		request,
 		.note = is_kept ? &run->invocation->note : NULL,
+		.input_mends = trial->plan->mends,
 		.is_repaired = trial->plan->changes->len > 0,
 		.mending = trial->mending,
 		.removes_symbols = is_kept && run->invocation->keeps_symbols,

@@ -28,6 +28,8 @@ bool inlining_step_in(Pair *pair, Point *inside)
 	*inside = (Point){call->destination, .is_entry = true};
 	if (!call->destination || call->kind != EVENT_CALL)
 		return call->destination;
+	if (event_links_otherwise(call))
+		return false;
 	if (walk_inlining(walk, call->next.inlining)->depth == DEEPEST_INLINING)
 		return walk_give_up(walk, "its calls are inlined more deeply than is followed");
 

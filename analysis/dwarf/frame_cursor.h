@@ -110,3 +110,15 @@ static inline uint64_t cursor_pointer(Cursor *cursor, uint8_t encoding)
 	value = (value ^ sign) - sign;
 	return value && base ? value + place : value;
 }
+
+/* Writes a pointer of a fixed size into a field that is loaded at `place`. False if it does not
+ * fit. */
+static inline bool pointer_store(uint8_t *field, uint64_t place, uint8_t encoding, uint64_t pointer)
+{
+	unsigned size = pointer_size(encoding);
+	uint64_t stored =
+		pointer && (encoding & EH_PE_APPLICATION_MASK) ? pointer - place : pointer;
+	memcpy(field, &stored, size);
+	Cursor written = {field, field + size, place, false};
+	return size && cursor_pointer(&written, encoding) == pointer;
+}

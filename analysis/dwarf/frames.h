@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "analysis/unwind/cursor.h"
+#include "analysis/dwarf/frame_cursor.h"
 
 typedef struct FrameTables FrameTables;
 
@@ -43,6 +43,9 @@ bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t a
 
 /* Each FrameEntry of .eh_frame, in its order. NULL when one is unreadable. */
 GArray *frame_tables_list(const FrameTables *tables);
+
+/* The address of each entry's code. With an index, that is quick. */
+GArray *frame_tables_starts(const FrameTables *tables);
 
 /* Whether PT_GNU_EH_FRAME leads to a table that can be searched. */
 bool frame_tables_have_index(const FrameTables *tables);

@@ -1,4 +1,4 @@
-#include "analysis/unwind/tables.h"
+#include "analysis/dwarf/frames.h"
 
 #include "support/hash.h"
 
@@ -250,6 +250,17 @@ GArray *frame_tables_list(const FrameTables *tables)
 		g_array_append_val(entries, entry);
 	}
 	return cursor.has_failed ? NULL : g_steal_pointer(&entries);
+}
+
+GArray *frame_tables_starts(const FrameTables *tables)
+{
+	GArray *starts = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	g_autoptr(GArray) entries = tables->index ? NULL : frame_tables_list(tables);
+	for (guint i = 0; entries && i < entries->len; i++)
+		g_array_append_val(starts, g_array_index(entries, FrameEntry, i).address);
+	for (uint64_t row = 0; row < tables->index_count; row++)
+		g_array_append_val(starts, (uint64_t){index_field(tables, row, 0)});
+	return starts;
 }
 
 bool frame_tables_have_index(const FrameTables *tables)
