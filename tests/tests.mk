@@ -29,7 +29,7 @@ PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
-	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run
 
 .PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit bench cpython fuzz run-fuzzers docs format
 
@@ -129,6 +129,11 @@ torture:
 	@$(AGAIN) $(BENCHED)
 	@tests/torture/fetch $(BUILD)/torture/suite
 	@$(PYTHON) -B tests/torture/torture.py $(BENCHED) $(BUILD)/torture/suite $(BUILD)/torture --count=$(DRAWS) --seed=$(SEED)
+
+lit:
+	@scripts/install-packages lit
+	@$(AGAIN) $(BENCHED)
+	@tests/lit/run $(BENCHED) $(BUILD)/lit
 
 # PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
 cpython:

@@ -9,6 +9,7 @@ typedef enum {
 	/* An exception from the call there must end the program. `value` is the input's return
 	 * address. Of size 0, it only asks for the code's exception table to be written anew. */
 	CORRECTION_TERMINATE,
+	CORRECTION_LANDING_PAD, /* `value` is that of the call there. */
 } CorrectionKind;
 
 typedef struct {

@@ -81,7 +81,9 @@ bool jump_tables_find(const JumpTables *tables, Side side, uint64_t address, Jum
 {
 	static const EntryKind kinds[] = {ENTRY_ADDRESS, ENTRY_DISTANCE, ENTRY_SHORT_ADDRESS};
 	const Image *image = tables->pairing->images[side];
-	const Region *region = address % 4 ? NULL : image_region_at(image, address);
+	const Region *region = address % 4 && !image_relocation_in(image, address, 1)
+				       ? NULL
+				       : image_region_at(image, address);
 	if (!region || !region->bytes || !region_is_constant(region))
 		return false;
 	/* Elsewhere only -jt-footprint-reduction makes the last kind. */
@@ -270,5 +272,5 @@ bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target)
 {
 	const Routine *routine = image_routine_at(image, jump);
 	return routine && target == routine->address + routine->size &&
-	       !image_routine_at(image, target);
+	       !image_routine_at(image, target) && !image_has_nameless_code(image, target);
 }

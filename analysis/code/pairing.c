@@ -171,6 +171,7 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 	if (!before || !after)
 		return NULL;
 
+	before->goes_by_sections = after->goes_by_sections = !image_loads_its_sections(before);
 	Pairing *pairing = g_new(Pairing, 1);
 	*pairing = (Pairing){
 		.images = {g_steal_pointer(&before), g_steal_pointer(&after)},
@@ -185,7 +186,7 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 	};
 	if (pairing->has_symbols)
 		pair_symbols(pairing);
-	if (elf_section_of_type(input, SHT_SYMTAB) && pairing->has_symbols &&
+	if (pairing->has_symbols &&
 	    unnamed_functions_add(pairing->images[SIDE_INPUT], pairing->images[SIDE_OUTPUT],
 				  pairing->entries, pairing->moves_functions)) {
 		g_array_set_size(pairing->entries, 0);

@@ -160,9 +160,9 @@ Lead lead_at(const Image *image, uint64_t address)
 	Lead lead = {.is_plain = true};
 	for (unsigned step = 0; step < MOST_STEPS; step++) {
 		uint64_t at = address + lead.size, size = LONGEST_INSTRUCTION;
-		const uint8_t *bytes = elf_bytes_at_address(image->file, at, size);
+		const uint8_t *bytes = image_loaded_bytes(image, at, size);
 		while (!bytes && --size)
-			bytes = elf_bytes_at_address(image->file, at, size);
+			bytes = image_loaded_bytes(image, at, size);
 		if (!bytes || !sweep_step(&sweep, bytes, size, at))
 			break;
 

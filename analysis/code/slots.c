@@ -103,7 +103,6 @@ static bool got_holds_marker(const Image *image, uint64_t address)
 	return has_marker;
 }
 
-/* Between two labels of code it is the proof's: such a function must keep its layout. */
 static void add_difference(const Image *image, const Elf64_Rela *kept, RelocationKind kind,
 			   GArray *slots)
 {
@@ -114,10 +113,12 @@ static void add_difference(const Image *image, const Elf64_Rela *kept, Relocatio
 			    .kind = SLOT_DISTANCE};
 	if (!bytes || (!second && kind.role == RELOCATION_MINUEND))
 		return;
-	slot.origin = slot.target - field_value(bytes, kind.size, true);
-	if (!image_is_code(image, slot.origin) ||
-	    (starts_routine(image, slot.origin) && starts_routine(image, slot.target)))
-		g_array_append_val(slots, slot);
+	slot.origin = second ? relocation_target(image, second)
+			     : slot.target - field_value(bytes, kind.size, true);
+	slot.is_between_labels =
+		image_is_code(image, slot.origin) &&
+		image_routine_at(image, slot.origin) == image_routine_at(image, slot.target - 1);
+	g_array_append_val(slots, slot);
 }
 
 static void add_kept(const Image *image, const GArray *all, guint index, GArray *slots)

@@ -24,6 +24,8 @@ typedef struct {
 	/* A distance whose origin is unknown, as in a jump table: `target` is only near the truth.
 	 */
 	bool is_vague;
+	bool is_between_labels; /* Code that computes with those must keep its layout, which the
+				   proof sees to. */
 } PointerSlot;
 
 /* PointerSlot, by place. Those that the relocations and the GOT show, outside the unwind tables. */

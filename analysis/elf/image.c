@@ -353,6 +353,55 @@ const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size)
 	return region->bytes + (address - region->address);
 }
 
+const uint8_t *image_loaded_bytes(const Image *image, uint64_t address, uint64_t size)
+{
+	return image->goes_by_sections ? image_bytes(image, address, size)
+				       : elf_bytes_at_address(image->file, address, size);
+}
+
+bool image_loads_its_sections(const Image *image)
+{
+	for (guint i = 0; i < image->regions->len; i++) {
+		const Region *region = &g_array_index(image->regions, Region, i);
+		if (region->is_code && elf_bytes_at_address(image->file, region->address,
+							    region->size) != region->bytes)
+			return false;
+	}
+	return true;
+}
+
+bool image_decode(const Image *image, uint64_t address, Instruction *instruction)
+{
+	const Region *region = image_region_at(image, address);
+	uint64_t at = region ? address - region->address : 0;
+	return region && region->is_code && image->machine &&
+	       image->machine->decode(region->bytes + at, region->size - at, address, instruction);
+}
+
+bool image_has_nameless_code(const Image *image, uint64_t address)
+{
+	const Region *region = image_region_at(image, address);
+	Instruction next;
+	for (uint64_t at = address;
+	     image_region_at(image, at) == region && !image_routine_at(image, at) &&
+	     !span_holding(image->islands, at) && image_decode(image, at, &next);
+	     at += next.length) {
+		/* Padding is no-ops, a jump over many, zeros or breakpoints. */
+		const Routine *skipped_to =
+			next.kind == INSTRUCTION_JUMP ? image_routine_at(image, next.target) : NULL;
+		bool is_filler = next.kind == INSTRUCTION_TRAP ||
+				 (next.implicit && next.length == 1) ||
+				 (next.length < 4 && !*image_bytes(image, at, 1));
+		if (is_filler ||
+		    (skipped_to && skipped_to - 1 == image_routine_at(image, address - 1) &&
+		     at == address))
+			return false;
+		if (next.kind != INSTRUCTION_NOTHING)
+			return true;
+	}
+	return false;
+}
+
 const DynamicRelocation *image_dynamic_relocation(const Image *image, uint64_t place)
 {
 	guint count = count_until(image->dynamic_relocations, sizeof(DynamicRelocation), place);

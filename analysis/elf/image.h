@@ -32,9 +32,11 @@ typedef struct {
 
 typedef struct {
 	const ElfFile *file;
-	const Machine *machine;		   /* NULL when there is no decoder. */
-	bool is_fixed;			   /* Not position-independent. */
-	uint64_t start, end;		   /* Of all regions. */
+	const Machine *machine; /* NULL when there is no decoder. */
+	bool is_fixed;		/* Not position-independent. */
+	bool goes_by_sections;	/* The input's segments do not load its sections, as in a made-up
+				   file. */
+	uint64_t start, end;	/* Of all regions. */
 	GArray *symbols, *dynamic_symbols; /* ElfSymbol, by index. */
 	/* Each is sorted by address. */
 	GArray *regions, *routines, *dynamic_relocations;
@@ -94,6 +96,16 @@ bool image_symbol_is_label(const Image *image, const ElfSymbol *entry);
 
 /* NULL unless one region holds them all. */
 const uint8_t *image_bytes(const Image *image, uint64_t address, uint64_t size);
+
+/* The same as the loader has them, also where no section is. */
+const uint8_t *image_loaded_bytes(const Image *image, uint64_t address, uint64_t size);
+bool image_loads_its_sections(const Image *image);
+
+/* False where there is no instruction, or no decoder. */
+bool image_decode(const Image *image, uint64_t address, Instruction *instruction);
+
+/* Whether more than padding lies between an address and the next routine or island. */
+bool image_has_nameless_code(const Image *image, uint64_t address);
 
 /* NULL when there is none. */
 const DynamicRelocation *image_dynamic_relocation(const Image *image, uint64_t place);

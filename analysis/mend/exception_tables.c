@@ -33,8 +33,7 @@ unsigned exception_tables_mend(const Mender *mender, const Pairing *pairing, GAr
 			       GPtrArray *programs)
 {
 	const Image *output = pairing->images[SIDE_OUTPUT];
-	g_autoptr(GArray) calls =
-		verification_corrections(mender->request->verification, CORRECTION_TERMINATE);
+	g_autoptr(GArray) calls = verification_corrections(mender->request->verification, false);
 	g_autoptr(FrameTables) before = frame_tables_new(pairing->images[SIDE_INPUT]);
 	g_autoptr(FrameTables) after = frame_tables_new(output);
 	g_autoptr(GArray) more = g_array_new(FALSE, FALSE, sizeof(NewEntry));
@@ -46,17 +45,17 @@ unsigned exception_tables_mend(const Mender *mender, const Pairing *pairing, GAr
 		FrameEntry entry;
 		if (!frame_tables_find(after, FRAMES_AT_RUN_TIME, first.address, &entry))
 			continue;
-		g_autoptr(GArray) gaps =
-			g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Span)), &first, 1);
+		g_autoptr(GArray) own = g_array_append_vals(corrections_new(), &first, 1);
 		for (; i < calls->len &&
 		       g_array_index(calls, Correction, i).address - entry.address < entry.size;
 		     i++)
-			g_array_append_vals(gaps, &g_array_index(calls, Correction, i), 1);
+			g_array_append_vals(own, &g_array_index(calls, Correction, i), 1);
 
 		uint64_t table = address + bytes->len;
 		if (!entry.personality)
 			entry.lsda = 0;
-		if (!exception_table_write(output, &entry, gaps, address, bytes) ||
+		if (!exception_table_write(output, &entry, own, address, bytes) ||
+		    (!entry.lsda && first.kind != CORRECTION_TERMINATE) ||
 		    (!entry.lsda && !give_personality(pairing, before, first.value, &entry)))
 			continue;
 		entry.lsda = table;

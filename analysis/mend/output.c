@@ -27,7 +27,8 @@ const OutputMend *output_mend_for(DefectKind kind)
 const OutputMend *output_mend_of(const Defect *defect)
 {
 	const OutputMend *mend = output_mend_for(defect->kind);
-	return mend == &words_mend && !defect->is_corrected ? NULL : mend;
+	bool needs_corrections = mend == &words_mend || defect->kind == DEFECT_EXCEPTIONS;
+	return needs_corrections && !defect->is_corrected ? NULL : mend;
 }
 
 bool output_mends_apply(const Strings *ids, const MendRequest *request, const char *path,

@@ -3,8 +3,7 @@
 
 static char *apply(Mender *mender)
 {
-	g_autoptr(GArray) words =
-		verification_corrections(mender->request->verification, CORRECTION_BYTES);
+	g_autoptr(GArray) words = verification_corrections(mender->request->verification, true);
 	unsigned count = 0;
 	for (guint i = 0; i < words->len; i++) {
 		const Correction *word = &g_array_index(words, Correction, i);

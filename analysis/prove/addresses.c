@@ -139,7 +139,9 @@ Value address_value(Pair *pair, Side side, uint64_t number, const Instruction *i
 	return jump_tables_find(walk->tables, SIDE_INPUT, number, &table) ||
 			       jump_tables_find(walk->tables, SIDE_OUTPUT, number, &table)
 		       ? sided_value(pair, side, FORM_TABLE, number)
-		       : walk_address(walk, number);
+		       : walk_address(walk, walk->moves && side == SIDE_INPUT
+						    ? moves_forward(walk->moves, number)
+						    : number);
 }
 
 static bool page_has(const Image *image, uint64_t page, bool wants_code)

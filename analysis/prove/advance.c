@@ -242,6 +242,12 @@ static bool arrive(Runner *runner)
 	return spins(runner);
 }
 
+static bool holds_pointer(const Image *image, uint64_t address)
+{
+	return image->islands->len && span_holding(image->islands, address) &&
+	       image_dynamic_relocation(image, address);
+}
+
 void advance(Pair *pair, Side side, Point point)
 {
 	Walk *walk = pair->walk;
@@ -268,6 +274,13 @@ void advance(Pair *pair, Side side, Point point)
 		const Instruction *instruction = walk_instruction(walk, side, address);
 		if (!instruction) {
 			*event = (Event){EVENT_UNDECODED, .address = address};
+			return;
+		}
+		/* A word that the loader writes is data, which the check of relocations compares.
+		 */
+		if (side == SIDE_INPUT && instruction->kind >= INSTRUCTION_EFFECT &&
+		    holds_pointer(walk_image(walk, side), address)) {
+			*event = (Event){EVENT_END, .address = event->address};
 			return;
 		}
 		if (runner.visited)

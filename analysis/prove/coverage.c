@@ -30,6 +30,17 @@ static bool names_a_label(const Image *image, const DataLabel *label)
 							  image_routine_at(image, label->target));
 }
 
+static void add_word(const Pairing *pairing, GArray *labels, DataLabel label)
+{
+	const Image *image = pairing->images[SIDE_INPUT];
+	const uint8_t *word = image_bytes(image, label.place, WHOLE);
+	label.target = word ? field_value(word, WHOLE, false) : 0;
+	if (label.target - image->start < image->end - image->start &&
+	    image_is_code(image, label.target) &&
+	    (!label.is_certain || names_a_label(image, &label)))
+		add_data_label(pairing, labels, label);
+}
+
 GArray *coverage_read_data_labels(const Pairing *pairing)
 {
 	const Image *image = pairing->images[SIDE_INPUT];
@@ -49,15 +60,13 @@ GArray *coverage_read_data_labels(const Pairing *pairing)
 		    region_is_unwind_table(region) ||
 		    (pairing->moves_functions && !region->relocations))
 			continue;
-		for (uint64_t at = -region->address % WHOLE; at + WHOLE <= region->size;
-		     at += WHOLE) {
-			DataLabel label = {field_value(region->bytes + at, WHOLE, false),
-					   region->address + at, region->relocations != NULL};
-			if (label.target - image->start < image->end - image->start &&
-			    image_is_code(image, label.target) &&
-			    (!label.is_certain || names_a_label(image, &label)))
-				add_data_label(pairing, labels, label);
-		}
+		const GArray *kept = region->relocations;
+		for (guint r = 0; kept && r < kept->len; r++)
+			add_word(pairing, labels,
+				 (DataLabel){0, g_array_index(kept, Elf64_Rela, r).r_offset, true});
+		for (uint64_t at = -region->address % WHOLE; !kept && at + WHOLE <= region->size;
+		     at += WHOLE)
+			add_word(pairing, labels, (DataLabel){0, region->address + at, false});
 	}
 	g_array_sort(labels, compare_leading_addresses);
 	return labels;

@@ -28,6 +28,7 @@ struct ProofBasis {
 	GHashTable *parents; /* The family of a rewritten fragment -> its FunctionPairs that are
 				none. */
 	char *unmodelled;    /* Why no difference is certain, or NULL. */
+	Moves *moves;	     /* NULL unless BOLT was asked to move data. */
 };
 
 struct Prover {
@@ -41,7 +42,7 @@ void proof_clear(Proof *proof)
 	g_clear_pointer(&proof->matches, g_array_unref);
 	g_clear_pointer(&proof->promotions, g_array_unref);
 	g_clear_pointer(&proof->unreached, g_array_unref);
-	g_clear_pointer(&proof->lost_terminations, g_array_unref);
+	g_clear_pointer(&proof->lost_sites, g_array_unref);
 	flow_clear(&proof->flow);
 }
 
@@ -93,7 +94,8 @@ ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const
 			    callees_new(input, tables[SIDE_INPUT]),
 			    coverage_read_data_labels(pairing),
 			    list_parents(pairing),
-			    excuse_for(pairing)};
+			    excuse_for(pairing),
+			    pairing_has_flag(pairing, "reorder-data") ? moves_new(pairing) : NULL};
 	return g_memdup2(&basis, sizeof basis);
 }
 
@@ -103,6 +105,7 @@ void proof_basis_free(ProofBasis *basis)
 	g_array_unref(basis->data_labels);
 	g_hash_table_unref(basis->parents);
 	g_free(basis->unmodelled);
+	g_clear_pointer(&basis->moves, moves_free);
 	g_free(basis);
 }
 
@@ -118,6 +121,7 @@ Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT
 	const Machine *machine = basis->pairing->images[SIDE_INPUT]->machine;
 	Prover prover = {basis,
 			 {basis->pairing,
+			  basis->moves,
 			  machine,
 			  {basis->tables[SIDE_INPUT], basis->tables[SIDE_OUTPUT]},
 			  {readers[SIDE_INPUT], readers[SIDE_OUTPUT]},

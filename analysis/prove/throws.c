@@ -41,6 +41,17 @@ static bool has_landing_pad(const GArray *sites)
 	return false;
 }
 
+static void note_lost_site(Pair *pair, LostSite lost)
+{
+	Proof *proof = &pair->walk->proof;
+	const Event *output = pair_event(pair, SIDE_OUTPUT);
+	lost.call = (Span){output->address, output->next.address - output->address};
+	lost.origin = pair_event(pair, SIDE_INPUT)->address;
+	if (!proof->lost_sites)
+		proof->lost_sites = g_array_new(FALSE, FALSE, sizeof lost);
+	g_array_append_val(proof->lost_sites, lost);
+}
+
 /*
  * A table leaves out the calls that must not throw, as in a noexcept function, and also those that
  * cannot. BOLT lets exceptions pass both. A table with no landing pad is there only for the first
@@ -49,22 +60,38 @@ static bool has_landing_pad(const GArray *sites)
 static void note_lost_termination(Pair *pair, uint64_t return_address)
 {
 	Walk *walk = pair->walk;
-	const Event *input = pair_event(pair, SIDE_INPUT), *output = pair_event(pair, SIDE_OUTPUT);
-	Throwing throwing = callees_at(walk->callees, input->destination)->throwing;
+	Throwing throwing =
+		callees_at(walk->callees, pair_event(pair, SIDE_INPUT)->destination)->throwing;
 	if (throwing == THROWS_NEVER)
 		return;
 	g_autoptr(GArray) sites =
 		throwing == THROWS_MAYBE
 			? exception_tables_sites(walk->exceptions[SIDE_INPUT], return_address - 1)
 			: NULL;
-	LostTermination lost = {{output->address, output->next.address - output->address},
-				input->address,
-				return_address,
-				throwing == THROWS_ON_SOME_PATH ||
-					(throwing == THROWS_MAYBE && !has_landing_pad(sites))};
-	if (!walk->proof.lost_terminations)
-		walk->proof.lost_terminations = g_array_new(FALSE, FALSE, sizeof lost);
-	g_array_append_val(walk->proof.lost_terminations, lost);
+	note_lost_site(pair, (LostSite){.return_address = return_address,
+					.is_likely = throwing == THROWS_ON_SOME_PATH ||
+						     (throwing == THROWS_MAYBE &&
+						      !has_landing_pad(sites))});
+}
+
+/* A pad at a function's start cannot be spelled, so GCC puts a no-op first. BOLT drops that. */
+static bool follow_first_pad(Pair *pair, Point site, uint64_t pad)
+{
+	Walk *walk = pair->walk;
+	const Routine *routine = image_routine_at(walk_image(walk, SIDE_INPUT), pad);
+	const Entry *entry =
+		routine ? pairing_entry(walk->pairing, SIDE_INPUT, routine->address) : NULL;
+	if (!entry || site.inlining != pair_event(pair, SIDE_INPUT)->next.inlining ||
+	    code_reader_past_padding(walk->readers[SIDE_INPUT], routine->address) !=
+		    code_reader_past_padding(walk->readers[SIDE_INPUT], pad))
+		return false;
+	note_lost_site(
+		pair,
+		(LostSite){.return_address = site.address, entry->addresses[SIDE_OUTPUT], true});
+	land(pair, (Match){{site.address, pair_event(pair, SIDE_OUTPUT)->next.address}},
+	     (Point){pad, .inlining = site.inlining, .is_entry = true},
+	     (Point){entry->addresses[SIDE_OUTPUT], .is_entry = true});
+	return true;
 }
 
 static bool can_trap(const Machine *machine, const Instruction *instruction)
@@ -119,7 +146,10 @@ void throws_follow(Pair *pair)
 	else if (after.kind == THROW_UNREADABLE)
 		problem = "the exception table of this call cannot be read";
 	else if (before.kind == THROW_LANDS && after.kind != THROW_LANDS)
-		problem = "the call has lost its landing pad";
+		problem = after.kind == THROW_PASSES &&
+					  follow_first_pad(pair, site, before.landing_pad)
+				  ? NULL
+				  : "the call has lost its landing pad";
 	else if (before.kind != THROW_LANDS && after.kind == THROW_LANDS)
 		problem = "the call has a landing pad that it did not have";
 	else if (before.kind == THROW_PASSES && after.kind == THROW_TERMINATES)

@@ -16,12 +16,14 @@ typedef enum {
 	TOPIC_UNWINDING
 } Topic;
 
-/* A call that the input's exception table leaves out, so that a throw ends the program. */
+/* A call whose exceptions the output lets pass, and that only its table is to blame for. */
 typedef struct {
-	Span call;			 /* In the output, which lets it pass. */
+	Span call;
 	uint64_t origin, return_address; /* In the input: the call, and the one with that table. */
-	bool is_likely; /* Else the table may have left it out because it cannot throw. */
-} LostTermination;
+	uint64_t landing_pad; /* That it should have; 0 if the input's table leaves it out, to end
+				 the program. */
+	bool is_likely;	      /* Else the table may have left it out because it cannot throw. */
+} LostSite;
 
 typedef struct {
 	ProofState state;
@@ -33,7 +35,7 @@ typedef struct {
 	 * of functions that were inlined. */
 	GArray *matches;
 	GArray *promotions; /* Match: a target in the input, and the branch that tests for it. */
-	GArray *lost_terminations; /* The proof holds but for these. May be NULL. */
+	GArray *lost_sites; /* The proof holds but for these. May be NULL. */
 	Flow flow;
 	/* Where BOLT cannot tell an address from a number: the input's instructions that no path
 	 * reaches, and that it may have dropped. Otherwise NULL. */

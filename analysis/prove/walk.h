@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/code/jump_tables.h"
+#include "analysis/code/moves.h"
 #include "analysis/prove/callees.h"
 #include "analysis/prove/state.h"
 #include "analysis/prove/verdict.h"
@@ -64,6 +65,7 @@ typedef struct Agenda Agenda;
 typedef struct {
 	/* These outlast a function. */
 	const Pairing *pairing;
+	const Moves *moves;
 	const Machine *machine;
 	const ExceptionTables *exceptions[SIDE_COUNT];
 	CodeReader *readers[SIDE_COUNT];

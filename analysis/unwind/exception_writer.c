@@ -13,24 +13,31 @@ static void put_site(GByteArray *sites, CallSite site, uint64_t start, uint64_t 
 	put_uleb(sites, site.action);
 }
 
-static void put_around_gaps(GByteArray *sites, CallSite site, const GArray *gaps, uint64_t code)
+static void put_corrected(GByteArray *sites, CallSite site, const GArray *calls, uint64_t code,
+			  uint64_t base)
 {
 	uint64_t from = site.offset, end = site.offset + site.size;
-	for (guint i = 0; i < gaps->len; i++) {
-		Span gap = g_array_index(gaps, Span, i);
-		uint64_t offset = gap.address - code;
-		if (!gap.size || offset + gap.size <= from || offset >= end)
+	for (guint i = 0; i < calls->len; i++) {
+		Correction call = g_array_index(calls, Correction, i);
+		uint64_t offset = call.address - code;
+		if (!call.size || offset + call.size <= from || offset >= end)
 			continue;
 		put_site(sites, site, from, offset);
-		from = offset + gap.size;
+		from = offset + call.size;
+		if (call.kind == CORRECTION_LANDING_PAD)
+			put_site(sites, (CallSite){.pad = call.value - base, site.action}, offset,
+				 from);
 	}
 	put_site(sites, site, from, end);
 }
 
 /* Just below the first landing pad, since a distance of 0 means none. */
-static uint64_t lowest_base(const Lsda *table)
+static uint64_t lowest_base(const Lsda *table, const GArray *calls)
 {
 	uint64_t lowest = UINT64_MAX;
+	for (guint i = 0; i < calls->len; i++)
+		if (g_array_index(calls, Correction, i).kind == CORRECTION_LANDING_PAD)
+			lowest = MIN(lowest, g_array_index(calls, Correction, i).value);
 	Cursor sites = table->sites;
 	for (CallSite site; lsda_next_site(&sites, table->site_encoding, &site);)
 		lowest = site.pad ? MIN(lowest, table->pad_base + site.pad) : lowest;
@@ -53,7 +60,7 @@ static bool move_types(const Image *image, const Lsda *table, uint64_t count, ui
 	return true;
 }
 
-bool exception_table_write(const Image *image, const FrameEntry *entry, const GArray *gaps,
+bool exception_table_write(const Image *image, const FrameEntry *entry, const GArray *calls,
 			   uint64_t address, GByteArray *bytes)
 {
 	enum { BASE_ENCODING = DW_EH_PE_pcrel | DW_EH_PE_sdata4 };
@@ -63,14 +70,14 @@ bool exception_table_write(const Image *image, const FrameEntry *entry, const GA
 	    (!lsda_read(image, entry, &table) || !lsda_measure(image, &table, &extent)))
 		return false;
 
-	uint64_t base = table.has_pad_base ? lowest_base(&table) : 0;
+	uint64_t base = lowest_base(&table, calls);
 	g_autoptr(GByteArray) sites = g_byte_array_new();
 	if (!entry->lsda)
-		put_around_gaps(sites, (CallSite){.size = entry->size}, gaps, entry->address);
+		put_corrected(sites, (CallSite){.size = entry->size}, calls, entry->address, base);
 	Cursor old_sites = table.sites;
 	for (CallSite site; lsda_next_site(&old_sites, table.site_encoding, &site);) {
-		site.pad += site.pad && base ? table.pad_base - base : 0;
-		put_around_gaps(sites, site, gaps, entry->address);
+		site.pad += site.pad ? table.pad_base - base : 0;
+		put_corrected(sites, site, calls, entry->address, base);
 	}
 
 	uint8_t head[5] = {base ? BASE_ENCODING : DW_EH_PE_omit};

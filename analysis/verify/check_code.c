@@ -33,8 +33,8 @@ static void note_unproved(Comparison *comparison, const FunctionPair *function, 
 
 static bool is_whole(const Proof *proof)
 {
-	for (guint i = 0; proof->lost_terminations && i < proof->lost_terminations->len; i++)
-		if (g_array_index(proof->lost_terminations, LostTermination, i).is_likely)
+	for (guint i = 0; proof->lost_sites && i < proof->lost_sites->len; i++)
+		if (g_array_index(proof->lost_sites, LostSite, i).is_likely)
 			return false;
 	return proof->state == PROOF_PROVED;
 }
@@ -47,31 +47,39 @@ void comparison_withdraw_proof(Comparison *comparison, const FunctionWork *work,
 	note_unproved(comparison, work->function, reason);
 }
 
-static void report_lost_terminations(Comparison *comparison, const FunctionPair *function,
-				     const GArray *lost)
+static void report_lost_sites(Comparison *comparison, const FunctionPair *function,
+			      const GArray *lost, bool with_pads)
 {
-	const LostTermination *named = NULL;
+	const LostSite *named = NULL;
 	for (guint i = 0; lost && i < lost->len; i++) {
-		const LostTermination *each = &g_array_index(lost, LostTermination, i);
-		comparison_correct(comparison, (Correction){each->call.address, each->call.size,
-							    each->return_address,
-							    .kind = CORRECTION_TERMINATE});
+		const LostSite *each = &g_array_index(lost, LostSite, i);
+		if (with_pads != (each->landing_pad != 0))
+			continue;
+		comparison_correct(
+			comparison,
+			(Correction){each->call.address, each->call.size,
+				     with_pads ? each->landing_pad : each->return_address,
+				     .kind = with_pads ? CORRECTION_LANDING_PAD
+						       : CORRECTION_TERMINATE});
 		named = named && (named->is_likely || !each->is_likely) ? named : each;
 	}
-	if (named)
-		comparison_report_at(comparison,
-				     (Spot){DEFECT_TERMINATION,
-					    named->is_likely ? LEVEL_ERROR : LEVEL_WARNING,
-					    {named->origin, named->call.address},
-					    .function = function},
-				     "an exception from this call no longer ends the program");
+	if (!named)
+		return;
+	comparison_report_at(comparison,
+			     (Spot){with_pads ? DEFECT_EXCEPTIONS : DEFECT_TERMINATION,
+				    named->is_likely ? LEVEL_ERROR : LEVEL_WARNING,
+				    {named->origin, named->call.address},
+				    .function = function},
+			     with_pads ? "the call has lost its landing pad"
+				       : "an exception from this call no longer ends the program");
+	comparison_mark_corrected(comparison);
 }
 
 static void note_proof(Comparison *comparison, const FunctionPair *function, const Proof *proof)
 {
 	Verification *verification = comparison->verification;
-	if (proof->state == PROOF_PROVED)
-		report_lost_terminations(comparison, function, proof->lost_terminations);
+	for (int with_pads = 0; proof->state == PROOF_PROVED && with_pads < 2; with_pads++)
+		report_lost_sites(comparison, function, proof->lost_sites, with_pads);
 	verification->rewritten++;
 	verification->proved += is_whole(proof);
 	verification->refuted += proof->state != PROOF_UNPROVED && !is_whole(proof);
@@ -216,7 +224,8 @@ bool check_code(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	if (has_lost_symbols(pairing))
 		comparison_report(comparison, DEFECT_LOST_SYMBOLS, LEVEL_ERROR,
 				  "the output's symbol table lacks most of the input's functions");
-	if (!pairing->has_symbols || !elf_section_of_type(comparison->input, SHT_SYMTAB))
+	if (!pairing->has_symbols ||
+	    (!elf_section_of_type(comparison->input, SHT_SYMTAB) && pairing->moves_functions))
 		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
 					  "there is no symbol table");
 	else if (!pairing->images[SIDE_INPUT]->machine || !pairing->images[SIDE_OUTPUT]->machine)

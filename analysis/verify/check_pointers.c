@@ -80,7 +80,7 @@ static bool correct(PointerCheck *check, const Pointer *pointer)
 	uint64_t size = slot ? slot->size : WHOLE,
 		 wanted = is_marker ? target : moves_forward(check->moves, target);
 	const uint8_t *stored =
-		elf_bytes_at_address(check->output->file, pointer->places[SIDE_OUTPUT], size);
+		image_loaded_bytes(check->output, pointer->places[SIDE_OUTPUT], size);
 	if (stored)
 		comparison_correct(check->comparison,
 				   (Correction){pointer->places[SIDE_OUTPUT], size,
@@ -135,12 +135,7 @@ static bool has_lost_its_instruction(const PointerCheck *check, const FunctionPa
 	    span_holding(check->input->islands, label))
 		return false;
 	for (Side side = 0; side < SIDE_COUNT; side++) {
-		const Image *image = check->pairing->images[side];
-		const Region *region = image_region_at(image, label);
-		uint64_t at = region ? label - region->address : 0;
-		if (!region || !region->bytes ||
-		    !check->input->machine->decode(region->bytes + at, region->size - at, label,
-						   &found[side]))
+		if (!image_decode(check->pairing->images[side], label, &found[side]))
 			return side == SIDE_OUTPUT;
 		if (found[side].kind == INSTRUCTION_NOTHING || found[side].kind == INSTRUCTION_JUMP)
 			return false;
@@ -274,6 +269,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 		return true;
 	g_autoptr(Moves) moves = moves_new(pairing);
 	g_autoptr(GArray) slots = slots_read(pairing->images[SIDE_INPUT]);
+	g_autoptr(GArray) kernel_tables = kernel_tables_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(Pointer));
 	g_autoptr(GPtrArray) entered = g_ptr_array_new();
 	g_autofree FunctionNotes *notes = g_new0(FunctionNotes, pairing->functions->len + 1);
@@ -283,12 +279,14 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 			      pairing->images[SIDE_OUTPUT],
 			      moves,
 			      slots,
+			      kernel_tables,
 			      .notes = notes,
 			      .stale = stale,
 			      .entered = entered};
 
 	pointers_follow_type_tables(&check);
 	pointers_check_tables(&check);
+	pointers_check_kernel_tables(&check);
 	pointers_check_old_copies(&check);
 	pointers_check_dynamic(&check);
 	pointers_check_data(&check);

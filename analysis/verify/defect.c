@@ -94,11 +94,12 @@ void verification_merge(Verification *verification, const Verification *more)
 		verification->footprints = more->footprints;
 }
 
-GArray *verification_corrections(const Verification *verification, CorrectionKind kind)
+GArray *verification_corrections(const Verification *verification, bool are_bytes)
 {
 	GArray *chosen = corrections_new();
 	for (guint i = 0; i < verification->corrections->len; i++)
-		if (g_array_index(verification->corrections, Correction, i).kind == kind)
+		if ((g_array_index(verification->corrections, Correction, i).kind ==
+		     CORRECTION_BYTES) == are_bytes)
 			g_array_append_val(chosen,
 					   g_array_index(verification->corrections, Correction, i));
 	g_array_sort(chosen, compare_leading_addresses);

@@ -71,8 +71,8 @@ static inline Defect *verification_defect(const Verification *verification, guin
 	return &g_array_index(verification->defects, Defect, index);
 }
 
-/* Those of one kind, by address. */
-GArray *verification_corrections(const Verification *verification, CorrectionKind kind);
+/* Those that are bytes, or all others; by address. */
+GArray *verification_corrections(const Verification *verification, bool are_bytes);
 
 bool defect_is_fault(const Defect *defect, VerifyLevel level);
 

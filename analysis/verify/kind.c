@@ -98,7 +98,7 @@ static const DefectTraits kinds[DEFECT_KIND_COUNT] = {
 	[DEFECT_DEBUG_FRAME] = {"debug-frame", "unwind", ALWAYS_WARNING, "unwind",
 	 "The rules were only in `.debug_frame`, which BOLT does not update. A debugger loses the stack",
 	 "`-fno-asynchronous-unwind-tables`"},
-	[DEFECT_EXCEPTIONS] = {"exceptions", "exceptions", ALWAYS_ERROR, NULL,
+	[DEFECT_EXCEPTIONS] = {"exceptions", "exceptions", ALWAYS_ERROR, "unwind",
 	 "A call, or an instruction that can trap, has lost its landing pad or has another",
 	 "BOLT drops the no-op that GCC puts before a `.cold` part's first landing pad"},
 	[DEFECT_CATCH_TYPES] = {"catch-types", "exceptions", ALWAYS_ERROR, "words",

@@ -36,7 +36,8 @@ typedef struct {
 	const Pairing *pairing;
 	const Image *input, *output;
 	Moves *moves;
-	GArray *slots;	      /* The input's. */
+	GArray *slots; /* The input's. */
+	GArray *kernel_tables;
 	GArray *objects;      /* The input's DataObjects, once a defect has needed them. */
 	FunctionNotes *notes; /* By the function's index. */
 	GArray *stale;	      /* Pointer: old addresses of code that still runs there. */
@@ -70,6 +71,7 @@ bool pointers_correct_relocations(PointerCheck *check);
 /* The parts, in the order in which they run. */
 void pointers_follow_type_tables(PointerCheck *check);
 void pointers_check_tables(PointerCheck *check);
+void pointers_check_kernel_tables(PointerCheck *check);
 void pointers_check_old_copies(PointerCheck *check);
 void pointers_check_dynamic(PointerCheck *check);
 void pointers_check_data(PointerCheck *check);
@@ -79,6 +81,17 @@ void pointers_check_type_tables(PointerCheck *check);
 
 /* Whether pointers_check_tables() answers for the section's stale addresses. */
 bool pointers_is_foreign_table(const Region *region);
+
+/* Whether it holds what a compiler puts there, and no table of some runtime's. */
+bool pointers_is_ordinary_data(const Region *region);
+
+typedef struct {
+	uint64_t address, size;
+	const char *name;
+} KernelTable;
+
+/* Those that BOLT rewrites, by address. None unless the image is a kernel. */
+GArray *kernel_tables_read(const Image *image);
 
 /* Whether an old copy differs only in addresses, which are not judged. */
 bool pointers_differ_in_addresses(PointerCheck *check, Span code);

@@ -100,8 +100,9 @@ static void judge_slot(PointerCheck *check, const PointerSlot *slot)
 {
 	uint64_t place = moves_forward(check->moves, slot->place);
 	const uint8_t *before = image_bytes(check->input, slot->place, slot->size);
-	const uint8_t *after = elf_bytes_at_address(check->output->file, place, slot->size);
-	if (!before || !after)
+	const uint8_t *after = image_loaded_bytes(check->output, place, slot->size);
+	if (!before || !after || slot->is_between_labels ||
+	    span_holding(check->kernel_tables, slot->place))
 		return;
 
 	bool is_distance = slot->kind == SLOT_DISTANCE;
@@ -138,6 +139,10 @@ static uint64_t judged_elsewhere(const PointerCheck *check, const Extent *extent
 	const MovedObject *object = span_holding(check->moves->objects, place);
 	if (object && extent->addresses[SIDE_INPUT] == extent->addresses[SIDE_OUTPUT])
 		return object->address + object->size - place;
+
+	const KernelTable *table = span_holding(check->kernel_tables, place);
+	if (table)
+		return table->address + table->size - place;
 
 	const PointerSlot *slot = span_holding(check->slots, place);
 	if (slot && (slot->kind != SLOT_RELOCATED || is_overwritten(check->input, slot->place)))
@@ -185,7 +190,12 @@ static void report_change(PointerCheck *check, const Extent *extent, uint64_t at
 {
 	Correction kept = {extent->addresses[SIDE_OUTPUT] + at, size, .kind = CORRECTION_BYTES};
 	memcpy(&kept.value, extent->bytes[SIDE_INPUT] + at, size);
-	comparison_correct(check->comparison, kept);
+	/* Without relocations, or in a table of its own, BOLT may know more than we do. */
+	const Region *region = image_region_at(check->input, extent->addresses[SIDE_INPUT] + at);
+	bool is_corrected =
+		check->pairing->moves_functions && region && pointers_is_ordinary_data(region);
+	if (is_corrected)
+		comparison_correct(check->comparison, kept);
 	if (!pointers_admit(check, NULL, DEFECT_CHANGED_DATA, LEVEL_ERROR))
 		return;
 	g_autoptr(GString) before = g_string_new(NULL);
@@ -207,7 +217,8 @@ static void report_change(PointerCheck *check, const Extent *extent, uint64_t at
 							extent->bytes[SIDE_OUTPUT] + at, 0, size));
 	g_autofree char *name = pointers_describe(check, spot.addresses[SIDE_INPUT]);
 	comparison_report_at(check->comparison, spot, "the data at %s has changed", name);
-	comparison_mark_corrected(check->comparison);
+	if (is_corrected)
+		comparison_mark_corrected(check->comparison);
 }
 
 /* No relocation says what the word is, so it may be an address. Returns where to go on. */
@@ -236,7 +247,7 @@ static void compare_extent(PointerCheck *check, uint64_t before, uint64_t after,
 	Extent extent = {{before, after},
 			 size,
 			 {image_bytes(check->input, before, size),
-			  elf_bytes_at_address(check->output->file, after, size)}};
+			  image_loaded_bytes(check->output, after, size)}};
 	g_autofree uint8_t *zeros = NULL;
 	if (!extent.bytes[SIDE_INPUT] && extent.bytes[SIDE_OUTPUT])
 		extent.bytes[SIDE_INPUT] = zeros = g_malloc0(size);

@@ -44,11 +44,8 @@ static void report_old_copy(PointerCheck *check, const FunctionPair *function, u
 
 static uint8_t landing_at(const Image *image, uint64_t address)
 {
-	const uint8_t *bytes = elf_bytes_at_address(image->file, address, ADDRESS_FIELD);
 	Instruction first;
-	return bytes && image->machine->decode(bytes, ADDRESS_FIELD, address, &first)
-		       ? first.landing
-		       : 0;
+	return image_decode(image, address, &first) ? first.landing : 0;
 }
 
 /* Under BTI, a patch that jumps through a register needs a landing at the new entry. */
@@ -68,7 +65,7 @@ static OldCode examine_old_copy(PointerCheck *check, const FunctionPair *functio
 {
 	const Routine *old = function->routines[SIDE_INPUT];
 	const uint8_t *before = image_bytes(check->input, old->address, old->size);
-	const uint8_t *after = elf_bytes_at_address(check->output->file, old->address, old->size);
+	const uint8_t *after = image_loaded_bytes(check->output, old->address, old->size);
 	if (!before || !after)
 		return before ? OLD_LOST : OLD_INTACT;
 	uint64_t at = first_difference(before, after, 0, old->size);

@@ -35,7 +35,7 @@ static const KnownTable *known_table(const Region *region)
 }
 
 /* Where compilers put jump tables and labels. Elsewhere, a label is for some runtime to read. */
-static bool is_ordinary_data(const Region *region)
+bool pointers_is_ordinary_data(const Region *region)
 {
 	const char *name = region->section->name;
 	return strstr(name, "rodata") || strstr(name, "data.rel") ||
@@ -99,13 +99,9 @@ static uint64_t new_target(const PointerCheck *check, const PointerSlot *slot)
 /* 0 unless a no-op is there. */
 static unsigned room_to_patch(const Image *image, uint64_t address)
 {
-	const Region *region = image_region_at(image, address);
-	uint64_t at = region ? address - region->address : 0;
 	Instruction found;
-	return region && region->is_code && image->machine &&
-			       image->machine->decode(region->bytes + at, region->size - at,
-						      address, &found) &&
-			       found.kind == INSTRUCTION_NOTHING && !found.landing
+	return image_decode(image, address, &found) && found.kind == INSTRUCTION_NOTHING &&
+			       !found.landing
 		       ? found.length
 		       : 0;
 }
@@ -120,49 +116,12 @@ static bool is_outdated_label(const PointerCheck *check, const PointerSlot *slot
 	       room_to_patch(check->input, slot->target) > room_to_patch(check->output, target);
 }
 
-static bool is_same_instruction(const PointerCheck *check, const FunctionPair *function,
-				uint64_t before, uint64_t after)
-{
-	Instruction found[SIDE_COUNT];
-	const uint64_t addresses[] = {before, after};
-	for (Side side = 0; side < SIDE_COUNT; side++) {
-		const Image *image = check->pairing->images[side];
-		const Region *region = image_region_at(image, addresses[side]);
-		uint64_t at = region ? addresses[side] - region->address : 0;
-		if (!region || !region->is_code || !image->machine ||
-		    !image->machine->decode(region->bytes + at, region->size - at, addresses[side],
-					    &found[side]))
-			return false;
-	}
-	return moves_is_in_new_self(check->moves, function, after) &&
-	       found[SIDE_INPUT].kind == found[SIDE_OUTPUT].kind &&
-	       found[SIDE_INPUT].operation == found[SIDE_OUTPUT].operation &&
-	       instruction_reads(&found[SIDE_INPUT]) == instruction_reads(&found[SIDE_OUTPUT]);
-}
-
-/* For the Linux kernel, which it knows by its address, BOLT rewrites these tables and may sort
- * them. */
-static bool is_updated_for_kernel(const PointerCheck *check, const PointerSlot *slot,
-				  const PointerSlot *slots, guint count)
-{
-	const FunctionPair *function =
-		pairing_function_at(check->pairing, SIDE_INPUT, slot->target);
-	if (check->input->start >> 63 == 0 || !function || !function->is_rewritten)
-		return false;
-	for (guint i = 0; i < count; i++)
-		if (is_same_instruction(check, function, slot->target,
-					new_target(check, &slots[(slot - slots + i) % count])))
-			return true;
-	return false;
-}
-
 static void check_table(PointerCheck *check, const Region *region, const PointerSlot *slots,
 			guint count)
 {
 	const KnownTable *known = known_table(region);
 	for (const PointerSlot *slot = slots; slot < slots + count; slot++)
-		if (known ? !is_updated_for_kernel(check, slot, slots, count)
-			  : is_outdated_label(check, slot))
+		if (known || is_outdated_label(check, slot))
 			report_table(check, region, known ? known->level : LEVEL_ERROR, slot->place,
 				     slot->target);
 }
@@ -204,7 +163,7 @@ void pointers_check_tables(PointerCheck *check)
 	for (guint i = 0; i < check->input->regions->len; i++) {
 		const Region *region = &g_array_index(check->input->regions, Region, i);
 		if (region->is_code || !region->bytes || region->address < reached ||
-		    is_ordinary_data(region))
+		    pointers_is_ordinary_data(region))
 			continue;
 		reached = region->address + region->size;
 		while (next < check->slots->len && slots[next].place < region->address)
@@ -212,6 +171,8 @@ void pointers_check_tables(PointerCheck *check)
 		guint first = next;
 		while (next < check->slots->len && slots[next].place < reached)
 			next++;
+		if (span_holding(check->kernel_tables, region->address))
+			continue;
 		if (next > first)
 			check_table(check, region, slots + first, next - first);
 		else if (known_table(region))

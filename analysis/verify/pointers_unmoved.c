@@ -55,6 +55,20 @@ static void complete_low_bits(const Lockstep *both, const Elf64_Rela *kept, Poin
 		moved % PAGE_SIZE == low ? moved : target - target % PAGE_SIZE + low;
 }
 
+/* An instruction of x86-64 may have two: its displacement's, and then its immediate's. */
+static const Elf64_Rela *relocation_of(const Sweep *sweep, unsigned which)
+{
+	const Instruction *instruction = &sweep->instruction;
+	const Elf64_Rela *first =
+		image_relocation_in(sweep->image, instruction->address, instruction->length);
+	if (!first || !sweep->references[REFERENCE_PLACE].use ||
+	    !sweep->references[REFERENCE_IMMEDIATE].use)
+		return first;
+	const Elf64_Rela *last =
+		image_relocation_in(sweep->image, instruction_end(instruction) - ADDRESS_FIELD, 1);
+	return which == REFERENCE_IMMEDIATE ? last : first == last ? NULL : first;
+}
+
 /* False if a number has changed that is no address. */
 static bool judge_reference(Lockstep *both, unsigned which, bool is_changed)
 {
@@ -72,10 +86,8 @@ static bool judge_reference(Lockstep *both, unsigned which, bool is_changed)
 	     (before->use != USE_VALUE || before->target != both->code.address)))
 		return true;
 
-	const Elf64_Rela *kept = before->is_doubtful
-					 ? image_relocation_in(check->input, instruction->address,
-							       instruction->length)
-					 : NULL;
+	const Elf64_Rela *kept =
+		before->is_doubtful ? relocation_of(&both->sweeps[SIDE_INPUT], which) : NULL;
 	if (before->is_doubtful && !kept && (is_kept || !is_changed))
 		return true;
 	if (kept)
@@ -201,7 +213,7 @@ static bool start_in_step(Lockstep *both, PointerCheck *check, Span code)
 	*both = (Lockstep){check,
 			   code,
 			   {image_bytes(check->input, code.address, code.size),
-			    elf_bytes_at_address(check->output->file, code.address, code.size)},
+			    image_loaded_bytes(check->output, code.address, code.size)},
 			   .sweeps = {{.image = check->input}, {.image = check->input}}};
 	return both->bytes[SIDE_INPUT] && both->bytes[SIDE_OUTPUT];
 }
@@ -243,12 +255,8 @@ static bool has_only_updated_fields(const PointerCheck *check, Span code,
 
 static uint64_t address_named_at(const Image *image, uint64_t address)
 {
-	const Region *region = image_region_at(image, address);
 	Instruction instruction;
-	if (!region || !region->bytes ||
-	    !image->machine->decode(region->bytes + (address - region->address),
-				    region->size - (address - region->address), address,
-				    &instruction))
+	if (!image_decode(image, address, &instruction))
 		return 0;
 	return (uint64_t)(instruction.load.is_relative ? instruction.load.displacement
 						       : instruction.immediate);
@@ -269,9 +277,8 @@ static const FunctionPair *function_to_skip(const PointerCheck *check, uint64_t 
 
 static void check_stretch(PointerCheck *check, Span code, const AddressSet *old_entries)
 {
-	const uint8_t *bytes[] = {
-		image_bytes(check->input, code.address, code.size),
-		elf_bytes_at_address(check->output->file, code.address, code.size)};
+	const uint8_t *bytes[] = {image_bytes(check->input, code.address, code.size),
+				  image_loaded_bytes(check->output, code.address, code.size)};
 	if (!code.size || !bytes[SIDE_INPUT] || !bytes[SIDE_OUTPUT])
 		return;
 	bool needs_decoding =
@@ -312,13 +319,20 @@ static bool is_padding(const Machine *machine, const uint8_t *bytes, Span code)
 static void check_gap(PointerCheck *check, Span gap, const AddressSet *old_entries)
 {
 	const uint8_t *before = image_bytes(check->input, gap.address, gap.size);
-	const uint8_t *after = elf_bytes_at_address(check->output->file, gap.address, gap.size);
+	const uint8_t *after = image_loaded_bytes(check->output, gap.address, gap.size);
 	bool is_padded_anew = gap.size && before && after && memcmp(before, after, gap.size) != 0 &&
 			      !check->pairing->moves_functions &&
 			      is_padding(check->input->machine, after, gap) &&
 			      is_padding(check->input->machine, before, gap);
 	if (!is_padded_anew)
 		check_stretch(check, gap, old_entries);
+}
+
+static bool has_nameless_code(const PointerCheck *check, uint64_t address)
+{
+	return image_has_nameless_code(check->input, address) &&
+	       pairing_keeps_old_code(check->pairing, address) &&
+	       !pairing_has_flag(check->pairing, "trap-old-code");
 }
 
 /* The room after a rewritten function is BOLT's to use, and so is all of a reused .text. */
@@ -343,7 +357,7 @@ static void check_region(PointerCheck *check, const Region *region, guint *next,
 		if (stays)
 			check_stretch(check, (Span){routine->address, routine->size}, old_entries);
 		at = routine->address + routine->size;
-		owns_gap = is_reused || !stays;
+		owns_gap = is_reused || (!stays && !has_nameless_code(check, at));
 	}
 	if (!owns_gap && at < end)
 		check_gap(check, (Span){at, end - at}, old_entries);

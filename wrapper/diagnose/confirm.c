@@ -20,25 +20,27 @@ static bool crashes_elsewhere(const Trial *trial, const Failure *failure)
 	       trial->failure->kind == KIND_CRASH && failure->kind == KIND_CRASH;
 }
 
+/* Whether the trial fails in the fault's way, which a crash elsewhere widens. */
+static bool repeats(const Trial *trial, Fault *fault)
+{
+	if (crashes_elsewhere(trial, fault->failure))
+		failure_loosen(fault->failure);
+	return !disagrees(trial, fault->failure);
+}
+
 /* For a run that did not fail as before: it may be that the flags we added changed it. */
 static bool confirm_plainly(Diagnosis *diagnosis, Fault *fault, const Trial *evidence)
 {
 	Request request = {&evidence_run, fault->plan, true, .repeat = FIRST_PLAIN_REPEAT};
-	const Trial *second = scheduler_run(diagnosis->scheduler, request);
-	if (disagrees(second, fault->failure)) {
-		bool wanders = crashes_elsewhere(evidence, fault->failure) &&
-			       crashes_elsewhere(second, evidence->failure);
-		if (wanders)
-			failure_loosen(fault->failure);
-		return wanders;
-	}
-
-	while (++request.repeat < FIRST_PLAIN_REPEAT + CHEAP_REPEATS)
-		if (disagrees(scheduler_run(diagnosis->scheduler, request), fault->failure))
+	for (; request.repeat < FIRST_PLAIN_REPEAT + CHEAP_REPEATS; request.repeat++) {
+		if (!repeats(scheduler_run(diagnosis->scheduler, request), fault))
 			return false;
-	bool was_plain = diagnosis->plain;
-	diagnosis->plain = true;
-	return !was_plain;
+		if (!disagrees(evidence, fault->failure))
+			return true;
+	}
+	if (diagnosis->plain)
+		return repeats(evidence, fault);
+	return diagnosis->plain = true;
 }
 
 bool confirm_failure(Diagnosis *diagnosis, Fault *fault)
@@ -59,9 +61,7 @@ bool confirm_cause(const Diagnosis *diagnosis, Fault *fault)
 	Request request = diagnosis_evidence(diagnosis, plan);
 	for (request.repeat = 1; request.repeat <= CHEAP_REPEATS; request.repeat++) {
 		const Trial *trial = scheduler_run(diagnosis->scheduler, request);
-		if (crashes_elsewhere(trial, fault->failure))
-			failure_loosen(fault->failure);
-		if (disagrees(trial, fault->failure))
+		if (!repeats(trial, fault))
 			return false;
 		if (trial->failure)
 			fault_take_evidence(fault, trial->failure);

@@ -44,6 +44,13 @@ static const Hazard hazards[] = {
 	 .flags = "indirect-call-promotion|frame-opt|reg-reassign|use-aggr-reg-reassign|"
 		  "jt-footprint-reduction|cmov-conversion|three-way-branch",
 	 .machine = EM_AARCH64, .kinds = CRASH | ERROR, .stage = STAGE_PASSES, .log = "supported only on X86"},
+	{"x86-only-pass-riscv", LEVEL_WARNING,
+	 "These passes are written for x86, and on RISC-V they crash or are refused.",
+	 "Drop -indirect-call-promotion, -frame-opt and the other x86 passes on RISC-V.",
+	 NULL,
+	 .flags = "indirect-call-promotion|frame-opt|reg-reassign|use-aggr-reg-reassign|"
+		  "jt-footprint-reduction|cmov-conversion|three-way-branch",
+	 .machine = EM_RISCV, .kinds = CRASH | ERROR, .stage = STAGE_PASSES, .log = "supported only on X86"},
 	{"aarch64-inlining", LEVEL_WARNING,
 	 "Before BOLT 20 the inliner crashes on AArch64.",
 	 "Drop the inlining flags, or use a newer BOLT.",

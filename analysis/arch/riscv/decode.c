@@ -245,7 +245,7 @@ static void describe_effect(const Fields *fields, Instruction *instruction)
 static bool decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction)
 {
 	Fields fields;
-	if (address % 2 || !riscv_read_fields(bytes, size, &fields))
+	if (!riscv_read_fields(bytes, size, &fields))
 		return false;
 	*instruction = instruction_at(address, fields.length);
 	instruction->kind = INSTRUCTION_COMPUTE;
