@@ -29,7 +29,7 @@ PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
-	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run
 
 .PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit bench cpython fuzz run-fuzzers docs format
 
@@ -49,7 +49,8 @@ test:
 
 lint: tidy
 	clang-format --dry-run --Werror $(C_FILES)
-	shellcheck $(SHELL_FILES)
+	shellcheck -x $(SHELL_FILES)
+	shellcheck --shell=bash --severity=warning --exclude=SC2154,SC2034 tests/repros/*.sh # Their variables are those of tests/repros/run.
 	scripts/check-includes
 	scripts/lint-python
 	cppcheck -q -j$(JOBS) --error-exitcode=1 --enable=warning,performance,portability --inline-suppr \

@@ -270,7 +270,8 @@ bool jump_tables_hold(JumpTables *tables, uint64_t place)
 
 bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target)
 {
-	const Routine *routine = image_routine_at(image, jump);
-	return routine && target == routine->address + routine->size &&
+	const Routine *routine = image_routine_at(image, jump),
+		      *ended = image_routine_at(image, target - 1);
+	return routine && ended && ended->family == routine->family &&
 	       !image_routine_at(image, target) && !image_has_nameless_code(image, target);
 }

@@ -43,6 +43,7 @@ void proof_clear(Proof *proof)
 	g_clear_pointer(&proof->promotions, g_array_unref);
 	g_clear_pointer(&proof->unreached, g_array_unref);
 	g_clear_pointer(&proof->lost_sites, g_array_unref);
+	g_clear_pointer(&proof->parts, g_array_unref);
 	flow_clear(&proof->flow);
 }
 
@@ -188,6 +189,15 @@ static void list_targets(Walk *walk)
 	}
 }
 
+static void list_parts(Walk *walk)
+{
+	const GArray *visited = walk->sides[SIDE_INPUT].visited;
+	walk->proof.parts = visited->len > 1 ? ARRAY_OF(uint64_t) : NULL;
+	for (guint i = 1; i < visited->len; i++)
+		g_array_append_val(walk->proof.parts,
+				   g_array_index(visited, Visited, i).routine.address);
+}
+
 /* Only a function that realigns its stack, or is written by hand, has any. */
 static bool has_expressions(const Walk *walk)
 {
@@ -226,6 +236,7 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	g_assert((walk.proof.state == PROOF_PROVED) == !walk.proof.reason);
 
 	list_targets(&walk);
+	list_parts(&walk);
 	visits_clear(&walk);
 	for_each_array(&walk, empty);
 	if (g_hash_table_size(walk.label_indexes))
@@ -267,12 +278,10 @@ static Proof prove_alone(const Prover *prover, const FunctionPair *function)
 	return second_stands ? second.proof : first.proof;
 }
 
-static bool has_match_in(const Proof *proof, const Routine *routine)
+static bool has_entered(const Proof *proof, const Routine *routine)
 {
-	for (guint i = 0; i < proof->matches->len; i++)
-		if (g_array_index(proof->matches, Match, i).addresses[SIDE_INPUT] -
-			    routine->address <
-		    routine->size)
+	for (guint i = 0; proof->parts && i < proof->parts->len; i++)
+		if (g_array_index(proof->parts, uint64_t, i) == routine->address)
 			return true;
 	return false;
 }
@@ -292,7 +301,7 @@ static void walk_parents(const Prover *prover, const Routine *fragment, Proof *p
 			continue;
 		Proof whole = prove_alone(prover, parent), unused = whole;
 		bool is_better = whole.state == PROOF_PROVED && proof->state != PROOF_PROVED &&
-				 has_match_in(&whole, fragment);
+				 has_entered(&whole, fragment);
 		bool is_worse = whole.state != PROOF_PROVED && !parent->is_rewritten;
 		if (is_better || is_worse) {
 			unused = *proof;

@@ -222,11 +222,13 @@ static uint64_t add_rule(uint64_t digest, Rule rule)
 }
 
 /* Where the code was not understood, offsets tell nothing, and -frame-opt may change them. */
-static uint64_t signature_of(const FrameFlaw *flaw)
+static uint64_t signature_of(const FrameFlaw *flaw, bool is_at_call)
 {
 	uint64_t digest = hash_pair(flaw->kind, flaw->reg);
+	/* At a call, the proof has evaluated it. */
 	if (flaw->stated.kind == RULE_EXPRESSION)
-		return add_rule(digest, flaw->stated);
+		return add_rule(digest,
+				is_at_call ? (Rule){.kind = RULE_EXPRESSION} : flaw->stated);
 	if (flaw->needed.kind == RULE_UNDEFINED)
 		return digest;
 	return add_rule(add_rule(digest, flaw->needed), flaw->stated);
@@ -234,7 +236,7 @@ static uint64_t signature_of(const FrameFlaw *flaw)
 
 static gpointer key_of(const FrameFlaw *flaw, bool is_at_call)
 {
-	return (gpointer)(uintptr_t)(signature_of(flaw) + is_at_call);
+	return (gpointer)(uintptr_t)(signature_of(flaw, is_at_call) + is_at_call);
 }
 
 /* A flaw between calls excuses none at a call. */

@@ -10,14 +10,15 @@ import pytest
 from support import BOLTGUARD, ROOT, run
 
 PAIRS = ROOT / "tests/pairs"
-HEADER = re.compile(r"# (differs|same|assumed) (x86-64|aarch64)( unseen)?: ")
-EMULATORS = {"x86-64": [], "aarch64": ["qemu-aarch64"]}
+HEADER = re.compile(r"# (differs|same|assumed) (x86-64|aarch64|riscv64)( unseen)?: ")
+EMULATORS = {"x86-64": [], "aarch64": ["qemu-aarch64"], "riscv64": ["qemu-riscv64"]}
 
 
 def build(source, machine, side, folder):
     prefix = f"{machine.replace('-', '_')}-linux-gnu-"
-    for command in (["as", "-I", PAIRS, f"--defsym=OUT={side}", f"--defsym=AARCH64={machine == 'aarch64':d}", source, "-o", "code.o"],
-                    ["ld", "code.o", "-o", side]):
+    symbols = [f"--defsym=OUT={side}", f"--defsym=AARCH64={machine == 'aarch64':d}", f"--defsym=RISCV={machine == 'riscv64':d}"]
+    extensions = ["-march=rv64gc"] * (machine == "riscv64")
+    for command in (["as", "-I", PAIRS, *symbols, *extensions, source, "-o", "code.o"], ["ld", *["--emit-relocs"] * bool(extensions), "code.o", "-o", side]):
         result = run([prefix + command[0], *command[1:]], folder)
         assert result.returncode == 0, result.stderr
     return run([*EMULATORS[machine], f"./{side}"], folder).returncode
@@ -46,13 +47,13 @@ def test_the_manual_shows_each_assumption_by_its_pair():
 
 
 def test_no_random_edit_that_shows_is_proved(tmp_path):
-    result = run([sys.executable, "-B", ROOT / "tests/edits/judge.py", BOLTGUARD, "--count=1000"], tmp_path)
+    result = run([sys.executable, "-B", ROOT / "tests/edits/judge.py", BOLTGUARD, "--count=1200"], tmp_path)
     assert result.returncode == 0, result.stdout + result.stderr
     # Harmless edits are often proved, so the judge does not just see a prover that refuses all.
     assert all(int(count) > 20 for count in re.findall(r"and (\d+) of \d+ others", result.stdout))
 
 
-@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+@pytest.mark.parametrize("machine", ["x86_64", "aarch64", "riscv64"])
 def test_instructions_do_what_the_decoder_says(machine, tmp_path):
     built = run([f"{machine}-linux-gnu-g++", "-O2", "-static", ROOT / "tests/corpus/mixed/main.cc", "-o", "app"], tmp_path)
     assert built.returncode == 0, built.stderr

@@ -21,6 +21,28 @@ call_subject:
 	.irp	r, rcx, r15, r14, r13, r12, rbp, rbx
 	pop	%\r
 	.endr
+#elif defined __riscv
+	.irp	r, ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+	addi	sp, sp, -16
+	sd	\r, 0(sp)
+	.endr
+	mv	ra, a4
+	sext.w	a1, a1 /* This convention defines the upper half. */
+	.set	n, 0x1111111111
+	.irp	r, a4, a5, a6, a7, t0, t1, t2, t3, t4, t5, t6, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+	li	\r, n
+	.set	n, n + 0x300000007
+	.endr
+	jalr	ra
+	.irp	r, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
+	slli	a1, a0, 5
+	add	a0, a0, a1
+	add	a0, a0, \r
+	.endr
+	.irp	r, s11, s10, s9, s8, s7, s6, s5, s4, s3, s2, s1, s0, ra
+	ld	\r, 0(sp)
+	addi	sp, sp, 16
+	.endr
 #else
 	.irp	n, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30
 	str	x\n, [sp, #-16]!

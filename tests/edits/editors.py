@@ -6,8 +6,13 @@ X86_NAMES = [("rax", "eax", "ax", "al"), ("rbx", "ebx", "bx", "bl"), ("rcx", "ec
              ("rsi", "esi", "si", "sil"), ("rdi", "edi", "di", "dil"), ("rbp", "ebp", "bp", "bpl"),
              *((f"r{n}", f"r{n}d", f"r{n}w", f"r{n}b") for n in range(8, 16))]
 AARCH64_NAMES = [(f"x{n}", f"w{n}") for n in (*range(18), *range(19, 31))]
-SLOT = re.compile(r"(?<![\w.$+-])(-?\d*)(?=\(%r[sb]p[,)])|(?:(?<=\[sp, )|(?<=\[sp, #)|(?<=\[x29, #))(-?\d+)")
-NUMBER = re.compile(r"(?:(?<=[$#])|(?<=, ))-?\d+\b(?![(.])")
+RISCV_NAMES = [(name,) for name in (*(f"a{n}" for n in range(8)), *(f"s{n}" for n in range(12)), *(f"t{n}" for n in range(7)), "ra")]
+NAMES = {"x86_64": X86_NAMES, "aarch64": AARCH64_NAMES, "riscv64": RISCV_NAMES}
+JUMPS = {"x86_64": "jmp", "aarch64": "b", "riscv64": "j"}
+RETURN = re.compile(r"^\s+(retq?|jr\s+ra)\s*$")
+SLOT = re.compile(r"(?<![\w.$+-])(-?\d*)(?=\((?:%r[sb]p|sp|s0)[,)])|(?:(?<=\[sp, )|(?<=\[sp, #)|(?<=\[x29, #))(-?\d+)")
+NUMBER = re.compile(r"(?:(?<=[$#])|(?<=, )|(?<=\w,))-?\d+\b(?![(.])")
+WIDTH = re.compile(r"(?<=^\t)(?:(addi?|sub|mul|slli|srli|srai)(w?)|([ls])[dwh]u?)\b")
 CALL = re.compile(r"\s+(?:callq?|bl)\s+(h_[\w.]+)")
 
 
@@ -20,9 +25,9 @@ def is_instruction(line):
 
 
 class Editor:
-    def __init__(self, random, is_x86, helpers):
-        self.random, self.is_x86, self.helpers = random, is_x86, helpers
-        self.families = X86_NAMES if is_x86 else AARCH64_NAMES
+    def __init__(self, random, machine, helpers):
+        self.random, self.machine, self.helpers = random, machine, helpers
+        self.families = NAMES[machine]
         self.places = {name: (family, size) for family in self.families for size, name in enumerate(family)}
         self.register = re.compile(r"\b(" + "|".join(self.places) + r")\b")
 
@@ -45,10 +50,15 @@ class Editor:
         lines[first], lines[second] = lines[second], lines[first]
 
     def widen(self, lines):
+        if self.machine == "riscv64":
+            at = self.pick(lines, WIDTH)
+            size = self.random.choice(["d", "w", "wu", "h"])
+            lines[at] = WIDTH.sub(lambda m: m[1] + ("" if m[2] else "w") if m[1] else m[3] + size, lines[at])
+            return
         at = self.pick(lines, self.register)
         old = self.random.randrange(2)
         line = self.register.sub(lambda m: self.places[m[0]][0][1 - old] if self.places[m[0]][1] == old else m[0], lines[at])
-        if self.is_x86:
+        if self.machine == "x86_64":
             address = re.search(r"\(.*\)", lines[at])
             line = re.sub(r"\(.*\)", address[0], line) if address else line
             line = re.sub(rf"^(\s+\w+){'ql'[old]}\b", rf"\1{'lq'[old]}", line)
@@ -77,8 +87,7 @@ class Editor:
         """As it stands, which is right for a leaf that does not look at its frame; or with one more edit."""
         at = self.pick(lines, CALL)
         end = f".Linlined{len(lines)}"
-        body = [re.sub(r"^\s+retq?\s*$", f"\t{'jmp' if self.is_x86 else 'b'} {end}", line)
-                for line in self.helpers[CALL.search(lines[at])[1]]]
+        body = [RETURN.sub(f"\t{JUMPS[self.machine]} {end}", line) for line in self.helpers[CALL.search(lines[at])[1]]]
         for label in re.findall(r"^(\.L\w+):", "\n".join(body), re.MULTILINE):
             body = [re.sub(rf"{re.escape(label)}\b", f"{label}in{len(lines)}", line) for line in body]
         if self.random.random() < 0.4:

@@ -22,8 +22,9 @@ from editors import Editor, is_instruction
 from programs import program
 
 HERE = Path(__file__).resolve().parent
-MACHINES = {"x86_64": [], "aarch64": ["qemu-aarch64"]}
+MACHINES = {"x86_64": [], "aarch64": ["qemu-aarch64"], "riscv64": ["qemu-riscv64"]}
 LEVELS = ["-O0", "-O1", "-O2", "-Os"]
+BUILDS = list(itertools.product(MACHINES, ["gcc", "clang"], LEVELS))
 FUNCTIONS, COPIES = 5, 24  # In one batch; and of each.
 NOTE = '.section .note.bolt_info, "", %note\n.long 4, 16, 4\n.asciz "GNU"\n.ascii "command line: x "\n'
 Copy = collections.namedtuple("Copy", "unit edits lines")
@@ -41,8 +42,8 @@ class Unit:
                    else ["clang-19", f"--target={machine}-linux-gnu", "-fno-addrsig"])
         text = run(*command, level, "-fpie" if seed % 2 else "-fno-pie", "-fwrapv", "-w", "-fno-asynchronous-unwind-tables",
                    "-fno-unwind-tables", "-S", "-xc", "-", "-o", "-", input=program(seed)).stdout
-        comment = r"\s*#.*" if machine == "x86_64" else r"\s*//.*"
-        self.lines = [line for line in re.sub(comment, "", text).splitlines() if not re.match(r"\s*\.(file|ident|arch)", line)]
+        comment = r"\s*//.*" if machine == "aarch64" else r"\s*#.*"
+        self.lines = [line for line in re.sub(comment, "", text).splitlines() if not re.match(r"\s*\.(file|ident|arch|attribute)", line)]
         self.symbols = set(re.findall(r"^(\.L[\w.]+|h_[\w.]+|subject):", "\n".join(self.lines), re.MULTILINE))
         self.start, self.end = self.extent("subject")
         self.body = self.lines[self.start:self.end]
@@ -65,9 +66,20 @@ def assemble(machine, copies, side, folder):
     texts = [copy.unit.spell(i, copy.lines if side else copy.unit.body) for i, copy in enumerate(copies)]
     table = ".data\n.balign 8\n.globl subjects\nsubjects:\n" + "".join(f".quad subject_{i}\n" for i in range(len(copies)))
     (folder / f"{side}.s").write_text("".join(texts) + table + NOTE * side)
-    done = run(f"{machine}-linux-gnu-as", f"{side}.s", "-o", f"{side}.o", cwd=folder, check=False)
+    options = ["-march=rv64gc", "-mabi=lp64d", "-mno-relax"] * (machine == "riscv64")
+    done = run(f"{machine}-linux-gnu-as", *options, f"{side}.s", "-o", f"{side}.o", cwd=folder, check=False)
     ends = list(itertools.accumulate(text.count("\n") for text in texts))
     refused = {sum(end < int(line) for end in ends) for line in re.findall(r"\.s:(\d+): Error", done.stderr)}
+    if done.returncode and (not side or not refused):
+        raise RuntimeError(done.stderr)
+    return refused
+
+
+def link(machine, drivers, side, folder):
+    """Returns the indexes of the copies that the linker refuses, as for half of a pair of relocations."""
+    done = run(f"{machine}-linux-gnu-gcc", "-static", "-Wl,--build-id=none,-z,noexecstack", drivers / f"{machine}-driver.o",
+               drivers / f"{machine}-call.o", f"{side}.o", "-o", str(side), cwd=folder, check=False)
+    refused = {int(index) for index in re.findall(r"in function `[^']*_(\d+)'", done.stderr)}
     if done.returncode and (not side or not refused):
         raise RuntimeError(done.stderr)
     return refused
@@ -87,18 +99,16 @@ def objections(boltguard, folder):
 
 
 def judge_batch(boltguard, drivers, seed):
-    machine, compiler, level = list(itertools.product(MACHINES, ["gcc", "clang"], LEVELS))[seed % 16]
+    machine, compiler, level = BUILDS[seed % len(BUILDS)]
     chance = random.Random(seed)
     units = [Unit(machine, compiler, level, chance.getrandbits(32)) for _ in range(FUNCTIONS)]
-    copies = [Copy(unit, *Editor(chance, machine == "x86_64", unit.helpers).edit(unit.body)) for unit in units for _ in range(COPIES)]
+    copies = [Copy(unit, *Editor(chance, machine, unit.helpers).edit(unit.body)) for unit in units for _ in range(COPIES)]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        while refused := assemble(machine, copies, 1, folder):
+        while refused := assemble(machine, copies, 1, folder) or link(machine, drivers, 1, folder):
             copies = [copy for i, copy in enumerate(copies) if i not in refused]
         assemble(machine, copies, 0, folder)
-        for side in "01":
-            run(f"{machine}-linux-gnu-gcc", "-static", "-Wl,--build-id=none,-z,noexecstack", drivers / f"{machine}-driver.o",
-                drivers / f"{machine}-call.o", f"{side}.o", "-o", side, cwd=folder)
+        link(machine, drivers, 0, folder)
         firsts = {copy.unit: i for i, copy in enumerate(copies)}
         before = behaviours(machine, folder / "0", firsts.values())
         after = behaviours(machine, folder / "1", range(len(copies)))
@@ -125,12 +135,12 @@ def main():
     options = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
-    counts, misses, seeds = collections.Counter(), [], itertools.count(options.seed * 16000)
+    counts, misses, seeds = collections.Counter(), [], itertools.count(options.seed * 24000)
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         for machine, source in itertools.product(MACHINES, ["driver.c", "call.S"]):
             run(f"{machine}-linux-gnu-gcc", "-O2", "-c", HERE / source, "-o", f"{scratch}/{machine}-{Path(source).stem}.o")
         while sum(count for (_, shows, _), count in counts.items() if shows) < options.count:
-            for batch in [pool.submit(judge_batch, options.boltguard, Path(scratch), next(seeds)) for _ in range(16)]:
+            for batch in [pool.submit(judge_batch, options.boltguard, Path(scratch), next(seeds)) for _ in BUILDS]:
                 more, missed = batch.result()
                 counts += more
                 misses += missed

@@ -37,6 +37,34 @@ static uint64_t *general_in(ucontext_t *context, unsigned reg)
 #define FLAGS_IN(context) (*(uint64_t *)&(context)->uc_mcontext.gregs[REG_EFL])
 #define COUNTER_IN(context) (*(uint64_t *)&(context)->uc_mcontext.gregs[REG_RIP])
 #define VECTORS_IN(context) ((void *)(context)->uc_mcontext.fpregs->_xmm)
+#elif defined __riscv
+enum {
+	GENERAL = 32,
+	STACK_POINTER = 2,
+	FIRST_VECTOR = 32,
+	VECTOR_COUNT = 32,
+	FIRST_FLAG = 64,
+	FLAG_COUNT = 0
+};
+static const uint64_t flag_masks[1];
+static const uint8_t trap[] = {0, 0, 0, 0};
+
+/* The place of x0 is the counter's. gp and tp must stay as they are, for the handlers. */
+static uint64_t *general_in(ucontext_t *context, unsigned reg)
+{
+	static uint64_t unused[5];
+	return reg == 0 || reg == 3 || reg == 4 ? &unused[reg] : &context->uc_mcontext.__gregs[reg];
+}
+#define FLAGS_IN(context) (*general_in(context, 0))
+#define COUNTER_IN(context) ((context)->uc_mcontext.__gregs[0])
+
+static uint64_t *float_in(ucontext_t *context, unsigned index)
+{
+	static const uint8_t numbers[] = {8,  9,  18, 19, 20, 21, 22, 23, 24, 25, 26,
+					  27, 0,  1,  2,  3,  4,  5,  6,  7,  10, 11,
+					  12, 13, 14, 15, 16, 17, 28, 29, 30, 31};
+	return (uint64_t *)&context->uc_mcontext.__fpregs.__d.__f[numbers[index]];
+}
 #else
 enum {
 	GENERAL = 32,
@@ -60,6 +88,18 @@ static uint64_t *general_in(ucontext_t *context, unsigned reg)
 	((void *)((struct fpsimd_context *)(context)->uc_mcontext.__reserved)->vregs)
 #endif
 
+static void copy_vectors(ucontext_t *context, Word *vectors, bool to_context)
+{
+#ifdef __riscv
+	for (unsigned i = 0; i < VECTOR_COUNT; i++)
+		*(to_context ? float_in(context, i) : &vectors[i].low) =
+			to_context ? vectors[i].low : *float_in(context, i);
+#else
+	memcpy(to_context ? VECTORS_IN(context) : vectors,
+	       to_context ? vectors : VECTORS_IN(context), VECTOR_COUNT * sizeof(Word));
+#endif
+}
+
 typedef enum { RAN, UNSUPPORTED, FAULTED } Ending;
 
 static struct {
@@ -79,7 +119,7 @@ static void enter_instruction(int number, siginfo_t *info, void *data)
 	for (unsigned i = 0; i < FLAG_COUNT; i++)
 		FLAGS_IN(context) = (FLAGS_IN(context) & ~flag_masks[i]) |
 				    (cpu.registers[FIRST_FLAG + i].low & flag_masks[i]);
-	memcpy(VECTORS_IN(context), &cpu.registers[FIRST_VECTOR], VECTOR_COUNT * sizeof(Word));
+	copy_vectors(context, &cpu.registers[FIRST_VECTOR], true);
 	COUNTER_IN(context) = (uint64_t)cpu.code;
 }
 
@@ -94,7 +134,7 @@ static void leave_instruction(int number, siginfo_t *info, void *data)
 		cpu.registers[reg].low = *general_in(context, reg);
 	for (unsigned i = 0; i < FLAG_COUNT; i++)
 		cpu.registers[FIRST_FLAG + i].low = FLAGS_IN(context) & flag_masks[i];
-	memcpy(&cpu.registers[FIRST_VECTOR], VECTORS_IN(context), VECTOR_COUNT * sizeof(Word));
+	copy_vectors(context, &cpu.registers[FIRST_VECTOR], false);
 	siglongjmp(cpu.back, 1); // NOLINT(bugprone-signal-handler,cert-sig30-c)
 }
 

@@ -44,9 +44,9 @@ static void randomize(State *state)
 {
 	for (unsigned reg = 0; reg < RECORD_REGISTERS; reg++) {
 		uint64_t low = random_word() % 4 ? random_word() : random_word() % 3 - 1;
-		state->registers[reg] =
-			(Word){is_flag(reg) ? low & flag_masks[reg - FIRST_FLAG] : low,
-			       reg >= FIRST_VECTOR && !is_flag(reg) ? random_word() : 0};
+		state->registers[reg] = (Word){
+			is_flag(reg) ? low & flag_masks[reg - FIRST_FLAG] : low,
+			reg >= FIRST_VECTOR && !is_flag(reg) && FLAG_COUNT ? random_word() : 0};
 	}
 	for (unsigned at = 0; at < MEMORY_SIZE; at += 8)
 		memcpy(&state->memory[at], &(uint64_t){random_word()}, 8);
@@ -68,7 +68,7 @@ static void place(State *state, const Access *access, uint64_t address)
 	if (access->index != RECORD_NONE)
 		state->registers[access->index].low = random_word() % 64 * 16;
 	state->registers[access->base].low += address - address_of(state, access);
-#ifndef __x86_64__
+#ifdef __aarch64__
 	if (access->base == STACK_POINTER)
 		state->registers[access->base].low &= ~UINT64_C(15);
 #endif
@@ -182,7 +182,8 @@ static uint64_t operand(const Record *record, const State *state, unsigned index
 	return low_bytes(read.reg == RECORD_IMMEDIATE ? (uint64_t)record->immediate
 			 : read.reg == RECORD_LOADED
 				 ? loaded(state, address_of(state, &record->load), read.size)
-				 : state->registers[read.reg].low,
+			 : read.reg == RECORD_NONE ? 0
+						   : state->registers[read.reg].low,
 			 read.size);
 }
 
@@ -190,7 +191,7 @@ static uint64_t operand(const Record *record, const State *state, unsigned index
 static unsigned setting_of_flags(const State *state)
 {
 	const Word *flags = &state->registers[FIRST_FLAG];
-	return FLAG_COUNT == 1
+	return FLAG_COUNT <= 1
 		       ? 0
 		       : !!flags[0].low | !!flags[1].low << 1 | !!(flags[3].low & 0x80) << 2 |
 				 !!flags[2].low << 3 | !!(flags[3].low & 4) << 4;

@@ -61,12 +61,16 @@ static bool can_run_alone(const Machine *machine, const Instruction *instruction
 {
 	bool is_x86 = machine == &x86_64_machine;
 	bool accesses_memory = is_x86 ? instruction->load.size || instruction->store.size
-				      : (bytes[3] & 0x0a) == 0x08;
+			       : machine == &riscv_machine ? (bytes[0] & 0x7f) == 0x2f
+							   : (bytes[3] & 0x0a) == 0x08;
 	bool sets_modes = (instruction_writes(instruction) & machine->flags) &&
 			  (instruction_writes(instruction) >> (machine->register_count - 1)) &&
 			  instruction->load.size;
-	/* A signal's context has neither the upper vectors nor the masks. */
-	RegisterSet unseen = is_x86 ? machine->vectors & ~(RegisterSet)UINT32_MAX : 0;
+	/* A signal's context has neither the upper vectors nor the masks; and its handler needs gp
+	 * and tp. */
+	RegisterSet unseen = is_x86 ? machine->vectors & ~(RegisterSet)UINT32_MAX
+			     : machine == &riscv_machine ? 0x18
+							 : 0;
 	return instruction->kind < INSTRUCTION_BRANCH && instruction->kind != INSTRUCTION_PAGE &&
 	       !instruction->implicit &&
 	       (instruction->kind != INSTRUCTION_EFFECT || accesses_memory) && !sets_modes &&
