@@ -22,6 +22,8 @@ SEED := 1
 EDITS := 10000
 BINARIES = $(BUILD)/tests/semantics/list
 TRIALS := 16
+# For debugger.
+DEBUGGED := $(foreach program,lua yaml-cpp sqlite cpython,$(foreach compiler,gcc clang,$(addprefix $(program).$(compiler).,4 5 split)))
 # For torture.
 DRAWS := 3000
 # For TABLES=cost and sweep: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
@@ -29,9 +31,9 @@ PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
-	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run tests/debugger/build
 
-.PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit debugger bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -135,6 +137,12 @@ lit:
 	@scripts/install-packages lit
 	@$(AGAIN) $(BENCHED)
 	@tests/lit/run $(BENCHED) $(BUILD)/lit
+
+debugger:
+	@scripts/install-packages debugger
+	@$(AGAIN) $(BENCHED)
+	@printf '%s\n' $(DEBUGGED) | xargs -P $(JOBS) -I{} tests/debugger/build {} $(BUILD)/debugger
+	@$(PYTHON) -B tests/debugger/compare.py $(BENCHED) $(DEBUGGED:%=$(BUILD)/debugger/%)
 
 # PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
 cpython:

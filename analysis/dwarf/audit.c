@@ -1,5 +1,6 @@
 #include "analysis/dwarf/audit.h"
 
+#include "analysis/dwarf/entries.h"
 #include "analysis/dwarf/locations.h"
 
 /* Judges the pending references into a range whose entries are all known. */
@@ -17,30 +18,12 @@ static void settle_references(DwarfWalk *walk, guint first, uint64_t end)
 	g_array_set_size(walk->pending, kept);
 }
 
-static bool holds_location(uint32_t attribute)
-{
-	switch (attribute) {
-	case DW_AT_location:
-	case DW_AT_frame_base:
-	case DW_AT_string_length:
-	case DW_AT_return_addr:
-	case DW_AT_static_link:
-	case DW_AT_use_location:
-	case DW_AT_vtable_elem_location:
-	case DW_AT_GNU_call_site_value:
-	case DW_AT_GNU_call_site_target:
-		return true;
-	default:
-		return false;
-	}
-}
-
 static void walk_list(DwarfWalk *walk, uint32_t attribute, DwarfValue value)
 {
 	walk->audit->uses_indexes |= value.class == VALUE_LIST_INDEX;
 	if (attribute == DW_AT_ranges)
 		walk_range_list(walk, value);
-	else if (holds_location(attribute))
+	else if (dwarf_holds_location(attribute))
 		walk_location_list(walk, value);
 }
 
@@ -71,7 +54,7 @@ static void walk_value(DwarfWalk *walk, uint32_t attribute, DwarfValue value,
 		break;
 	case VALUE_BLOCK:
 	case VALUE_EXPRESSION:
-		if (value.class == VALUE_EXPRESSION || holds_location(attribute))
+		if (value.class == VALUE_EXPRESSION || dwarf_holds_location(attribute))
 			walk_expression(walk, (DwarfCursor){value.bytes, value.bytes + value.number,
 							    false});
 		break;

@@ -2,18 +2,14 @@
 
 #include <xxhash.h>
 
-enum { LONGEST_PATH = 4096, HASHED_BYTES = 64, LONGEST_NAME = 255 };
+#include "analysis/dwarf/put.h"
 
-typedef struct {
-	uint8_t instruction_size, line_range, first_special;
-	int8_t line_base;
-	DwarfCursor operand_counts;
-} Encoding;
+enum { LONGEST_PATH = 4096, HASHED_BYTES = 64, LONGEST_NAME = 255 };
 
 /* The registers of a line program that matter here. */
 typedef struct {
 	DwarfLines *lines;
-	const LineTable *table;
+	LineTable *table;
 	LineRow row;
 	guint first, count; /* The open sequence's first row, and the rows of `lines` in use. */
 } LineMachine;
@@ -23,26 +19,27 @@ uint32_t dwarf_text_hash(const char *text)
 	return (uint32_t)XXH3_64bits(text, strnlen(text, HASHED_BYTES));
 }
 
-static void add_file(LineTable *table, const char *path)
+static void add_file(LineTable *table, const char *path, uint64_t folder, const uint8_t *checksum)
 {
 	const char *slash = memrchr(path, '/', strnlen(path, LONGEST_PATH));
 	const char *name = slash ? slash + 1 : path;
-	SourceFile file = {name, dwarf_text_hash(name)};
+	SourceFile file = {name, dwarf_text_hash(name), path, folder, checksum};
 	const SourceFile *first = line_table_file(table, 0);
 	table->repeats_first_file |= first && first->hash == file.hash;
 	g_array_append_val(table->files, file);
 }
 
-static void read_old_files(DwarfCursor *header, LineTable *table)
+static void read_old_files(DwarfCursor *header, const DwarfUnit *unit, LineTable *table)
 {
-	while (*dwarf_read_text(header))
-		continue; /* The folders. */
+	g_ptr_array_add(table->folders, (char *)unit->folder);
+	for (const char *path; *(path = dwarf_read_text(header));)
+		g_ptr_array_add(table->folders, (char *)path);
 	table->file_entries = *header;
-	add_file(table, "");
+	add_file(table, "", 0, NULL);
 	for (const char *path; *(path = dwarf_read_text(header));) {
-		for (int field = 0; field < 3; field++) /* Its folder, time and size. */
-			dwarf_uleb(header);
-		add_file(table, path);
+		add_file(table, path, dwarf_uleb(header), NULL);
+		dwarf_uleb(header); /* Its time and its size. */
+		dwarf_uleb(header);
 	}
 }
 
@@ -64,21 +61,31 @@ static void read_paths(DwarfCursor *header, const DwarfSections *sections, const
 
 	for (uint64_t count = dwarf_uleb(header); count && !header->has_failed; count--) {
 		const char *path = NULL;
+		uint64_t folder = 0;
+		const uint8_t *checksum = NULL;
 		for (uint64_t i = 0; i < field_count; i++) {
+			const uint8_t *start = header->at;
 			DwarfValue value = dwarf_read_value(header, forms[i], table->format);
 			if (contents[i] == DW_LNCT_path)
 				path = dwarf_string(sections, unit, value);
+			else if (contents[i] == DW_LNCT_directory_index)
+				folder = value.number;
+			else if (forms[i] == DW_FORM_data16 && !header->has_failed)
+				checksum = start;
 		}
 		if (!path)
 			dwarf_fail(header);
 		else if (are_files)
-			add_file(table, path);
+			add_file(table, path, folder, checksum);
+		else
+			g_ptr_array_add(table->folders, (char *)path);
 	}
 }
 
 static bool read_header(DwarfCursor cursor, const DwarfSections *sections, const DwarfUnit *unit,
-			LineTable *table, Encoding *encoding)
+			LineTable *table)
 {
+	LineEncoding *encoding = &table->encoding;
 	DwarfFormat *format = &table->format;
 	format->version = (uint16_t)dwarf_fixed(&cursor, 2);
 	format->address_size = unit->format.address_size;
@@ -89,7 +96,8 @@ static bool read_header(DwarfCursor cursor, const DwarfSections *sections, const
 	table->parameters = header;
 
 	encoding->instruction_size = (uint8_t)dwarf_fixed(&header, 1);
-	dwarf_take(&header, format->version >= 4 ? 2 : 1); /* Operations per bundle; is_stmt. */
+	dwarf_take(&header, format->version >= 4); /* Operations per bundle. */
+	encoding->starts_as_statement = dwarf_fixed(&header, 1);
 	encoding->line_base = (int8_t)dwarf_fixed(&header, 1);
 	encoding->line_range = (uint8_t)dwarf_fixed(&header, 1);
 	encoding->first_special = (uint8_t)dwarf_fixed(&header, 1);
@@ -103,7 +111,7 @@ static bool read_header(DwarfCursor cursor, const DwarfSections *sections, const
 		table->file_entries = header;
 		read_paths(&header, sections, unit, table, true);
 	} else {
-		read_old_files(&header, table);
+		read_old_files(&header, unit, table);
 	}
 	table->file_entries.end = header.at;
 	return !header.has_failed;
@@ -118,12 +126,11 @@ static inline void add_row(LineMachine *machine)
 {
 	enum { GROWTH = 4096 };
 	const DwarfLines *lines = machine->lines;
-	if (machine->count > machine->first &&
-	    row_at(lines, machine->count - 1)->address == machine->row.address)
-		machine->count--;
 	if (machine->count == lines->rows->len)
 		g_array_set_size(lines->rows, machine->count + GROWTH);
 	*row_at(lines, machine->count++) = machine->row;
+	machine->row.flags &= ROW_IS_STATEMENT;
+	machine->row.discriminator = 0;
 }
 
 static void end_sequence(LineMachine *machine)
@@ -133,12 +140,14 @@ static void end_sequence(LineMachine *machine)
 				 .count = machine->count - machine->first,
 				 .table = machine->table};
 	sequence.start = sequence.count ? row_at(machine->lines, sequence.first)->address : 0;
-	if (sequence.start && sequence.start < sequence.end)
+	if (sequence.start && sequence.start < sequence.end) {
 		g_array_append_val(machine->lines->sequences, sequence);
-	else
+		g_array_append_val(machine->table->sequences, sequence);
+	} else {
 		machine->count = machine->first;
+	}
 	machine->first = machine->count;
-	machine->row = (LineRow){0, 1, 1};
+	machine->row = line_row_at_start(&machine->table->encoding);
 }
 
 static void run_extended(LineMachine *machine, DwarfCursor *program)
@@ -147,12 +156,14 @@ static void run_extended(LineMachine *machine, DwarfCursor *program)
 	uint64_t code = dwarf_fixed(&operation, 1);
 	if (code == DW_LNE_end_sequence)
 		end_sequence(machine);
+	else if (code == DW_LNE_set_discriminator)
+		machine->row.discriminator = (uint32_t)dwarf_uleb(&operation);
 	else if (code == DW_LNE_set_address)
 		machine->row.address =
 			dwarf_fixed(&operation, (unsigned)MIN(dwarf_left(&operation), 8));
 }
 
-static void run_standard(LineMachine *machine, DwarfCursor *program, const Encoding *encoding,
+static void run_standard(LineMachine *machine, DwarfCursor *program, const LineEncoding *encoding,
 			 unsigned code)
 {
 	LineRow *row = &machine->row;
@@ -169,6 +180,20 @@ static void run_standard(LineMachine *machine, DwarfCursor *program, const Encod
 	case DW_LNS_set_file:
 		row->file = (uint32_t)dwarf_uleb(program);
 		break;
+	case DW_LNS_set_column: {
+		uint64_t column = dwarf_uleb(program);
+		row->column = column <= UINT16_MAX ? (uint16_t)column : 0;
+		break;
+	}
+	case DW_LNS_negate_stmt:
+		row->flags ^= ROW_IS_STATEMENT;
+		break;
+	case DW_LNS_set_prologue_end:
+		row->flags |= ROW_ENDS_PROLOGUE;
+		break;
+	case DW_LNS_set_epilogue_begin:
+		row->flags |= ROW_STARTS_EPILOGUE;
+		break;
 	case DW_LNS_const_add_pc:
 		row->address += (uint64_t)((255 - encoding->first_special) / encoding->line_range) *
 				encoding->instruction_size;
@@ -182,11 +207,12 @@ static void run_standard(LineMachine *machine, DwarfCursor *program, const Encod
 	}
 }
 
-static bool run_program(LineMachine *machine, const LineTable *table, const Encoding *encoding)
+static bool run_program(LineMachine *machine, LineTable *table)
 {
+	const LineEncoding *encoding = &table->encoding;
 	DwarfCursor program = table->program;
 	machine->table = table;
-	machine->row = (LineRow){0, 1, 1};
+	machine->row = line_row_at_start(&machine->table->encoding);
 	while (dwarf_left(&program)) {
 		unsigned code = *program.at++;
 		if (code >= encoding->first_special) {
@@ -206,47 +232,43 @@ static bool run_program(LineMachine *machine, const LineTable *table, const Enco
 	return !program.has_failed;
 }
 
-static void read_table(LineMachine *machine, const DwarfSections *sections, const DwarfUnit *unit,
-		       uint64_t *allowance)
+static void free_table(LineTable *table)
 {
-	LineTable *table = g_new0(LineTable, 1);
-	table->offset = unit->line_table;
-	table->files = g_array_new(FALSE, FALSE, sizeof(SourceFile));
-	g_hash_table_insert(machine->lines->tables, &table->offset, table);
+	g_array_unref(table->files);
+	g_ptr_array_unref(table->folders);
+	g_array_unref(table->sequences);
+	g_free(table);
+}
 
-	Encoding encoding;
+/* Without its rows. */
+static LineTable *read_table(const DwarfSections *sections, const DwarfUnit *unit,
+			     uint64_t *allowance)
+{
+	LineTable *table = g_new(LineTable, 1);
+	*table = (LineTable){unit->line_table,
+			     .files = g_array_new(FALSE, FALSE, sizeof(SourceFile)),
+			     g_ptr_array_new(), g_array_new(FALSE, FALSE, sizeof(LineSequence))};
 	DwarfCursor section = dwarf_from(sections->of[DEBUG_LINE], table->offset);
 	DwarfCursor whole = dwarf_contribution(&section, &table->format.offset_size);
 	table->is_readable = dwarf_spend(allowance, dwarf_left(&whole)) &&
-			     read_header(whole, sections, unit, table, &encoding) &&
-			     run_program(machine, table, &encoding);
+			     read_header(whole, sections, unit, table);
+	return table;
 }
 
 bool dwarf_lists_main_file_twice(const DwarfUnits *units)
 {
-	const DwarfSections *sections = units->sections;
-	uint64_t allowance = dwarf_allowance(sections, DEBUG_LINE);
-	for (guint i = 0; i < units->units->len; i++) {
+	uint64_t allowance = dwarf_allowance(units->sections, DEBUG_LINE);
+	bool is_found = false;
+	for (guint i = 0; !is_found && i < units->units->len; i++) {
 		const DwarfUnit *unit = dwarf_unit(units, i);
 		if (!unit->table || unit->is_type_unit || unit->line_table == DWARF_NO_OFFSET)
 			continue;
-		g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(SourceFile));
-		LineTable table = {.files = files};
-		Encoding encoding;
-		DwarfCursor section = dwarf_from(sections->of[DEBUG_LINE], unit->line_table);
-		DwarfCursor whole = dwarf_contribution(&section, &table.format.offset_size);
-		if (dwarf_spend(&allowance, dwarf_left(&whole)) &&
-		    read_header(whole, sections, unit, &table, &encoding) &&
-		    table.format.version >= 5 && table.repeats_first_file)
-			return true;
+		LineTable *table = read_table(units->sections, unit, &allowance);
+		is_found = table->is_readable && table->format.version >= 5 &&
+			   table->repeats_first_file;
+		free_table(table);
 	}
-	return false;
-}
-
-static void free_table(gpointer table)
-{
-	g_array_unref(((LineTable *)table)->files);
-	g_free(table);
+	return is_found;
 }
 
 static int compare_starts(gconstpointer left, gconstpointer right)
@@ -258,16 +280,20 @@ static int compare_starts(gconstpointer left, gconstpointer right)
 DwarfLines *dwarf_lines_read(const DwarfUnits *units)
 {
 	DwarfLines *lines = g_new(DwarfLines, 1);
-	*lines = (DwarfLines){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_table),
+	*lines = (DwarfLines){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
+						    (GDestroyNotify)free_table),
 			      g_array_new(FALSE, FALSE, sizeof(LineRow)),
 			      g_array_new(FALSE, FALSE, sizeof(LineSequence))};
 	LineMachine machine = {.lines = lines};
 	uint64_t allowance = dwarf_allowance(units->sections, DEBUG_LINE);
 	for (guint i = 0; i < units->units->len; i++) {
 		const DwarfUnit *unit = dwarf_unit(units, i);
-		if (unit->table && unit->line_table != DWARF_NO_OFFSET &&
-		    !dwarf_line_table(lines, unit))
-			read_table(&machine, units->sections, unit, &allowance);
+		if (!unit->table || unit->line_table == DWARF_NO_OFFSET ||
+		    dwarf_line_table(lines, unit))
+			continue;
+		LineTable *table = read_table(units->sections, unit, &allowance);
+		g_hash_table_insert(lines->tables, &table->offset, table);
+		table->is_readable = table->is_readable && run_program(&machine, table);
 	}
 	g_array_set_size(lines->rows, machine.count);
 
@@ -294,17 +320,16 @@ const LineTable *dwarf_line_table(const DwarfLines *lines, const DwarfUnit *unit
 	return g_hash_table_lookup(lines->tables, &unit->line_table);
 }
 
-static SourceLine line_in(const DwarfLines *lines, const LineSequence *sequence, uint64_t address)
+const LineRow *dwarf_row_at(const DwarfLines *lines, const LineSequence *sequence, uint64_t address)
 {
 	const LineRow *row = row_at(lines, sequence->first);
 	for (guint count = sequence->count; count > 1; count -= count / 2)
 		row += row[count / 2].address <= address ? count / 2 : 0;
-	return (SourceLine){sequence->table, line_table_file(sequence->table, row->file),
-			    row->line};
+	return row;
 }
 
-guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
-		     SourceLine found[static MOST_SOURCE_LINES])
+static guint sequences_at(const DwarfLines *lines, uint64_t address, const LineSequence **found,
+			  guint most)
 {
 	enum { MOST_OVERLAPS = 256 };
 	const LineSequence *all = (const LineSequence *)lines->sequences->data;
@@ -314,15 +339,49 @@ guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
 	if (!lines->sequences->len || all[last].start > address)
 		return 0;
 
-	for (guint back = 0; back <= MIN(last, MOST_OVERLAPS) && count < MOST_SOURCE_LINES;
-	     back++) {
-		const LineSequence *sequence = &all[last - back];
-		if (sequence->reach <= address)
-			break;
-		if (address < sequence->end)
-			found[count++] = line_in(lines, sequence, address);
+	for (guint back = 0;
+	     back <= MIN(last, MOST_OVERLAPS) && count < most && all[last - back].reach > address;
+	     back++)
+		if (address < all[last - back].end)
+			found[count++] = &all[last - back];
+	return count;
+}
+
+const LineSequence *dwarf_sequence_at(const DwarfLines *lines, uint64_t address)
+{
+	const LineSequence *found = NULL;
+	sequences_at(lines, address, &found, 1);
+	return found;
+}
+
+guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
+		     SourceLine found[static MOST_SOURCE_LINES])
+{
+	const LineSequence *sequences[MOST_SOURCE_LINES];
+	guint count = sequences_at(lines, address, sequences, MOST_SOURCE_LINES);
+	for (guint i = 0; i < count; i++) {
+		const LineRow *row = dwarf_row_at(lines, sequences[i], address);
+		found[i] = (SourceLine){sequences[i]->table,
+					line_table_file(sequences[i]->table, row->file), row->line};
 	}
 	return count;
+}
+
+void line_table_put(GByteArray *out, DwarfFormat format, const GByteArray *header,
+		    const GByteArray *program)
+{
+	if (format.offset_size == 8)
+		put_fixed(out, UINT32_MAX, 4);
+	put_fixed(out,
+		  (format.version >= 5 ? 4ULL : 2ULL) + format.offset_size + header->len +
+			  program->len,
+		  format.offset_size);
+	put_fixed(out, format.version, 2);
+	if (format.version >= 5)
+		put_fixed(out, format.address_size, 2); /* And no segments. */
+	put_fixed(out, header->len, format.offset_size);
+	g_byte_array_append(out, header->data, header->len);
+	g_byte_array_append(out, program->data, program->len);
 }
 
 char *source_line_text(const SourceLine *line)

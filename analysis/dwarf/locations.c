@@ -75,41 +75,53 @@ static const char *const range_entries[LIST_ENTRY_KINDS] = {
 	[DW_RLE_start_length] = "an",
 };
 
-static void walk_operand(DwarfWalk *walk, DwarfCursor *cursor, char letter)
+/* Returns its value, if it is a number. */
+static inline uint64_t read_operand(DwarfCursor *cursor, DwarfFormat format, char letter)
 {
-	DwarfFormat format = walk->unit->format;
-	uint64_t type = 0;
 	switch (letter) {
 	case 'n':
-		dwarf_uleb(cursor);
-		break;
-	case 'a':
-		dwarf_take(cursor, format.address_size);
-		break;
 	case 'x':
-		walk_address_index(walk, dwarf_uleb(cursor));
-		break;
+	case 't':
+		return dwarf_uleb(cursor);
+	case 'a':
+		return dwarf_fixed(cursor, format.address_size);
 	case 'b':
 	case 'c':
 		dwarf_take(cursor, letter == 'b' ? dwarf_uleb(cursor) : dwarf_fixed(cursor, 1));
-		break;
+		return 0;
 	case 'r':
-		walk_note_reference(walk, FLAW_OPERAND, VALUE_SECTION_REFERENCE,
-				    dwarf_fixed(cursor, dwarf_reference_size(format)));
-		break;
+		return dwarf_fixed(cursor, dwarf_reference_size(format));
 	case 'h':
 	case 'w':
-		walk_note_reference(walk, FLAW_OPERAND, VALUE_UNIT_REFERENCE,
-				    dwarf_fixed(cursor, letter == 'h' ? 2 : 4));
-		break;
-	case 't':
-		type = dwarf_uleb(cursor);
-		if (type)
-			walk_note_reference(walk, FLAW_OPERAND, VALUE_UNIT_REFERENCE, type);
-		break;
+		return dwarf_fixed(cursor, letter == 'h' ? 2 : 4);
 	default:
-		dwarf_take(cursor, (uint64_t)(letter - '0'));
+		return dwarf_fixed(cursor, (unsigned)(letter - '0'));
 	}
+}
+
+void dwarf_visit_addresses(DwarfCursor expression, DwarfFormat format,
+			   void (*visit)(const uint8_t *operand, void *data), void *data)
+{
+	for (const char *letters;
+	     dwarf_left(&expression) && (letters = operations[*expression.at++]);)
+		for (; *letters; letters++) {
+			const uint8_t *operand = expression.at;
+			read_operand(&expression, format, *letters);
+			if (*letters == 'a' && format.address_size == sizeof(uint64_t) &&
+			    !expression.has_failed)
+				visit(operand, data);
+		}
+}
+
+static void walk_operand(DwarfWalk *walk, DwarfCursor *cursor, char letter)
+{
+	uint64_t number = read_operand(cursor, walk->unit->format, letter);
+	if (letter == 'x')
+		walk_address_index(walk, number);
+	else if (letter == 'r')
+		walk_note_reference(walk, FLAW_OPERAND, VALUE_SECTION_REFERENCE, number);
+	else if (letter == 'h' || letter == 'w' || (letter == 't' && number))
+		walk_note_reference(walk, FLAW_OPERAND, VALUE_UNIT_REFERENCE, number);
 }
 
 void walk_expression(DwarfWalk *walk, DwarfCursor expression)

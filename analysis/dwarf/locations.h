@@ -7,3 +7,7 @@ void walk_expression(DwarfWalk *walk, DwarfCursor expression);
 /* The value is an offset or an index. */
 void walk_location_list(DwarfWalk *walk, DwarfValue value);
 void walk_range_list(DwarfWalk *walk, DwarfValue value);
+
+/* Each operand that is an address of 8 bytes. */
+void dwarf_visit_addresses(DwarfCursor expression, DwarfFormat format,
+			   void (*visit)(const uint8_t *operand, void *data), void *data);

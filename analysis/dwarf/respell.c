@@ -309,16 +309,7 @@ static bool put_table(Respelling *work, GByteArray *out)
 	    !separate_files(work) || !put_program(work, program))
 		return false;
 	put_header(work, header);
-
-	unsigned offset_size = table->format.offset_size;
-	if (offset_size == 8)
-		put_fixed(out, UINT32_MAX, 4);
-	put_fixed(out, 4ULL + offset_size + header->len + program->len, offset_size);
-	put_fixed(out, table->format.version, 2);
-	put_fixed(out, table->format.address_size, 2); /* And no segments. */
-	put_fixed(out, header->len, offset_size);
-	g_byte_array_append(out, header->data, header->len);
-	g_byte_array_append(out, program->data, program->len);
+	line_table_put(out, table->format, header, program);
 	return true;
 }
 

@@ -23,19 +23,27 @@ typedef enum {
 	DEBUG_LOCLISTS,
 	DEBUG_RANGES,
 	DEBUG_RNGLISTS,
+	DEBUG_ARANGES,
+	DEBUG_GDB_INDEX,
+	DEBUG_MACRO,
 	DEBUG_SECTION_COUNT,
 } DebugSection;
 
 typedef struct {
 	DwarfCursor of[DEBUG_SECTION_COUNT]; /* Empty when missing or damaged, and never NULL. */
+	const ElfSection *headers[DEBUG_SECTION_COUNT]; /* NULL when missing. */
 	ElfFile *file;
 	GPtrArray *contents;
 } DwarfSections;
 
 /* Opens the file anew, so any thread may call it. Decompresses what is compressed. */
 DwarfSections *dwarf_sections_open(const char *path, GError **error);
+/* Of a .dwo file. */
+DwarfSections *dwarf_sections_open_split(const char *path);
 void dwarf_sections_free(DwarfSections *sections);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DwarfSections, dwarf_sections_free)
+
+const char *dwarf_section_name(DebugSection section);
 
 /* NULL unless the section has a string there. */
 static inline const char *dwarf_string_at(const DwarfSections *sections, DebugSection section,

@@ -1,8 +1,5 @@
 #include "analysis/dwarf/units.h"
 
-/* Some forms take no bytes, so without a limit one byte of entries could cost any time. */
-enum { MOST_ATTRIBUTES = 128 };
-
 static int compare_codes(gconstpointer left, gconstpointer right)
 {
 	const Abbreviation *a = left, *b = right;
@@ -130,6 +127,8 @@ static bool read_root(const DwarfSections *sections, DwarfUnit *unit)
 			folder = value;
 		else if (attribute->name == DW_AT_dwo_name || attribute->name == DW_AT_GNU_dwo_name)
 			split_name = value;
+		else if (attribute->name == DW_AT_GNU_dwo_id)
+			unit->split_id = value.number;
 		else if (attribute->name == DW_AT_stmt_list)
 			unit->line_table = value.number;
 		else if (attribute->name == DW_AT_str_offsets_base)
@@ -172,7 +171,7 @@ static uint64_t read_header(DwarfUnit *unit)
 	if (unit->is_type_unit)
 		dwarf_take(cursor, SIGNATURE_SIZE + format->offset_size);
 	else if (type == DW_UT_skeleton || type == DW_UT_split_compile)
-		dwarf_take(cursor, SIGNATURE_SIZE);
+		unit->split_id = dwarf_fixed(cursor, SIGNATURE_SIZE);
 	else if (type != DW_UT_compile && type != DW_UT_partial)
 		dwarf_fail(cursor);
 	return abbreviations;

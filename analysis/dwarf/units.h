@@ -6,6 +6,9 @@
 
 #define DWARF_NO_OFFSET UINT64_MAX
 
+/* Some forms take no bytes, so without a limit one byte of entries could cost any time. */
+enum { MOST_ATTRIBUTES = 128 };
+
 typedef struct {
 	uint32_t name, form;
 	uint64_t constant; /* Of DW_FORM_implicit_const. */
@@ -35,7 +38,9 @@ typedef struct {
 	const char *name;	/* Or "". */
 	const char *folder;	/* Of the compilation, or "". */
 	const char *split_name; /* Of its .dwo file; NULL unless it is a skeleton. */
-				/* Each may be DWARF_NO_OFFSET. */
+	uint64_t split_id;	/* That a skeleton shares with its split unit. */
+
+	/* Each may be DWARF_NO_OFFSET. */
 	uint64_t line_table, string_base, address_base, location_base, range_base;
 	const uint8_t *line_table_at; /* Where that offset is stored; NULL if in an odd size. */
 	DwarfCursor string_offsets;   /* From the base on. */

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "support/error.h"
 #include "support/reading.h"
 
 /* O_NONBLOCK, so that a FIFO is refused rather than waited for. */
@@ -263,4 +264,36 @@ bool elf_move_section(const ElfFile *file, const ElfSection *section, const GByt
 	return elf_write_at(fd, contents->data, contents->len, header.sh_offset, error) &&
 	       elf_write_at(fd, &header, sizeof header,
 			    file->header.e_shoff + index * sizeof header, error);
+}
+
+bool elf_append_section(const char *path, int fd, const char *name, const GByteArray *contents,
+			GError **error)
+{
+	g_autoptr(ElfFile) file = elf_file_open(path, error);
+	if (!file)
+		return false;
+	Elf64_Ehdr header = file->header;
+	if (!header.e_shnum || header.e_shstrndx >= header.e_shnum)
+		return fail(error, "%s has too many sections", path);
+	g_autofree Elf64_Shdr *table = g_new(Elf64_Shdr, header.e_shnum + 1);
+	for (size_t i = 0; i < header.e_shnum; i++)
+		table[i] = file->sections[i].header;
+	Elf64_Shdr *names = &table[header.e_shstrndx];
+	const uint8_t *old_names = elf_bytes(file, names->sh_offset, names->sh_size);
+	if (!old_names)
+		return fail(error, "%s is truncated", path);
+
+	g_autoptr(GByteArray) tail = g_byte_array_new();
+	table[header.e_shnum++] =
+		(Elf64_Shdr){(Elf64_Word)names->sh_size, SHT_PROGBITS,	SHF_EXCLUDE,
+			     .sh_offset = file->size,	 contents->len, .sh_addralign = 1};
+	g_byte_array_append(tail, contents->data, contents->len);
+	g_byte_array_append(tail, old_names, (guint)names->sh_size);
+	g_byte_array_append(tail, (const uint8_t *)name, (guint)strlen(name) + 1);
+	names->sh_offset = file->size + contents->len;
+	names->sh_size = tail->len - contents->len;
+	header.e_shoff = (file->size + tail->len + 7) & ~7ULL;
+	return elf_write_at(fd, tail->data, tail->len, file->size, error) &&
+	       elf_write_at(fd, table, header.e_shnum * sizeof *table, header.e_shoff, error) &&
+	       elf_write_at(fd, &header, sizeof header, 0, error);
 }

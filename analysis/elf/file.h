@@ -79,3 +79,7 @@ bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GErro
 /* Writes new contents for a section at the end of `fd`, a copy of the file. */
 bool elf_move_section(const ElfFile *file, const ElfSection *section, const GByteArray *contents,
 		      int fd, GError **error);
+/* Adds one that is not loaded to a relocatable file, which `path` names and `fd` has open for
+ * writing. */
+bool elf_append_section(const char *path, int fd, const char *name, const GByteArray *contents,
+			GError **error);

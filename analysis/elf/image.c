@@ -481,3 +481,8 @@ char *image_describe_instruction(const Image *image, uint64_t address)
 					: NULL;
 	return g_strdup_printf("0x%" PRIx64 ": %s", address, text ? text : "(no instruction)");
 }
+
+guint spans_starting_until(const GArray *spans, uint64_t address)
+{
+	return count_until(spans, g_array_get_element_size((GArray *)spans), address);
+}

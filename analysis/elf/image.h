@@ -59,6 +59,8 @@ void image_read_routines(Image *image);
 
 /* The element of a sorted array, which starts like a Span, that holds an address; or NULL. */
 const void *span_holding(const GArray *spans, uint64_t address);
+/* How many of them start at or before it. */
+guint spans_starting_until(const GArray *spans, uint64_t address);
 
 static inline const Region *image_region_at(const Image *image, uint64_t address)
 {

@@ -4,7 +4,7 @@
 
 /* Ends with NULL. */
 static const OutputMend *const mends[] = {
-	&debug_constants_mend, &words_mend,
+	&debug_info_mend,      &words_mend,
 	&link_registers_mend,  &unwind_mend,
 	&end_symbol_mend,      &plt_order_mend,
 	&program_headers_mend, &section_order_mend,

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "analysis/debug/split_writer.h"
 #include "analysis/elf/edit.h"
 #include "analysis/verify/defect.h"
 #include "support/text.h"
@@ -11,6 +12,8 @@ typedef struct {
 	unsigned threads;
 	unsigned bolt_major;		  /* 0 when it is not known. */
 	const Verification *verification; /* Of the output. */
+	const char *saved_map;		  /* As in the VerifyRequest. */
+	SplitPlace split_place;
 } MendRequest;
 
 /* What the mends of one edit share. */
@@ -29,7 +32,7 @@ typedef struct {
 	char *(*apply)(Mender *mender);
 } OutputMend;
 
-extern const OutputMend debug_constants_mend, unwind_mend, end_symbol_mend, plt_order_mend,
+extern const OutputMend debug_info_mend, unwind_mend, end_symbol_mend, plt_order_mend,
 	program_headers_mend, words_mend, link_registers_mend, section_order_mend;
 
 /* Not for a defect: what -remove-symtab asks for, once the symbols have served the proof. */

@@ -6,6 +6,7 @@
 #include "analysis/unwind/flaws.h"
 #include "analysis/unwind/registry.h"
 #include "analysis/unwind/section.h"
+#include "support/threads.h"
 
 /* Of one function. Each may be NULL. */
 typedef struct {
@@ -98,7 +99,7 @@ static gpointer work(gpointer data)
 	g_autoptr(CodeReader) before = code_reader_of_side(pairing, SIDE_INPUT);
 	g_autoptr(CodeReader) after = code_reader_of_side(pairing, SIDE_OUTPUT);
 	Worker worker = {queue, {before, after}, NULL};
-	g_autoptr(Prover) prover = prover_new(queue->basis, worker.readers);
+	g_autoptr(Prover) prover = prover_new(queue->basis, worker.readers, false);
 	worker.prover = prover;
 
 	for (guint index;
@@ -134,13 +135,7 @@ static GArray *derive_all(const Pairing *pairing, unsigned threads)
 	g_array_set_clear_func(queue.results, clear_result);
 	g_array_set_size(queue.results, pairing->functions->len);
 
-	g_autoptr(GPtrArray) others = g_ptr_array_new();
-	for (unsigned i = 1; i < threads; i++)
-		g_ptr_array_add(others, g_thread_try_new("unwind", work, &queue, NULL));
-	work(&queue);
-	for (guint i = 0; i < others->len; i++)
-		if (others->pdata[i])
-			g_thread_join(others->pdata[i]);
+	threads_run(threads, work, &queue);
 	return queue.results;
 }
 

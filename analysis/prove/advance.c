@@ -2,6 +2,7 @@
 
 #include "analysis/prove/addresses.h"
 #include "analysis/prove/execute.h"
+#include "analysis/prove/origins.h"
 #include "analysis/prove/rules/cmov.h"
 #include "analysis/prove/rules/inlining.h"
 #include "analysis/prove/rules/leftovers.h"
@@ -287,7 +288,11 @@ void advance(Pair *pair, Side side, Point point)
 			runner.visited[address - runner.routine.address] = instruction->length;
 		if (--walk->work_left <= 0)
 			walk_give_up(walk, "it takes more work than a function of its size may");
-		if (run_instruction(&runner, instruction))
+		guint inlining = runner.point.inlining;
+		bool is_event = run_instruction(&runner, instruction);
+		if (!is_event || event->kind != EVENT_WAIT)
+			origins_note(walk, side, instruction, inlining);
+		if (is_event)
 			return;
 	}
 	*event = (Event){EVENT_UNDECODED, .address = runner.point.address};

@@ -4,6 +4,7 @@
 #include "analysis/prove/agenda.h"
 #include "analysis/prove/calls.h"
 #include "analysis/prove/jumps.h"
+#include "analysis/prove/origins.h"
 #include "analysis/prove/rules/cmov.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/inline_memcpy.h"
@@ -256,6 +257,7 @@ static void note_no_return(Walk *walk, Match call)
 static bool complete(Pair *pair)
 {
 	const Event *input = pair_event(pair, SIDE_INPUT), *output = pair_event(pair, SIDE_OUTPUT);
+	origins_pair(pair->walk);
 	if (pair->walk->is_first_visit && input->instruction && output->instruction &&
 	    input->instruction->kind == output->instruction->kind)
 		g_array_append_val(pair->walk->proof.matches,
@@ -330,5 +332,6 @@ void lockstep_run(Walk *walk)
 	while (agenda_take(walk, &state, points)) {
 		start_runs(&pair, points[SIDE_INPUT], points[SIDE_OUTPUT]);
 		go_on(&pair, 0);
+		origins_pair(walk);
 	}
 }

@@ -2,6 +2,7 @@
 
 #include "analysis/prove/agenda.h"
 #include "analysis/prove/coverage.h"
+#include "analysis/prove/origins.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/renaming.h"
 #include "analysis/prove/visits.h"
@@ -33,6 +34,7 @@ struct ProofBasis {
 
 struct Prover {
 	const ProofBasis *basis;
+	bool wants_pieces;
 	Walk blank; /* Each walk starts as a copy, and shares its containers. */
 };
 
@@ -44,6 +46,7 @@ void proof_clear(Proof *proof)
 	g_clear_pointer(&proof->unreached, g_array_unref);
 	g_clear_pointer(&proof->lost_sites, g_array_unref);
 	g_clear_pointer(&proof->parts, g_array_unref);
+	g_clear_pointer(&proof->pieces, g_array_unref);
 	flow_clear(&proof->flow);
 }
 
@@ -117,10 +120,12 @@ static void clear_group(gpointer group)
 
 #define ARRAY_OF(type) g_array_new(FALSE, TRUE, sizeof(type))
 
-Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT])
+Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT],
+		   bool wants_pieces)
 {
 	const Machine *machine = basis->pairing->images[SIDE_INPUT]->machine;
 	Prover prover = {basis,
+			 wants_pieces,
 			 {basis->pairing,
 			  basis->moves,
 			  machine,
@@ -140,8 +145,9 @@ Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT
 				    .realignments = ARRAY_OF(Value)}}};
 	g_array_set_clear_func(prover.blank.groups, clear_group);
 	for (Side side = 0; side < SIDE_COUNT; side++)
-		prover.blank.sides[side] =
-			(SideRecord){.visited = ARRAY_OF(Visited), .rows = ARRAY_OF(FrameRow)};
+		prover.blank.sides[side] = (SideRecord){.visited = ARRAY_OF(Visited),
+							.rows = ARRAY_OF(FrameRow),
+							.executed = ARRAY_OF(Executed)};
 	return g_memdup2(&prover, sizeof prover);
 }
 
@@ -158,7 +164,9 @@ static void for_each_array(Walk *walk, void (*apply)(GArray *))
 			    walk->sides[SIDE_INPUT].visited,
 			    walk->sides[SIDE_INPUT].rows,
 			    walk->sides[SIDE_OUTPUT].visited,
-			    walk->sides[SIDE_OUTPUT].rows};
+			    walk->sides[SIDE_OUTPUT].rows,
+			    walk->sides[SIDE_INPUT].executed,
+			    walk->sides[SIDE_OUTPUT].executed};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		apply(arrays[i]);
 }
@@ -221,8 +229,9 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 			 WORK_PER_BYTE * (int64_t)MIN(MAX(function->routines[SIDE_INPUT]->size,
 							  function->routines[SIDE_OUTPUT]->size),
 						      INT32_MAX);
-	walk.proof = (Proof){PROOF_UNPROVED, .matches = ARRAY_OF(Match),
-			     .promotions = ARRAY_OF(Match), .flow = flow_new()};
+	walk.proof = (Proof){
+		PROOF_UNPROVED, .matches = ARRAY_OF(Match), .promotions = ARRAY_OF(Match),
+		.pieces = prover->wants_pieces ? ARRAY_OF(Piece) : NULL, .flow = flow_new()};
 	g_array_set_size(walk.inlinings, 1);
 	agenda_reset(walk.agenda);
 

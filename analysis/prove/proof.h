@@ -18,7 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProofBasis, proof_basis_free)
 /* For one thread. */
 typedef struct Prover Prover;
 
-Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT]);
+Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT],
+		   bool wants_pieces);
 void prover_free(Prover *prover);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)
 

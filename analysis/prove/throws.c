@@ -33,14 +33,6 @@ static void land(Pair *pair, Match returns, Point input, Point output)
 		pointers[side].offset -= popped[side];
 }
 
-static bool has_landing_pad(const GArray *sites)
-{
-	for (guint i = 0; sites && i < sites->len; i++)
-		if (g_array_index(sites, CallSiteRange, i).landing_pad)
-			return true;
-	return false;
-}
-
 static void note_lost_site(Pair *pair, LostSite lost)
 {
 	Proof *proof = &pair->walk->proof;
@@ -54,8 +46,7 @@ static void note_lost_site(Pair *pair, LostSite lost)
 
 /*
  * A table leaves out the calls that must not throw, as in a noexcept function, and also those that
- * cannot. BOLT lets exceptions pass both. A table with no landing pad is there only for the first
- * kind.
+ * cannot. BOLT lets exceptions pass both.
  */
 static void note_lost_termination(Pair *pair, uint64_t return_address)
 {
@@ -64,14 +55,8 @@ static void note_lost_termination(Pair *pair, uint64_t return_address)
 		callees_at(walk->callees, pair_event(pair, SIDE_INPUT)->destination)->throwing;
 	if (throwing == THROWS_NEVER)
 		return;
-	g_autoptr(GArray) sites =
-		throwing == THROWS_MAYBE
-			? exception_tables_sites(walk->exceptions[SIDE_INPUT], return_address - 1)
-			: NULL;
 	note_lost_site(pair, (LostSite){.return_address = return_address,
-					.is_likely = throwing == THROWS_ON_SOME_PATH ||
-						     (throwing == THROWS_MAYBE &&
-						      !has_landing_pad(sites))});
+					.is_likely = throwing == THROWS_ON_SOME_PATH});
 }
 
 /* A pad at a function's start cannot be spelled, so GCC puts a no-op first. BOLT drops that. */

@@ -36,8 +36,9 @@ typedef struct {
 	GArray *matches;
 	GArray *promotions; /* Match: a target in the input, and the branch that tests for it. */
 	GArray *lost_sites; /* The proof holds but for these. May be NULL. */
-	GArray *parts; /* The address of each other routine of the input that the walk entered; or
-			  NULL. */
+	GArray *parts;	/* The address of each other routine of the input that the walk entered; or
+			   NULL. */
+	GArray *pieces; /* For the map of addresses, if the prover was asked. */
 	Flow flow;
 	/* Where BOLT cannot tell an address from a number: the input's instructions that no path
 	 * reaches, and that it may have dropped. Otherwise NULL. */

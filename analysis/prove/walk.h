@@ -58,6 +58,7 @@ typedef struct {
 	GArray *visited;     /* Visited: see visits.h. */
 	GArray *rows;	     /* The FrameRows of `rows_span`. */
 	Span rows_span;
+	GArray *executed; /* Executed: see origins.h. */
 } SideRecord;
 
 typedef struct Agenda Agenda;

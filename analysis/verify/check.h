@@ -71,6 +71,8 @@ CheckFunction check_unwind_index, check_exception_encoding;
  */
 const Proof *comparison_await_proofs(const Comparison *comparison);
 
+bool comparison_checks_debug_info(const Comparison *comparison);
+
 /* Whether this run has to look at any of these parts. */
 static inline bool comparison_covers(const Comparison *comparison, Parts parts)
 {

@@ -114,7 +114,9 @@ static gpointer work(gpointer data)
 	g_autoptr(CodeReader) after = code_reader_of_side(pairing, SIDE_OUTPUT);
 	FunctionWork job = {.readers = {before, after},
 			    .tables = {queue->tables[SIDE_INPUT], queue->tables[SIDE_OUTPUT]}};
-	g_autoptr(Prover) prover = prover_new(queue->basis, job.readers);
+	g_autoptr(Prover) prover = prover_new(queue->basis, job.readers,
+					      comparison_checks_debug_info(comparison) &&
+						      comparison_covers(comparison, PART_CODE));
 
 	for (guint index;
 	     (index = (guint)g_atomic_int_add(&queue->next, 1)) < pairing->functions->len;) {

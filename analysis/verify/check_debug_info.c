@@ -1,4 +1,5 @@
 /* Debug info that could be read still can, and says what it said. */
+#include "analysis/prove/mapping.h"
 #include "analysis/verify/debug_comparison.h"
 
 static void report_unreadable(Comparison *comparison, unsigned left, unsigned all, const char *why)
@@ -46,6 +47,23 @@ static char *loss_of(const DwarfAudit *before, const DwarfAudit *after)
 		       : NULL;
 }
 
+/* A mend that left the code alone has left its map right. */
+static AddressMap *map_of(const Comparison *comparison)
+{
+	const Pairing *pairing = comparison->pairing;
+	const VerifyRequest *request = comparison->request;
+	if (!mapping_is_possible(pairing))
+		return NULL;
+	const Proof *proofs = comparison_covers(comparison, PART_CODE)
+				      ? comparison_await_proofs(comparison)
+				      : NULL;
+	GArray *pieces = proofs ? mapping_gather(pairing, proofs)
+				: mapping_find(pairing, request->saved_map, request->threads);
+	if (proofs && request->saved_map)
+		mapping_save(pieces, request->saved_map);
+	return address_map_new(pairing, pieces);
+}
+
 static bool compare_audits(Comparison *comparison, GError **error)
 {
 	g_autoptr(DwarfSections) input = open_sections(comparison, SIDE_INPUT, error);
@@ -57,13 +75,16 @@ static bool compare_audits(Comparison *comparison, GError **error)
 		return false;
 	g_autoptr(DwarfAudit) after = dwarf_audit(output);
 
+	g_autoptr(AddressMap) map = map_of(comparison);
 	g_autofree char *loss = loss_of(before, after);
 	if (loss) {
 		report_unreadable(comparison, after->digests->len, before->digests->len, loss);
 		return true;
 	}
-	DebugComparison debug = {comparison, {before, after}};
+	DebugComparison debug = {comparison, {before, after}, map};
 	compare_debug_entries(&debug);
+	if (map)
+		compare_debug_addresses(&debug);
 	if (comparison->pairing) {
 		compare_source_lines(&debug);
 		compare_for_dwz(&debug);
@@ -75,11 +96,16 @@ static bool compare_audits(Comparison *comparison, GError **error)
 	return true;
 }
 
-bool check_debug_info(Comparison *comparison, GError **error)
+bool comparison_checks_debug_info(const Comparison *comparison)
 {
 	const VerifyRequest *request = comparison->request;
-	if (request->stands_alone ? !elf_section_named(comparison->output, ".debug_info")
-				  : !request->updates_debug_info)
+	return request->stands_alone ? elf_section_named(comparison->output, ".debug_info") != NULL
+				     : request->updates_debug_info;
+}
+
+bool check_debug_info(Comparison *comparison, GError **error)
+{
+	if (!comparison_checks_debug_info(comparison))
 		return true;
 	if (elf_section_named(comparison->output, ".zdebug_info")) {
 		comparison_report(

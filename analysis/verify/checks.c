@@ -15,7 +15,7 @@ const Check checks[] = {
 	{"unwind", check_unwind_index, 0, PART_CODE | PART_HEADERS | PART_UNWIND},
 	{"exceptions", check_exception_encoding, 0, PARTS_OF_THE_PROOF},
 	{"hardening", check_hardening, CHECK_BASIC, PART_HEADERS | PART_DYNAMIC},
-	{"debug-info", check_debug_info, CHECK_BASIC, PART_CODE | PART_DEBUG_ENTRIES},
+	{"debug-info", check_debug_info, CHECK_BASIC, PART_CODE | PART_DEBUG_INFO},
 	{"packaging", check_stripping, CHECK_BASIC, PART_HEADERS},
 	{"footprint", measure_footprint, 0, PART_CODE},
 	{0},

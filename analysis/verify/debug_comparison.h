@@ -1,18 +1,21 @@
 /* The checks that share one reading of all the debug info of both files. Private to verify/. */
 #pragma once
 
+#include "analysis/code/address_map.h"
 #include "analysis/dwarf/audit.h"
 #include "analysis/verify/check.h"
 
 typedef struct {
 	Comparison *comparison;
 	const DwarfAudit *audits[SIDE_COUNT];
+	const AddressMap *map; /* NULL when the code is not compared. */
 } DebugComparison;
 
 /* References, strings and lists are as sound as they were, and entries keep their names. */
 void compare_debug_entries(const DebugComparison *debug);
-/* Entries keep their files, and instructions their files and lines. Waits for the proofs. */
+/* Entries keep their files, and instructions their files and lines. */
 void compare_source_lines(const DebugComparison *debug);
+void compare_debug_addresses(const DebugComparison *debug);
 void compare_for_dwz(const DebugComparison *debug);
 
 /* A readable unit of the input, and the same of the output. */

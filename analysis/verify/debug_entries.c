@@ -80,7 +80,6 @@ static void compare_names(const DebugComparison *debug)
 				  count, input->digests->len, first);
 }
 
-/* Where some have survived, the output is mended already as far as it can be. */
 static void compare_constants(const DebugComparison *debug)
 {
 	g_autoptr(GArray) pairs = pair_units(debug);

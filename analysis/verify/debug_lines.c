@@ -134,6 +134,16 @@ static void compare_rewritten(const LineComparison *context, const Proof *proofs
 	}
 }
 
+/* After a mend, when there are no proofs. */
+static void compare_mapped(const LineComparison *context, const AddressMap *map, Tallies *sum)
+{
+	for (guint i = 0; i < map->by_origin->len; i++) {
+		const Piece *piece = &g_array_index(map->by_origin, Piece, i);
+		if (piece->kind != PIECE_ADDED)
+			compare_place(context, NULL, (Match){{piece->origin, piece->address}}, sum);
+	}
+}
+
 static GHashTable *find_folded(const Pairing *pairing)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -191,23 +201,24 @@ static void compare_instructions(const DebugComparison *debug, Tallies *sum)
 		{debug->audits[SIDE_INPUT]->lines, debug->audits[SIDE_OUTPUT]->lines},
 		folded};
 	compare_unmoved(&context, sum);
-	const Proof *proofs = comparison_await_proofs(debug->comparison);
+	const Proof *proofs = comparison_covers(debug->comparison, PART_CODE)
+				      ? comparison_await_proofs(debug->comparison)
+				      : NULL;
 	if (proofs)
 		compare_rewritten(&context, proofs, sum);
+	else if (debug->map)
+		compare_mapped(&context, debug->map, sum);
 }
 
 void compare_source_lines(const DebugComparison *debug)
 {
-	Comparison of_code = *debug->comparison;
-	of_code.check = &(Check){debug->comparison->check->id, .reads = PART_CODE};
 	Tallies sum = {0};
-	if (comparison_covers(&of_code, PART_CODE))
-		compare_instructions(debug, &sum);
+	compare_instructions(debug, &sum);
 
 	g_autoptr(GArray) pairs = pair_units(debug);
 	for (Drift drift = 0; drift < DRIFT_COUNT; drift++)
 		if (sum.of[drift].count)
-			report_instructions(&of_code, drift, &sum.of[drift]);
+			report_instructions(debug->comparison, drift, &sum.of[drift]);
 		else
 			report_declarations(debug, pairs, drift);
 }

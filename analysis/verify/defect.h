@@ -10,11 +10,11 @@ typedef enum { VERIFY_CODE, VERIFY_BASIC, VERIFY_STRICT } VerifyLevel;
 
 /* What a mend writes, and what a check reads. */
 typedef enum {
-	PART_CODE = 1 << 0, /* With the data and the line tables. */
+	PART_CODE = 1 << 0, /* With the data. */
 	PART_HEADERS = 1 << 1,
 	PART_DYNAMIC = 1 << 2, /* The loader's symbols and relocations. */
 	PART_UNWIND = 1 << 3,
-	PART_DEBUG_ENTRIES = 1 << 4,
+	PART_DEBUG_INFO = 1 << 4,
 	ALL_PARTS = (1 << 5) - 1,
 } Parts;
 

@@ -68,6 +68,7 @@ typedef enum {
 	DEFECT_SOURCE_FILE,
 	DEFECT_DEBUG_CONSTANTS,
 	DEFECT_DEBUG_CONSTANTS_LEFT,
+	DEFECT_DEBUG_RANGES,
 	DEFECT_SOURCE_LINE,
 	DEFECT_SOURCE_LINE_LOST,
 	DEFECT_DEBUG_OPERANDS,
@@ -87,7 +88,8 @@ typedef enum {
 	ALWAYS_ERROR,
 	ERROR_OR_WARNING,
 	ALWAYS_WARNING,
-	ADVISORY, /* A warning that no repair cures, so it is no fault even under `strict`. */
+	ADVISORY, /* A warning that nothing but its mend cures, so it is no fault even under
+		     `strict`. */
 } Severity;
 
 typedef struct {

@@ -15,6 +15,7 @@ typedef struct {
 	const Verification *earlier;
 	Parts changed;
 	const char *earlier_output; /* The file that was mended. */
+	const char *saved_map;	    /* A private path for the map of addresses, or NULL. */
 	unsigned threads;
 	/* Nothing says that BOLT made the one of the other, nor with which flags. */
 	bool stands_alone;

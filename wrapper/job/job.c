@@ -67,9 +67,6 @@ static void note_passing(const Job *job, const Trial *passed, Outcome *outcome)
 		const Defect *defect = verification_defect(verification, i);
 		const Hazard *hazard = hazard_named(defect_id(defect->kind));
 		guint earlier = outcome->warnings->len;
-		/* Nothing cures it, so a packager must hear of it. `check` lists every defect. */
-		if (defect->kind == DEFECT_DWZ_REFUSES && outcome->mode != MODE_CHECK)
-			outcome_warn(outcome, defect_id(defect->kind), "%s", defect->message);
 		if (hazard && !outcome_has_warned(outcome, hazard->id))
 			outcome_warn(outcome, hazard->id, "%s %s", hazard->cause, hazard->remedy);
 		for (guint w = earlier; outcome->mode == MODE_DROP_IN && w < outcome->warnings->len;
@@ -94,30 +91,6 @@ static void note_passing_plan(const Job *job, const Trial *passed, Outcome *outc
 		note_repair(job, passed, outcome);
 	else
 		note_passing(job, passed, outcome);
-}
-
-/* The plan again on a mended input, if a warning asks for that and is then gone. */
-static const Trial *mend_input_for_warnings(const Job *job, const Trial *passed)
-{
-	const Verification *verification = passed->verification;
-	for (guint i = 0;
-	     job->session->mends_outputs && verification && i < verification->defects->len; i++) {
-		DefectKind kind = verification_defect(verification, i)->kind;
-		const Mend *mend = mend_for_warning(kind);
-		if (!mend || strings_contain(passed->plan->mends, mend->id))
-			continue;
-		g_autoptr(Plan) plan = plan_with_one(passed->plan, change_mending(mend->id));
-		scheduler_allow_runs(job->scheduler, 1);
-		const Trial *mended = scheduler_run(
-			job->scheduler, (Request){&candidate_run, plan,
-						  .plain = passed->plain || passed->mode->is_real});
-		return trial_passed(mended) &&
-				       verification_count(mended->verification, LEVEL_WARNING) <=
-					       verification_count(verification, LEVEL_WARNING)
-			       ? mended
-			       : passed;
-	}
-	return passed;
 }
 
 static bool loses_less(const Trial *a, const Trial *b, const Facts *facts)
@@ -150,8 +123,6 @@ static Rescue find_repair(const Job *job, const Trial *failed, const History *hi
 	if (last && trial_passed(last) && scheduler_tally(job->scheduler).out_of_time &&
 	    (!rescue.trial || loses_less(last, rescue.trial, job->session->facts)))
 		rescue.trial = last;
-	if (rescue.trial && trial_passed(rescue.trial))
-		rescue.trial = mend_input_for_warnings(job, rescue.trial);
 	return rescue;
 }
 
@@ -278,12 +249,8 @@ static void note_mended_errors(const Job *job, const Trial *passed, Outcome *out
 }
 
 /* For a first run that has passed, perhaps by mends. */
-static void accept_first(const Job *job, const Trial *first, Outcome *outcome)
+static void accept_first(const Job *job, const Trial *passed, Outcome *outcome)
 {
-	const Trial *passed = mend_input_for_warnings(job, first);
-	if (passed != first && job->session->publishes &&
-	    !delivery_take_file(job->diagnosis, passed, outcome))
-		passed = first;
 	note_mended_errors(job, passed, outcome);
 	if (outcome->error)
 		return;

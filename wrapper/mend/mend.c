@@ -28,11 +28,6 @@ void mends_find_flaws(const Inputs *inputs, GArray *flaws)
 	}
 }
 
-const Mend *mend_for_warning(DefectKind kind)
-{
-	return defect_traits(kind)->mend ? mend_named(defect_traits(kind)->mend) : NULL;
-}
-
 void mends_find_certain(const Command *command, const ElfFile *binary, Strings *ids)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(mends); i++) {

@@ -39,9 +39,6 @@ bool mend_write_edited(const char *source, const char *copy, bool (*change)(ElfE
 /* NULL for an id that this release does not have. */
 const Mend *mend_named(const char *id);
 
-/* NULL when no mend of an input cures it. */
-const Mend *mend_for_warning(DefectKind kind);
-
 /* In a child. Adds the ids of the mends that the command is certain to need. */
 void mends_find_certain(const Command *command, const ElfFile *binary, Strings *ids);
 

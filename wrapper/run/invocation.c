@@ -249,6 +249,15 @@ static void tap_log(const Builder *builder)
 	builder->invocation->log_file = log->value;
 }
 
+static const char *dwo_folder_of(const Builder *builder)
+{
+	const Argument *own = arguments_find(builder->trial->plan->arguments, "dwarf-output-path");
+	bool stays =
+		builder->trial->mode->is_real || (own ? side_file_is_blocked(builder->session, own)
+						      : builder->invocation->leaves_dwo_in_place);
+	return !stays ? builder->invocation->side_folder : own ? own->value : NULL;
+}
+
 static void list_private_paths(Invocation *invocation, const Command *command, const Setup *setup)
 {
 	invocation->private_paths = strings_new();
@@ -297,6 +306,7 @@ Invocation *invocation_new(const Session *session, const Trial *trial, const Set
 	if (!trial->mode->is_real || session->destination.kind <= DESTINATION_STREAM)
 		invocation->output = g_build_filename(outputs, session->destination.name, NULL);
 	invocation->scratch = g_build_filename(temporary, "edited", NULL);
+	invocation->saved_map = g_build_filename(temporary, "addresses", NULL);
 	invocation->keeps_symbols = invocation->output && session->writes_binary &&
 				    session->settings->verify != VERIFY_BASIC &&
 				    arguments_enable(trial->plan->arguments, "remove-symtab");
@@ -306,6 +316,8 @@ Invocation *invocation_new(const Session *session, const Trial *trial, const Set
 		tap_log(&builder);
 	else
 		invocation->leaves_dwo_in_place = dwo_places_are_blocked(setup->dwo_places, bolt);
+
+	invocation->dwo_folder = dwo_folder_of(&builder);
 
 	NoteMend *note = &invocation->note;
 	note->bolt = bolt;
@@ -330,6 +342,7 @@ void invocation_free(Invocation *invocation)
 	g_free(invocation->folder);
 	g_free(invocation->side_folder);
 	g_free(invocation->scratch);
+	g_free(invocation->saved_map);
 	g_free(invocation->output);
 	g_clear_pointer(&invocation->argv, g_ptr_array_unref);
 	g_strfreev(invocation->environment);

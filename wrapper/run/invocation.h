@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
 	char *folder;
 	char *side_folder;
-	char *output;	    /* NULL when BOLT gets the user's `-o` as it is. */
-	char *scratch;	    /* For edits of that. */
+	char *output;		   /* NULL when BOLT gets the user's `-o` as it is. */
+	const char *dwo_folder;	   /* That BOLT is given, or NULL. */
+	char *scratch, *saved_map; /* For edits of that. */
 	bool keeps_symbols; /* For the proof, though the user has asked for -remove-symtab. */
 	const char *program;
 	Strings *argv;

@@ -63,8 +63,10 @@ static GVariant *write_mended(const void *data)
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Strings) applied = strings_new();
 	g_autoptr(Strings) deeds = strings_new();
-	MendRequest request = {spec->checks.input, spec->checks.output, spec->checks.threads,
-			       spec->note ? spec->note->bolt->major : 0, process->verification};
+	MendRequest request = {spec->checks.input,    spec->checks.output,
+			       spec->checks.threads,  spec->note ? spec->note->bolt->major : 0,
+			       process->verification, spec->checks.saved_map,
+			       spec->split_place};
 	if (output_mends_apply(process->wanted, &request, spec->scratch, applied, deeds, &error) &&
 	    applied->len && !strings_contain(applied, symbol_removal.id))
 		build_id_renew(spec->scratch, &error);
@@ -203,6 +205,15 @@ static void choose_mends(Postprocess *process)
 		    !(process->goes_singly && process->wanted->len))
 			strings_add_unique(process->wanted, mend->id);
 	}
+	/* Debug info is written from the proof of the code as it will stay. */
+	Parts written = 0;
+	for (guint i = 0; i < process->wanted->len; i++)
+		written |= output_mend_named(process->wanted->pdata[i])->writes;
+	guint index = 0;
+	if ((written & PART_CODE) &&
+	    g_ptr_array_find_with_equal_func(process->wanted, debug_info_mend.id, g_str_equal,
+					     &index))
+		g_ptr_array_remove_index(process->wanted, index);
 }
 
 /* What would be left if every mend did its work. */

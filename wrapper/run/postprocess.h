@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "analysis/debug/split_writer.h"
 #include "mend/note.h"
 #include "run/trial.h"
 #include "run/verifier.h"
@@ -16,6 +17,7 @@ typedef struct {
 	bool is_repaired; /* It is not what the user's command gives. */
 	Mending mending;
 	bool removes_symbols;
+	SplitPlace split_place;
 	const char *scratch; /* A private path on the output's file system. */
 } PostprocessSpec;
 

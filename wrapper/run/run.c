@@ -216,6 +216,9 @@ static void start_verification(Run *run)
 		.level = session->settings->verify,
 		.accepts_unproved = session->accepted_risks & ALLOW_UNPROVED,
 		.accepts_folding = session->accepted_risks & ALLOW_FOLDED_ADDRESSES,
+		.saved_map = trial->mending == MENDING_OFF || trial->mending == MENDING_PRESUMED
+				     ? NULL
+				     : run->invocation->saved_map,
 		.threads = resources_cores(),
 		.updates_debug_info =
 			arguments_enable(trial->plan->arguments, "update-debug-sections"),
@@ -231,6 +234,8 @@ static void start_verification(Run *run)
 		.is_repaired = trial->plan->changes->len > 0,
 		.mending = trial->mending,
 		.removes_symbols = is_kept && run->invocation->keeps_symbols,
+		.split_place = {!arguments_enable(trial->plan->arguments, "write-dwp"),
+				run->invocation->dwo_folder},
 		.scratch = run->invocation->scratch,
 	};
 	run->postprocess = postprocess_start(session->supervisor, &spec, on_verified, run, &error);

@@ -1,0 +1,101 @@
+#include "analysis/prove/origins.h"
+
+enum { LONGEST_LOOK = 12, LONGEST_COPY = 64 };
+
+static const Executed *executed(const Walk *walk, Side side, guint index)
+{
+	return &g_array_index(walk->sides[side].executed, Executed, index);
+}
+
+/* BOLT may rename a register or shift a slot, but it keeps the operation. */
+static bool are_alike(const Instruction *before, const Instruction *after)
+{
+	bool is_arithmetic =
+		before->kind >= INSTRUCTION_COMPUTE && before->kind < INSTRUCTION_BRANCH;
+	return before->kind == after->kind &&
+	       (!is_arithmetic || before->operation == after->operation) &&
+	       before->update.reg == after->update.reg;
+}
+
+static bool is_own(const Walk *walk, uint64_t address)
+{
+	const Routine *routine = walk_owns(walk, SIDE_INPUT, address)
+					 ? walk_routine(walk, SIDE_INPUT)
+					 : image_routine_at(walk_image(walk, SIDE_INPUT), address);
+	return routine && routine->family == walk_routine(walk, SIDE_INPUT)->family;
+}
+
+/* Inlined code belongs to the outermost call; after a tail call, to whatever comes before it. */
+static Piece piece_for(const Walk *walk, const Executed *before, const Instruction *after,
+		       bool is_counterpart)
+{
+	const Instruction *origin = before->instruction;
+	Piece piece = {after->address, after->length, origin->address, .origin_size = 1,
+		       PIECE_ADDED};
+	if (before->inlining || !is_own(walk, origin->address)) {
+		const Inlining *call = walk_inlining(walk, before->inlining);
+		while (call->parent)
+			call = walk_inlining(walk, call->parent);
+		piece.inlined = origin->address;
+		piece.origin = before->inlining && is_own(walk, call->return_address - 1)
+				       ? call->return_address - 1
+				       : 0;
+	} else if (is_counterpart) {
+		piece.origin_size = origin->length;
+		piece.kind = origin->length == after->length ? PIECE_COPY : PIECE_ONE;
+	}
+	return piece;
+}
+
+static void add_piece(GArray *pieces, Piece piece)
+{
+	Piece *last = pieces->len ? &g_array_index(pieces, Piece, pieces->len - 1) : NULL;
+	if (last && last->kind == PIECE_COPY && piece.kind == PIECE_COPY &&
+	    last->size < LONGEST_COPY && last->address + last->size == piece.address &&
+	    last->origin + last->size == piece.origin) {
+		last->size += piece.size;
+		last->origin_size += piece.origin_size;
+	} else {
+		g_array_append_val(pieces, piece);
+	}
+}
+
+static bool is_direct_jump(const Instruction *instruction)
+{
+	return instruction->kind == INSTRUCTION_JUMP && !instruction->read_count;
+}
+
+void origins_pair(Walk *walk)
+{
+	guint inputs = walk->sides[SIDE_INPUT].executed->len,
+	      outputs = walk->sides[SIDE_OUTPUT].executed->len, next = 0;
+	if (!inputs && !outputs)
+		return;
+	for (guint i = 0; inputs && i < outputs; i++) {
+		const Instruction *after = executed(walk, SIDE_OUTPUT, i)->instruction;
+		/* The last of each side is the event. */
+		guint found = i + 1 == outputs ? inputs - 1 : next,
+		      end = i + 1 == outputs
+				    ? inputs
+				    : MIN(next + (is_direct_jump(after) ? 1 : LONGEST_LOOK),
+					  inputs - 1);
+		while (i + 1 < outputs && found < end &&
+		       !are_alike(executed(walk, SIDE_INPUT, found)->instruction, after))
+			found++;
+		guint origin = found < end ? found : MIN(next, inputs - 1);
+		while (found >= end && origin + 1 < inputs &&
+		       is_direct_jump(executed(walk, SIDE_INPUT, origin)->instruction))
+			origin++;
+		/* What is left of the input is too little for the rest unless this one has changed
+		 * its kind. */
+		bool is_counterpart =
+			found < end || (!is_direct_jump(after) && inputs - origin == outputs - i);
+		if (is_counterpart || !is_direct_jump(after))
+			add_piece(walk->proof.pieces,
+				  piece_for(walk, executed(walk, SIDE_INPUT, origin), after,
+					    is_counterpart));
+		next = is_counterpart ? origin + 1 : next;
+	}
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		g_array_set_size(walk->sides[side].executed, 0);
+}
