@@ -10,3 +10,16 @@ void threads_run(unsigned count, GThreadFunc work, gpointer data)
 		if (others->pdata[i])
 			g_thread_join(others->pdata[i]);
 }
+
+Future future_start(GThreadFunc work, gpointer data)
+{
+	GThread *thread = g_thread_try_new(NULL, work, data, NULL);
+	return (Future){thread, thread ? NULL : work(data)};
+}
+
+gpointer future_wait(Future *future)
+{
+	if (future->thread)
+		future->result = g_thread_join(g_steal_pointer(&future->thread));
+	return future->result;
+}

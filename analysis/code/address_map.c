@@ -1,6 +1,5 @@
 #include "analysis/code/address_map.h"
 
-#include "analysis/code/slots.h"
 #include "support/hash.h"
 
 static Piece *piece_at(const GArray *pieces, guint index)
@@ -90,7 +89,7 @@ AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 	*map = (AddressMap){g_array_sized_new(FALSE, FALSE, sizeof(Piece), found->len), NULL,
 			    g_array_new(FALSE, FALSE, sizeof(Span)),
 			    g_array_new(FALSE, FALSE, sizeof(uint64_t)), 0};
-	g_array_sort(found, compare_leading_addresses);
+	sort_by_address(found);
 	fill_routines(map, pairing, found);
 	map->by_origin = g_array_copy(map->pieces);
 	g_array_sort(map->by_origin, compare_origins);

@@ -38,12 +38,6 @@ uint64_t field_value(const uint8_t *bytes, uint64_t size, bool is_signed)
 	return is_signed ? (uint64_t)(int64_t)(int32_t)narrow : narrow;
 }
 
-int compare_leading_addresses(gconstpointer left, gconstpointer right)
-{
-	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-	return (a > b) - (a < b);
-}
-
 static bool starts_routine(const Image *image, uint64_t address)
 {
 	const Routine *routine = image_routine_at(image, address);

@@ -71,6 +71,3 @@ typedef struct {
 /* DataObject, by address. */
 GArray *data_objects_read(const Image *image);
 bool data_object_is_vtable(const DataObject *object);
-
-/* For arrays whose elements start with an address. */
-int compare_leading_addresses(gconstpointer left, gconstpointer right);

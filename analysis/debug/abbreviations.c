@@ -79,17 +79,30 @@ static void move_values(uint8_t *code, size_t room, const DwarfUnit *unit, const
 	memcpy(code + room, values, (size_t)(next - values));
 }
 
-/* debugedit reads no longer code. */
-enum { LONGEST_CODE = 4 };
-
-static bool store_code(uint8_t *place, size_t room, const Variant *variant)
+static size_t code_size(uint64_t code)
 {
-	size_t size = variant->has_filler ? (g_bit_storage(variant->code) + 6) / 7 : room;
-	if (variant->has_filler && size < room) {
-		memset(place + size, ' ', room - size - 1);
-		place[room - 1] = '\0';
+	return (g_bit_storage(code) + 6) / 7;
+}
+
+/* A code cannot be padded: LLVM assumes its size, and debugedit reads four bytes at most. */
+static const Variant *variant_for(NewAbbreviations *table, Variant wanted, size_t room,
+				  bool is_root)
+{
+	for (int has_filler = 0; has_filler < 2; has_filler++) {
+		const Variant *known =
+			known_variant(table, wanted.old, wanted.keeps_low, has_filler);
+		wanted.has_filler = has_filler;
+		wanted.code = known ? known->code : is_root ? wanted.old->code : table->next_code;
+		if (has_filler ? room <= code_size(wanted.code) : room != code_size(wanted.code))
+			continue;
+		if (known ||
+		    (is_root && known_variant(table, wanted.old, wanted.keeps_low, !has_filler)))
+			return known;
+		table->next_code += !is_root;
+		g_array_append_val(table->variants, wanted);
+		return &g_array_index(table->variants, Variant, table->variants->len - 1);
 	}
-	return size <= LONGEST_CODE && store_uleb(place, size, variant->code);
+	return NULL;
 }
 
 bool entry_give_ranges(NewSections *sections, const DwarfUnit *unit, const DwarfEntry *entry,
@@ -98,32 +111,25 @@ bool entry_give_ranges(NewSections *sections, const DwarfUnit *unit, const Dwarf
 	enum { LARGEST_ENTRY = 1 << 16 };
 	NewAbbreviations *table = table_for(sections, unit->table);
 	bool is_root = entry->start == unit->entries.at;
-	uint8_t *code = new_place(sections, DEBUG_INFO, entry->start), trial[sizeof ranges * 4];
+	uint8_t *code = new_place(sections, DEBUG_INFO, entry->start);
 	uint8_t form = unit->format.version >= 4       ? DW_FORM_sec_offset
 		       : unit->format.offset_size == 8 ? DW_FORM_data8
 						       : DW_FORM_data4;
 	for (int keeps_low = is_root ? root_keeps_low(unit, entry) : may_keep_low;
 	     keeps_low >= 0 && entry->end - entry->start < LARGEST_ENTRY;
 	     keeps_low -= 1 + is_root) {
-		size_t room = (size_t)(entry->values->start - entry->start) + size_of(entry->high) +
-			      (keeps_low ? 0 : size_of(entry->low)) - unit->format.offset_size;
-		bool has_filler = room > LONGEST_CODE;
-		const Variant *known =
-			known_variant(table, entry->abbreviation, keeps_low, has_filler);
-		Variant variant =
-			known ? *known
-			      : (Variant){entry->abbreviation,
-					  is_root ? entry->abbreviation->code : table->next_code,
-					  keeps_low, has_filler, form};
-		if (room > sizeof trial || !store_code(trial, room, &variant))
+		size_t freed = (size_t)(entry->values->start - entry->start) +
+			       size_of(entry->high) + (keeps_low ? 0 : size_of(entry->low));
+		size_t room = freed - MIN(freed, unit->format.offset_size);
+		const Variant *variant = variant_for(
+			table, (Variant){entry->abbreviation, .keeps_low = keeps_low, .form = form},
+			room, is_root);
+		if (!variant)
 			continue;
-		if (!known) {
-			g_array_append_val(table->variants, variant);
-			table->next_code += !is_root;
-		}
 		move_values(code, room, unit, entry, ranges, keeps_low);
-		memcpy(code, trial, room);
-		return true;
+		memset(code, ' ', room - 1);
+		code[room - 1] = '\0';
+		return store_uleb(code, code_size(variant->code), variant->code);
 	}
 	return false;
 }

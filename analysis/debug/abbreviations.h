@@ -4,8 +4,8 @@
 #include "analysis/debug/translation.h"
 
 /*
- * Writes the entry with `ranges`, an offset, in place of DW_AT_high_pc. What that frees pads its
- * abbreviation's code, or becomes a blank DW_AT_description. DW_AT_low_pc stays if `may_keep_low`
+ * Writes the entry with `ranges`, an offset, in place of DW_AT_high_pc. What that frees becomes a
+ * blank DW_AT_description. DW_AT_low_pc stays if `may_keep_low`
  * and there is room. False if it cannot be done.
  */
 bool entry_give_ranges(NewSections *sections, const DwarfUnit *unit, const DwarfEntry *entry,

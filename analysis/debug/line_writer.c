@@ -1,6 +1,5 @@
 #include "analysis/debug/line_writer.h"
 
-#include "analysis/code/slots.h"
 #include "analysis/debug/line_files.h"
 #include "analysis/dwarf/put.h"
 
@@ -161,7 +160,7 @@ static void put_sequence(RowWriter *writer, const AddressMap *map, const LineSeq
 {
 	address_map_pieces(map, (Span){sequence->start, sequence->end - sequence->start},
 			   g_array_set_size(pieces, 0));
-	g_array_sort(pieces, compare_leading_addresses);
+	sort_by_address(pieces);
 	uint64_t end = 0;
 	for (guint i = 0; i < pieces->len; i++) {
 		const Piece *piece = &g_array_index(pieces, Piece, i);

@@ -10,11 +10,16 @@ AddressTable address_table_read(const Translator *translator, const UnitView *vi
 	AddressTable table = {
 		g_array_new(FALSE, FALSE, sizeof(uint64_t)),
 		g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), (guint)count),
-		g_hash_table_new(NULL, NULL)};
-	for (uint64_t i = 0; i < count; i++)
-		g_array_append_val(
-			table.addresses,
-			(uint64_t){translate_address(translator, dwarf_indexed_address(view, i))});
+		g_hash_table_new(NULL, NULL),
+		{0}};
+	for (uint64_t i = 0; i < count; i++) {
+		uint64_t old = dwarf_indexed_address(view, i);
+		const Span *function =
+			i < SMALL_INDEXES ? span_holding(translator->map->rewritten, old) : NULL;
+		g_array_append_val(table.addresses, (uint64_t){translate_address(translator, old)});
+		if (function && function->address != old)
+			table.is_spare[i] = true;
+	}
 	return table;
 }
 
@@ -45,6 +50,14 @@ static uint64_t index_of(AddressTable *table, uint64_t address)
 				    GUINT_TO_POINTER(number));
 	}
 	return number - 1;
+}
+
+uint64_t address_table_find_room(AddressTable *table, uint64_t address, bool must_be_small)
+{
+	for (guint i = 0; must_be_small && i < MIN(SMALL_INDEXES, table->is_claimed->len); i++)
+		if (table->is_spare[i] && address_table_claim(table, i, address))
+			return i;
+	return index_of(table, address);
 }
 
 /* Its length is left 0. Returns where it starts. */

@@ -3,11 +3,14 @@
 
 #include "analysis/debug/translation.h"
 
+enum { SMALL_INDEXES = 128 }; /* Those of one byte. */
+
 /* A unit's part of .debug_addr. A skeleton shares it with its split unit. */
 typedef struct {
 	GArray *addresses; /* The old ones keep their indexes. */
 	GArray *is_claimed;
-	GHashTable *indexes; /* Of those that were added. */
+	GHashTable *indexes;	      /* Of those that were added. */
+	bool is_spare[SMALL_INDEXES]; /* Only an entry can have used it, and so will claim it. */
 } AddressTable;
 
 AddressTable address_table_read(const Translator *translator, const UnitView *view, uint64_t count);
@@ -15,6 +18,8 @@ void address_table_clear(AddressTable *table);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AddressTable, address_table_clear)
 /* Gives an old index a value, unless it has been given another. */
 bool address_table_claim(AddressTable *table, uint64_t index, uint64_t address);
+/* An index for an address whose own has been claimed. */
+uint64_t address_table_find_room(AddressTable *table, uint64_t address, bool must_be_small);
 /* Returns the new base. */
 uint64_t address_table_write(const AddressTable *table, DwarfFormat format, GByteArray *section);
 

@@ -1,11 +1,11 @@
 #include "analysis/debug/rewrite.h"
 
-#include "analysis/code/slots.h"
 #include "analysis/debug/abbreviations.h"
 #include "analysis/debug/indexes.h"
 #include "analysis/debug/line_writer.h"
 #include "analysis/debug/unit_writer.h"
 #include "analysis/elf/decompress.h"
+#include "support/threads.h"
 
 enum { LARGEST_SECTION = 1 << 30 }; /* A GByteArray holds 4 GiB, and lists grow. */
 
@@ -51,7 +51,6 @@ static bool translate_unit(Rewrite *rewrite, const DwarfUnit *unit)
 				  root_store(sections, unit, DW_AT_GNU_ranges_base, 0)))
 		return false;
 
-	/* No address is added from here on, though some are yet to be claimed. */
 	bool has_addresses = unit->address_base != DWARF_NO_OFFSET;
 	GByteArray *table = has_addresses ? new_section(sections, DEBUG_ADDR) : NULL;
 	uint64_t base =
@@ -135,11 +134,11 @@ static bool translate_all(Rewrite *rewrite)
 	if (!is_done)
 		return false;
 
-	GThread *beside = g_thread_try_new("lines", translate_lines, rewrite, NULL);
+	Future lines = future_start(translate_lines, rewrite);
 	for (guint i = 0; is_done && i < all->len; i++)
 		is_done = dwarf_unit(rewrite->units, i)->is_type_unit ||
 			  translate_unit(rewrite, dwarf_unit(rewrite->units, i));
-	beside ? g_thread_join(beside) : translate_lines(rewrite);
+	future_wait(&lines);
 	abbreviations_finish(rewrite->sections, rewrite->units);
 	return is_done && lead_to_line_tables(rewrite) &&
 	       indexes_translate(rewrite->translator, rewrite->sections);

@@ -37,17 +37,19 @@ uint8_t *new_place(NewSections *sections, DebugSection section, const uint8_t *o
 
 bool store_uleb(uint8_t *place, size_t size, uint64_t number)
 {
-	enum { LONGEST = 10 }; /* That libdw reads. */
+	enum { LONGEST = 9 };
+	if (!size || size > LONGEST || number >> 7 * size)
+		return false;
 	for (size_t i = 0; i < size; i++, number >>= 7)
 		place[i] = (number & 0x7f) | (i + 1 < size ? 0x80 : 0);
-	return size && size <= LONGEST && !number;
+	return true;
 }
 
 bool store_number(uint8_t *place, const StoredValue *old, uint64_t number)
 {
 	size_t size = (size_t)(old->end - old->start);
 	uint32_t form = old->attribute->form;
-	if (form == DW_FORM_udata)
+	if (form == DW_FORM_udata || form == DW_FORM_addrx || form == DW_FORM_GNU_addr_index)
 		return store_uleb(place, size, number);
 	if (form == DW_FORM_indirect || form == DW_FORM_sdata || size > sizeof number ||
 	    (size < sizeof number && number >> 8 * size))

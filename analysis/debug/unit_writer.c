@@ -26,11 +26,17 @@ bool root_store(NewSections *sections, const DwarfUnit *unit, uint32_t name, uin
 	return !stored || store_number(place_of(sections, unit, stored->start), stored, number);
 }
 
+/* The end of a call and the start of what follows share an index, and may now lie apart. */
 static bool store_address(const ListWriter *writer, const StoredValue *stored, uint64_t address)
 {
-	return stored->value.class == VALUE_ADDRESS_INDEX
-		       ? address_table_claim(writer->addresses, stored->value.number, address)
-		       : store(writer, stored, address);
+	if (stored->value.class != VALUE_ADDRESS_INDEX)
+		return store(writer, stored, address);
+	AddressTable *table = writer->addresses;
+	return address_table_claim(table, stored->value.number, address) ||
+	       store(writer, stored,
+		     address_table_find_room(table, address,
+					     stored->end - stored->start == 1 &&
+						     table->addresses->len >= SMALL_INDEXES));
 }
 
 static bool translate_list(ListWriter *writer, const DwarfEntry *entry, const StoredValue *stored)

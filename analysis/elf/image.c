@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static int compare_addresses(gconstpointer left, gconstpointer right)
+int compare_leading_addresses(gconstpointer left, gconstpointer right)
 {
 	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
 	return (a > b) - (a < b);
@@ -15,13 +15,12 @@ static const uint64_t *element(const GArray *array, guint size, guint index)
 	return (const uint64_t *)(array->data + (size_t)index * size);
 }
 
-/* For arrays whose elements start with an address. Linkers mostly write them in order. */
-static void sort_by_address(GArray *array)
+void sort_by_address(GArray *array)
 {
 	guint size = g_array_get_element_size(array);
 	for (guint i = 1; i < array->len; i++) {
 		if (*element(array, size, i - 1) > *element(array, size, i)) {
-			g_array_sort(array, compare_addresses);
+			g_array_sort(array, compare_leading_addresses);
 			return;
 		}
 	}

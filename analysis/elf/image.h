@@ -57,6 +57,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 void image_add_function(Image *image, const char *name, Span code);
 void image_read_routines(Image *image);
 
+/* For elements that start with an address. The sort is quick when they are in order already. */
+int compare_leading_addresses(gconstpointer left, gconstpointer right);
+void sort_by_address(GArray *array);
+
 /* The element of a sorted array, which starts like a Span, that holds an address; or NULL. */
 const void *span_holding(const GArray *spans, uint64_t address);
 /* How many of them start at or before it. */

@@ -1,4 +1,5 @@
 #include "analysis/elf/pointers.h"
+#include "analysis/elf/image.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -48,12 +49,6 @@ static void note_static_relocation(Scan *scan, const GElf_Rela *relocation, bool
 	}
 }
 
-static int compare_addresses(gconstpointer left, gconstpointer right)
-{
-	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-	return (a > b) - (a < b);
-}
-
 /* Hashes the code around its relocated fields. `next` walks `patched` along with the callers. */
 static uint64_t hash_code(const Scan *scan, const ElfFunction *function, const uint8_t *code,
 			  guint *next)
@@ -76,7 +71,7 @@ static void mark_twins(Scan *scan)
 	g_autoptr(GHashTable) seen =
 		g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 	guint next = 0;
-	g_array_sort(scan->patched, compare_addresses);
+	g_array_sort(scan->patched, compare_leading_addresses);
 	for (guint i = 0; i < scan->functions->all->len; i++) {
 		ElfFunction *function = scan->functions->all->pdata[i];
 		const uint8_t *code =

@@ -60,6 +60,19 @@ static void add_piece(GArray *pieces, Piece piece)
 	}
 }
 
+/* GCC describes what holds during a call, or after a tail call, at the instruction's last byte. */
+static void add_instruction(GArray *pieces, Piece piece)
+{
+	if (piece.kind == PIECE_ONE && piece.size > 1 && piece.origin_size > 1) {
+		piece.size--;
+		piece.origin_size--;
+		add_piece(pieces, piece);
+		piece = (Piece){piece.address + piece.size, 1, piece.origin + piece.origin_size,
+				.origin_size = 1, PIECE_COPY};
+	}
+	add_piece(pieces, piece);
+}
+
 static bool is_direct_jump(const Instruction *instruction)
 {
 	return instruction->kind == INSTRUCTION_JUMP && !instruction->read_count;
@@ -91,9 +104,9 @@ void origins_pair(Walk *walk)
 		bool is_counterpart =
 			found < end || (!is_direct_jump(after) && inputs - origin == outputs - i);
 		if (is_counterpart || !is_direct_jump(after))
-			add_piece(walk->proof.pieces,
-				  piece_for(walk, executed(walk, SIDE_INPUT, origin), after,
-					    is_counterpart));
+			add_instruction(walk->proof.pieces,
+					piece_for(walk, executed(walk, SIDE_INPUT, origin), after,
+						  is_counterpart));
 		next = is_counterpart ? origin + 1 : next;
 	}
 	for (Side side = 0; side < SIDE_COUNT; side++)

@@ -1,6 +1,7 @@
 /* Debug info that could be read still can, and says what it said. */
 #include "analysis/prove/mapping.h"
 #include "analysis/verify/debug_comparison.h"
+#include "support/threads.h"
 
 static void report_unreadable(Comparison *comparison, unsigned left, unsigned all, const char *why)
 {
@@ -48,8 +49,9 @@ static char *loss_of(const DwarfAudit *before, const DwarfAudit *after)
 }
 
 /* A mend that left the code alone has left its map right. */
-static AddressMap *map_of(const Comparison *comparison)
+static gpointer map_of(gpointer data)
 {
+	const Comparison *comparison = data;
 	const Pairing *pairing = comparison->pairing;
 	const VerifyRequest *request = comparison->request;
 	if (!mapping_is_possible(pairing))
@@ -59,23 +61,32 @@ static AddressMap *map_of(const Comparison *comparison)
 				      : NULL;
 	GArray *pieces = proofs ? mapping_gather(pairing, proofs)
 				: mapping_find(pairing, request->saved_map, request->threads);
+	AddressMap *map = address_map_new(pairing, pieces);
 	if (proofs && request->saved_map)
-		mapping_save(pieces, request->saved_map);
-	return address_map_new(pairing, pieces);
+		mapping_save(map->pieces, request->saved_map);
+	return map;
+}
+
+static gpointer audit(gpointer sections)
+{
+	return dwarf_audit(sections);
 }
 
 static bool compare_audits(Comparison *comparison, GError **error)
 {
 	g_autoptr(DwarfSections) input = open_sections(comparison, SIDE_INPUT, error);
-	g_autoptr(DwarfAudit) before = input ? dwarf_audit(input) : NULL;
-	if (!before || !before->digests->len)
-		return before != NULL;
+	if (!input || !dwarf_left(&input->of[DEBUG_INFO]))
+		return input != NULL;
 	g_autoptr(DwarfSections) output = open_sections(comparison, SIDE_OUTPUT, error);
 	if (!output)
 		return false;
+	Future mapping = future_start(map_of, comparison), auditing = future_start(audit, input);
 	g_autoptr(DwarfAudit) after = dwarf_audit(output);
+	g_autoptr(DwarfAudit) before = future_wait(&auditing);
+	g_autoptr(AddressMap) map = future_wait(&mapping);
+	if (!before->digests->len)
+		return true;
 
-	g_autoptr(AddressMap) map = map_of(comparison);
 	g_autofree char *loss = loss_of(before, after);
 	if (loss) {
 		report_unreadable(comparison, after->digests->len, before->digests->len, loss);
@@ -83,10 +94,11 @@ static bool compare_audits(Comparison *comparison, GError **error)
 	}
 	DebugComparison debug = {comparison, {before, after}, map};
 	compare_debug_entries(&debug);
-	if (map)
-		compare_debug_addresses(&debug);
 	if (comparison->pairing) {
-		compare_source_lines(&debug);
+		Future tallying = future_start(tally_source_lines, &debug);
+		if (map)
+			compare_debug_addresses(&debug);
+		report_source_lines(&debug, future_wait(&tallying));
 		compare_for_dwz(&debug);
 	} else if (dwarf_lists_main_file_twice(before->units) &&
 		   !dwarf_lists_main_file_twice(after->units)) {

@@ -94,6 +94,8 @@ static void compare_unmoved(const LineComparison *context, Tallies *sum)
 	const FunctionPair *function = NULL;
 	for (guint i = 0; i < rows->len; i++) {
 		uint64_t address = g_array_index(rows, LineRow, i).address;
+		if (i + 1 < rows->len && g_array_index(rows, LineRow, i + 1).address == address)
+			continue;
 		const Routine *routine = function ? function->routines[SIDE_INPUT] : NULL;
 		if (!routine || address - routine->address >= routine->size)
 			function = pairing_function_at(context->pairing, SIDE_INPUT, address);
@@ -192,8 +194,10 @@ static void report_declarations(const DebugComparison *debug, const GArray *pair
 				  wordings[drift].what, count, pairs->len, first);
 }
 
-static void compare_instructions(const DebugComparison *debug, Tallies *sum)
+gpointer tally_source_lines(gpointer data)
 {
+	const DebugComparison *debug = data;
+	Tallies *sum = g_new0(Tallies, 1);
 	const Pairing *pairing = debug->comparison->pairing;
 	g_autoptr(GHashTable) folded = find_folded(pairing);
 	LineComparison context = {
@@ -208,17 +212,16 @@ static void compare_instructions(const DebugComparison *debug, Tallies *sum)
 		compare_rewritten(&context, proofs, sum);
 	else if (debug->map)
 		compare_mapped(&context, debug->map, sum);
+	return sum;
 }
 
-void compare_source_lines(const DebugComparison *debug)
+void report_source_lines(const DebugComparison *debug, gpointer tallies)
 {
-	Tallies sum = {0};
-	compare_instructions(debug, &sum);
-
+	g_autofree Tallies *sum = tallies;
 	g_autoptr(GArray) pairs = pair_units(debug);
 	for (Drift drift = 0; drift < DRIFT_COUNT; drift++)
-		if (sum.of[drift].count)
-			report_instructions(debug->comparison, drift, &sum.of[drift]);
+		if (sum->of[drift].count)
+			report_instructions(debug->comparison, drift, &sum->of[drift]);
 		else
 			report_declarations(debug, pairs, drift);
 }

@@ -3,7 +3,9 @@
     compare.py BOLTGUARD FOLDER...
 
 Each folder has app, app.fdata and arguments. The flags neither inline nor fold, so every frame must
-be the input's. Callers' frames stand at call sites all over the reordered code.
+be the input's. Callers' frames stand at call sites all over the reordered code. gdb 13 cannot
+follow tail calls once a function on the way is split, so frames that it infers from them are compared
+only in a run without splitting.
 """
 
 import json
@@ -16,8 +18,9 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-FLAGS = ["-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-split-functions", "-split-all-cold", "-split-eh",
-         "-update-debug-sections"]  # fmt: skip
+LAYOUT = ["-reorder-blocks=ext-tsp", "-reorder-functions=cdsort", "-update-debug-sections"]
+SPLITTING = ["-split-functions", "-split-all-cold", "-split-eh"]
+WHOLE = ["-simplify-conditional-tail-calls=0"]  # No call site describes a branch.
 READERS = {
     "dwz": ["dwz"],
     "dwarfdump": ["llvm-dwarfdump-19", "--verify", "--quiet"],
@@ -25,7 +28,7 @@ READERS = {
 }
 STOPS = 300
 UNKNOWN = "<optimized out>"
-MOST_LOST = 0.02
+MOST_LOST = 0.01
 
 Record = dict[str, list[dict]]
 
@@ -84,46 +87,46 @@ def values(stops: Record) -> dict[tuple, str]:
     }
 
 
-def differences(before: Record, after: Record, steady: dict[tuple, str]) -> tuple[list[str], int]:
-    """Also counts the lost values: gdb finds none on entry past a tail call into a split function."""
+def on_the_stack(stops: Record) -> Record:
+    return {stop: [frame for frame in frames if not frame["inferred"]] for stop, frames in stops.items()}
+
+
+def differences(before: Record, elsewhere: Record, after: Record, has_dwo: bool) -> tuple[list[str], int, int]:
+    """With how many values were compared, and how many are lost. `elsewhere` is the input at other addresses."""
     moved = {stop for stop in before if places(before[stop]) != places(after.get(stop, []))}
-    found = [f"at {stop}, {places(before[stop])} are {places(after.get(stop, []))}" for stop in sorted(moved)]
-    now = values(after)
-    changed = {key: now.get(key) for key, value in steady.items() if key[0] not in moved and now.get(key) != value}
+    found = [f"at {stop}: {set(places(before[stop])) ^ set(places(after.get(stop, [])))}" for stop in sorted(moved)]
+    other, now = values(elsewhere), values(after)
+    # gdb 13 misreads some lists in a compiler's .dwo files, and shows more of ours.
+    steady = {key: value for key, value in values(before).items()
+              if other.get(key) == value and key[0] not in moved and not (has_dwo and value == UNKNOWN)}  # fmt: skip
+    changed = {key: now.get(key) for key, value in steady.items() if now.get(key) != value}
     found += [f"{key} was {steady[key]} and is {value}" for key, value in changed.items() if value != UNKNOWN]
-    lost = sum(value == UNKNOWN for value in changed.values())
-    return found + [f"{lost} values are lost"] * (lost > MOST_LOST * len(steady)), lost
+    return found, len(steady), sum(value == UNKNOWN for value in changed.values())
 
 
-def steady_values(folder: Path, names: list[str], before: Record) -> dict[tuple, str]:
-    """Those that do not depend on addresses. gdb 13 misreads some lists in .dwo files, and shows more of ours."""
-    elsewhere = values(record(folder, folder / "app", names, "-ex=set disable-randomization off"))
-    is_split = any(folder.rglob("*.dwo"))
-    return {key: value for key, value in values(before).items()
-            if elsewhere.get(key) == value and not (is_split and value == UNKNOWN)}  # fmt: skip
-
-
-def compare(boltguard: Path, folder: Path, majors: tuple[int, ...] = (19, 22)) -> list[str]:
-    """Prints a row for each BOLT, and returns what is wrong."""
+def compare(boltguard: Path, folder: Path, runs: tuple[tuple[int, bool], ...] = ((19, True), (22, True), (22, False))) -> list[str]:
+    """Prints a row for each BOLT, with or without splitting, and returns what is wrong."""
     names = choose_stops(folder)
     before = record(folder, folder / "app", names)
-    steady = steady_values(folder, names, before)
+    elsewhere = record(folder, folder / "app", names, "-ex=set disable-randomization off")
     frames = [frame for stop in before.values() for frame in stop]
     seconds = 2 + (folder / "app").stat().st_size / 2e6  # llvm-dwarfdump loops for ever on most of GCC's output.
     readers = {name: reader for name, reader in READERS.items() if accepts(reader, folder / "app", seconds)}
     wrong = []
-    for major in majors:
+    for major, splits in runs:
         output = folder / f"out-{major}"
         command = [boltguard, f"--guard-bolt=/usr/lib/llvm-{major}/bin/llvm-bolt", "--guard-cache=off", "app", "-o", output]
-        said = subprocess.run([*command, "-data=app.fdata", *FLAGS], cwd=folder, capture_output=True, text=True, check=False)
+        said = subprocess.run([*command, "-data=app.fdata", *LAYOUT, *(SPLITTING if splits else WHOLE)], cwd=folder, capture_output=True, text=True, check=False)
         if said.returncode:
             raise RuntimeError(f"the drop-in failed in {folder}: {said.stderr[-1000:]}")
-        found, lost = differences(before, record(folder, output, names), steady)
+        records = [on_the_stack(each) if splits else each for each in (before, elsewhere, record(folder, output, names))]
+        found, count, lost = differences(*records, any(folder.rglob("*.dwo")))
+        found += [f"{lost} values are lost"] * (lost > MOST_LOST * count * splits)
         found += [line for line in said.stderr.splitlines() if line.startswith("boltguard: warning")]
         found += [f"{name} refuses it" for name, reader in readers.items() if not accepts(reader, output, 3 * seconds)]
         print(
-            f"{folder.name:22} BOLT {major}: {len(before)} stops, {len(frames)} frames "
-            f"({sum(frame['inlined'] for frame in frames)} inlined), {len(steady)} values ({lost} lost), "
+            f"{folder.name:22} BOLT {major}, {'split' if splits else 'whole'}: {len(before)} stops, {len(frames)} frames "
+            f"({sum(frame['inlined'] for frame in frames)} inlined), {count} values ({lost} lost), "
             f"read by {' '.join(readers) or 'none'}: {len(found)} differences",
             *(f"\n    {line[:600]}" for line in found[:2] + found[2:][-1:]),
             flush=True,

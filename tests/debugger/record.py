@@ -50,10 +50,18 @@ def describe(frame: gdb.Frame) -> dict[str, object]:
     }
 
 
+def is_inferred(frame: gdb.Frame) -> bool:
+    """From a tail call, which has left no frame on the stack."""
+    while frame.type() == gdb.INLINE_FRAME:
+        frame = frame.older()
+    return frame.type() == gdb.TAILCALL_FRAME
+
+
 def frames() -> list[dict[str, object]]:
-    found, frame = [], gdb.newest_frame()
-    while frame and len(found) < DEEPEST:
-        found.append(describe(frame))
+    found, frame, real = [], gdb.newest_frame(), 0
+    while frame and real < DEEPEST:
+        found.append(describe(frame) | {"inferred": is_inferred(frame)})
+        real += not found[-1]["inferred"]
         frame = frame.older()
     return found
 
