@@ -2,6 +2,11 @@
 
 #include "support/hash.h"
 
+typedef struct {
+	uint64_t address, size;
+	uint64_t sum; /* Of the weights of those before it. */
+} Added;
+
 static Piece *piece_at(const GArray *pieces, guint index)
 {
 	return &g_array_index(pieces, Piece, index);
@@ -72,7 +77,7 @@ static void fill_routines(AddressMap *map, const Pairing *pairing, const GArray 
 		uint64_t origin = entry ? entry->addresses[SIDE_INPUT] : 0;
 		if (entry ? pairing_function_at(pairing, SIDE_INPUT, origin)->is_rewritten
 			  : routine->is_fragment)
-			fill_routine(map->pieces, routine, (const Piece *)found->data + next,
+			fill_routine(map->by_origin, routine, (const Piece *)found->data + next,
 				     (const Piece *)found->data + found->len, origin);
 	}
 }
@@ -86,24 +91,23 @@ AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 {
 	g_autoptr(GArray) found = pieces;
 	AddressMap *map = g_new(AddressMap, 1);
-	*map = (AddressMap){g_array_sized_new(FALSE, FALSE, sizeof(Piece), found->len), NULL,
+	*map = (AddressMap){g_array_sized_new(FALSE, FALSE, sizeof(Piece), found->len),
 			    g_array_new(FALSE, FALSE, sizeof(Span)),
-			    g_array_new(FALSE, FALSE, sizeof(uint64_t)), 0};
+			    g_array_new(FALSE, FALSE, sizeof(Added)), 0};
 	sort_by_address(found);
 	fill_routines(map, pairing, found);
-	map->by_origin = g_array_copy(map->pieces);
-	g_array_sort(map->by_origin, compare_origins);
 
 	uint64_t sum = 0;
-	for (guint i = 0; i < map->pieces->len; i++) {
-		const Piece *piece = piece_at(map->pieces, i);
-		g_array_append_val(map->sums, sum);
-		sum += piece->kind == PIECE_ADDED
-			       ? weight_of(piece->address + piece->size) - weight_of(piece->address)
-			       : 0;
+	for (guint i = 0; i < map->by_origin->len; i++) {
+		const Piece *piece = piece_at(map->by_origin, i);
+		if (piece->kind == PIECE_ADDED) {
+			g_array_append_vals(map->added, &(Added){piece->address, piece->size, sum},
+					    1);
+			sum += weight_of(piece->address + piece->size) - weight_of(piece->address);
+		}
 		map->longest = MAX(map->longest, piece->origin_size);
 	}
-	g_array_append_val(map->sums, sum);
+	g_array_sort(map->by_origin, compare_origins);
 	for (guint i = 0; i < pairing->functions->len; i++) {
 		const Routine *old = pairing_function(pairing, i)->routines[SIDE_INPUT];
 		if (pairing_function(pairing, i)->is_rewritten)
@@ -114,7 +118,7 @@ AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 
 void address_map_free(AddressMap *map)
 {
-	GArray *arrays[] = {map->pieces, map->by_origin, map->rewritten, map->sums};
+	GArray *arrays[] = {map->by_origin, map->rewritten, map->added};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_array_unref(arrays[i]);
 	g_free(map);
@@ -252,11 +256,13 @@ uint64_t address_map_end(const AddressMap *map, uint64_t address)
 /* The weights of all bytes below an address, less those of the added pieces. */
 static uint64_t sum_below(const AddressMap *map, uint64_t address)
 {
-	guint count = spans_starting_until(map->pieces, address);
-	const Piece *last = count ? piece_at(map->pieces, count - 1) : NULL;
-	if (last && last->kind == PIECE_ADDED && address - last->address < last->size)
-		return weight_of(last->address) - g_array_index(map->sums, uint64_t, count - 1);
-	return weight_of(address) - g_array_index(map->sums, uint64_t, count);
+	guint count = spans_starting_until(map->added, address);
+	if (!count)
+		return weight_of(address);
+	const Added *last = &g_array_index(map->added, Added, count - 1);
+	uint64_t end = last->address + last->size;
+	return weight_of(last->address) - last->sum +
+	       (address > end ? weight_of(address) - weight_of(end) : 0);
 }
 
 uint64_t address_map_digest(const AddressMap *map, Span range)

@@ -18,10 +18,10 @@ typedef struct {
 } Piece;
 
 typedef struct {
-	GArray *pieces;	   /* By address, and apart. They fill the rewritten functions. */
-	GArray *by_origin; /* The same. */
+	GArray *by_origin; /* Pieces. In the output they lie apart, and fill the rewritten
+			      functions. */
 	GArray *rewritten; /* Span: the input's code that they replace. All else is where it was. */
-	GArray *sums;	   /* For address_map_digest(). */
+	GArray *added;	   /* For address_map_digest(). */
 	uint32_t longest;  /* Of the origins. */
 } AddressMap;
 

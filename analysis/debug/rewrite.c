@@ -168,7 +168,7 @@ static void install_section(ElfEdit *edit, const char *name, const ElfSection *o
 	elf_edit_set_contents(edit, index, contents);
 }
 
-static void install(NewSections *sections, ElfEdit *edit)
+void debug_info_install(NewSections *sections, ElfEdit *edit)
 {
 	const ElfFile *input = sections->old->file;
 	for (size_t i = 0; i < edit->file->section_count; i++)
@@ -194,22 +194,18 @@ static void install(NewSections *sections, ElfEdit *edit)
 	}
 }
 
-bool debug_info_rewrite(const Translator *translator, const DwarfSections *input, SplitPlace place,
-			ElfEdit *edit)
+bool debug_info_translate(const Translator *translator, SplitPlace place, NewSections *sections)
 {
+	const DwarfSections *input = sections->old;
 	for (DebugSection i = 0; i < DEBUG_SECTION_COUNT; i++)
 		if (dwarf_left(&input->of[i]) > LARGEST_SECTION)
 			return false;
 	g_autoptr(DwarfUnits) units = dwarf_units_read(input);
 	g_autoptr(SplitFiles) split_files = split_files_new(place);
 	g_autoptr(GArray) address_bases = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-	g_auto(NewSections) sections;
-	new_sections_init(&sections, input);
-	Rewrite rewrite = {translator, units, &sections, split_files, address_bases, NULL};
+	Rewrite rewrite = {translator, units, sections, split_files, address_bases, NULL};
 	bool is_done = units->units->len && elf_section_named(input->file, ".debug_info") &&
 		       translate_all(&rewrite) && split_files_publish(split_files);
 	g_clear_pointer(&rewrite.line_tables, g_hash_table_unref);
-	if (is_done)
-		install(&sections, edit);
 	return is_done;
 }

@@ -4,9 +4,8 @@
 #include "analysis/debug/split_writer.h"
 #include "analysis/elf/edit.h"
 
-/*
- * Replaces the debug sections that BOLT wrote, and the .dwo files that those name. False, with
- * nothing changed, when the input's cannot be read or use what cannot be written.
- */
-bool debug_info_rewrite(const Translator *translator, const DwarfSections *input, SplitPlace place,
-			ElfEdit *edit);
+/* Also writes the .dwo files. False, with none written, when the input's sections cannot be read or
+ * use what cannot be written. */
+bool debug_info_translate(const Translator *translator, SplitPlace place, NewSections *sections);
+/* In place of those that BOLT wrote. */
+void debug_info_install(NewSections *sections, ElfEdit *edit);

@@ -3,11 +3,7 @@
 /* How a form's number is stored. From 1 to 8 it is that many bytes. */
 enum { UNKNOWN, ULEB = 9, SLEB, OFFSET, ADDRESS, REFERENCE, ABSENT, SIXTEEN };
 
-typedef struct {
-	uint8_t class, storage;
-} Form;
-
-static const Form forms[] = {
+const DwarfForm dwarf_forms[DW_FORM_addrx4 + 1] = {
 	[DW_FORM_addr] = {VALUE_CONSTANT, ADDRESS},
 	[DW_FORM_data1] = {VALUE_CONSTANT, 1},
 	[DW_FORM_data2] = {VALUE_CONSTANT, 2},
@@ -52,18 +48,18 @@ static const Form forms[] = {
 	[DW_FORM_ref_addr] = {VALUE_SECTION_REFERENCE, REFERENCE},
 };
 
-static Form vendor_form(uint64_t code)
+static DwarfForm vendor_form(uint64_t code)
 {
 	switch (code) {
 	case DW_FORM_GNU_addr_index:
-		return forms[DW_FORM_addrx];
+		return dwarf_forms[DW_FORM_addrx];
 	case DW_FORM_GNU_str_index:
-		return forms[DW_FORM_strx];
+		return dwarf_forms[DW_FORM_strx];
 	case DW_FORM_GNU_ref_alt:
 	case DW_FORM_GNU_strp_alt:
-		return forms[DW_FORM_strp_sup];
+		return dwarf_forms[DW_FORM_strp_sup];
 	default:
-		return (Form){VALUE_CONSTANT, UNKNOWN};
+		return (DwarfForm){VALUE_CONSTANT, UNKNOWN};
 	}
 }
 
@@ -92,11 +88,11 @@ static uint64_t read_number(DwarfCursor *cursor, unsigned storage, DwarfFormat f
 	}
 }
 
-DwarfValue dwarf_read_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format)
+DwarfValue dwarf_read_any_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format)
 {
 	if (form == DW_FORM_indirect)
 		form = dwarf_uleb(cursor);
-	Form found = form < G_N_ELEMENTS(forms) ? forms[form] : vendor_form(form);
+	DwarfForm found = form < G_N_ELEMENTS(dwarf_forms) ? dwarf_forms[form] : vendor_form(form);
 	DwarfValue value = {found.class, read_number(cursor, found.storage, format), NULL};
 
 	if (value.class == VALUE_STRING) {

@@ -62,4 +62,4 @@ static char *apply(Mender *mender)
 			       wanted.st_value);
 }
 
-const OutputMend end_symbol_mend = {"end-symbol", "the symbol _end", PART_DYNAMIC, apply};
+const OutputMend end_symbol_mend = {"end-symbol", "the symbol _end", PART_DYNAMIC, .apply = apply};

@@ -53,4 +53,5 @@ static char *apply(Mender *mender)
 		       : NULL;
 }
 
-const OutputMend link_registers_mend = {"link-registers", "calls of millicode", PART_CODE, apply};
+const OutputMend link_registers_mend = {"link-registers", "calls of millicode", PART_CODE,
+					.apply = apply};

@@ -1,11 +1,12 @@
 #include "analysis/mend/output.h"
 
 #include "analysis/elf/headers.h"
+#include "support/threads.h"
 
 /* Ends with NULL. */
 static const OutputMend *const mends[] = {
-	&debug_info_mend,      &words_mend,
-	&link_registers_mend,  &unwind_mend,
+	&words_mend,	       &link_registers_mend,
+	&unwind_mend,	       &debug_info_mend,
 	&end_symbol_mend,      &plt_order_mend,
 	&program_headers_mend, &section_order_mend,
 	&symbol_removal,       NULL,
@@ -38,8 +39,13 @@ bool output_mends_apply(const Strings *ids, const MendRequest *request, const ch
 	g_autoptr(ElfFile) output = elf_file_open(request->output, NULL);
 	g_autoptr(ElfEdit) edit =
 		input && output && elf_is_native64(input) ? elf_edit_new(output) : NULL;
-	Mender mender = {request, input, output, edit, false};
+	Mender mender = {request, input, output, edit, false, NULL};
+	Future prepared[G_N_ELEMENTS(mends)] = {0};
+	for (size_t i = 0; edit && mends[i]; i++)
+		if (mends[i]->prepare && strings_contain(ids, mends[i]->id))
+			prepared[i] = future_start(mends[i]->prepare, (gpointer)request);
 	for (const OutputMend *const *mend = mends; edit && *mend; mend++) {
+		mender.prepared = future_wait(&prepared[mend - mends]);
 		char *deed = strings_contain(ids, (*mend)->id) ? (*mend)->apply(&mender) : NULL;
 		if (!deed)
 			continue;

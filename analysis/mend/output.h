@@ -22,6 +22,7 @@ typedef struct {
 	const ElfFile *input, *output;
 	ElfEdit *edit;
 	bool wants_headers_first;
+	gpointer prepared; /* By the mend that is being applied. */
 } Mender;
 
 typedef struct {
@@ -30,6 +31,8 @@ typedef struct {
 	Parts writes;
 	/* Returns what it did, or NULL if nothing. The checks that follow judge it. */
 	char *(*apply)(Mender *mender);
+	/* Given the MendRequest, it runs beside the earlier mends. May be NULL. */
+	GThreadFunc prepare;
 } OutputMend;
 
 extern const OutputMend debug_info_mend, unwind_mend, end_symbol_mend, plt_order_mend,

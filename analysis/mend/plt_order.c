@@ -35,4 +35,4 @@ static char *apply(Mender *mender)
 	return g_strdup_printf("put the %u relocations of the PLT back in their order", after->len);
 }
 
-const OutputMend plt_order_mend = {"plt-order", "order of the PLT", PART_DYNAMIC, apply};
+const OutputMend plt_order_mend = {"plt-order", "order of the PLT", PART_DYNAMIC, .apply = apply};

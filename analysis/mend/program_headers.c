@@ -15,4 +15,5 @@ static char *apply(Mender *mender)
 	return g_strdup("put the program headers back at the start, where strip needs them");
 }
 
-const OutputMend program_headers_mend = {"program-headers", "program headers", PART_HEADERS, apply};
+const OutputMend program_headers_mend = {"program-headers", "program headers", PART_HEADERS,
+					 .apply = apply};

@@ -8,4 +8,4 @@ static char *apply(Mender *mender)
 }
 
 const OutputMend section_order_mend = {"section-order", "order of the unwind sections",
-				       PART_HEADERS, apply};
+				       PART_HEADERS, .apply = apply};

@@ -16,4 +16,4 @@ static char *apply(Mender *mender)
 	return g_strdup("removed the symbol table");
 }
 
-const OutputMend symbol_removal = {"remove-symtab", "symbol table", 0, apply};
+const OutputMend symbol_removal = {"remove-symtab", "symbol table", 0, .apply = apply};

@@ -263,9 +263,5 @@ static char *apply(Mender *mender)
 	return strings_join(deeds, ", and ");
 }
 
-const OutputMend unwind_mend = {
-	"unwind",
-	"unwind rules",
-	PART_UNWIND | PART_HEADERS,
-	apply,
-};
+const OutputMend unwind_mend = {"unwind", "unwind rules", PART_UNWIND | PART_HEADERS,
+				.apply = apply};

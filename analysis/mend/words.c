@@ -16,4 +16,4 @@ static char *apply(Mender *mender)
 }
 
 const OutputMend words_mend = {"words", "pointers and relocations", PART_CODE | PART_DYNAMIC,
-			       apply};
+			       .apply = apply};

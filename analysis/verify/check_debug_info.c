@@ -49,27 +49,46 @@ static char *loss_of(const DwarfAudit *before, const DwarfAudit *after)
 }
 
 /* A mend that left the code alone has left its map right. */
-static gpointer map_of(gpointer data)
+static GArray *pieces_of(const Comparison *comparison)
 {
-	const Comparison *comparison = data;
-	const Pairing *pairing = comparison->pairing;
 	const VerifyRequest *request = comparison->request;
-	if (!mapping_is_possible(pairing))
-		return NULL;
 	const Proof *proofs = comparison_covers(comparison, PART_CODE)
 				      ? comparison_await_proofs(comparison)
 				      : NULL;
-	GArray *pieces = proofs ? mapping_gather(pairing, proofs)
-				: mapping_find(pairing, request->saved_map, request->threads);
-	AddressMap *map = address_map_new(pairing, pieces);
-	if (proofs && request->saved_map)
-		mapping_save(map->pieces, request->saved_map);
-	return map;
+	if (!proofs)
+		return mapping_find(comparison->pairing, request->saved_map, request->threads);
+	GArray *pieces = mapping_gather(comparison->pairing, proofs);
+	if (request->saved_map)
+		mapping_save(pieces, request->saved_map);
+	return pieces;
+}
+
+static gpointer map_of(gpointer data)
+{
+	const Comparison *comparison = data;
+	return mapping_is_possible(comparison->pairing)
+		       ? address_map_new(comparison->pairing, pieces_of(comparison))
+		       : NULL;
 }
 
 static gpointer audit(gpointer sections)
 {
 	return dwarf_audit(sections);
+}
+
+static void compare_places(DebugComparison *debug)
+{
+	if (debug->comparison->pairing) {
+		Future tallying = future_start(tally_source_lines, debug);
+		if (debug->map)
+			compare_debug_addresses(debug);
+		report_source_lines(debug, future_wait(&tallying));
+		compare_for_dwz(debug);
+	} else if (dwarf_lists_main_file_twice(debug->audits[SIDE_INPUT]->units) &&
+		   !dwarf_lists_main_file_twice(debug->audits[SIDE_OUTPUT]->units)) {
+		comparison_report(debug->comparison, DEFECT_GCC_DWARF5_FILE_TABLES, LEVEL_WARNING,
+				  "the line tables have lost a file and are not renumbered");
+	}
 }
 
 static bool compare_audits(Comparison *comparison, GError **error)
@@ -80,31 +99,30 @@ static bool compare_audits(Comparison *comparison, GError **error)
 	g_autoptr(DwarfSections) output = open_sections(comparison, SIDE_OUTPUT, error);
 	if (!output)
 		return false;
-	Future mapping = future_start(map_of, comparison), auditing = future_start(audit, input);
+	/* One defect is enough to call for the mend, and the checks after that tell what is left.
+	 */
+	const VerifyRequest *request = comparison->request;
+	bool is_brief = request->saved_map && !request->earlier && !request->lists_all;
+	Future mapping = is_brief ? (Future){0} : future_start(map_of, comparison),
+	       auditing = future_start(audit, input);
 	g_autoptr(DwarfAudit) after = dwarf_audit(output);
 	g_autoptr(DwarfAudit) before = future_wait(&auditing);
 	g_autoptr(AddressMap) map = future_wait(&mapping);
 	if (!before->digests->len)
 		return true;
 
-	g_autofree char *loss = loss_of(before, after);
-	if (loss) {
-		report_unreadable(comparison, after->digests->len, before->digests->len, loss);
-		return true;
-	}
 	DebugComparison debug = {comparison, {before, after}, map};
-	compare_debug_entries(&debug);
-	if (comparison->pairing) {
-		Future tallying = future_start(tally_source_lines, &debug);
-		if (map)
-			compare_debug_addresses(&debug);
-		report_source_lines(&debug, future_wait(&tallying));
-		compare_for_dwz(&debug);
-	} else if (dwarf_lists_main_file_twice(before->units) &&
-		   !dwarf_lists_main_file_twice(after->units)) {
-		comparison_report(comparison, DEFECT_GCC_DWARF5_FILE_TABLES, LEVEL_WARNING,
-				  "the line tables have lost a file and are not renumbered");
-	}
+	g_autofree char *loss = loss_of(before, after);
+	if (loss)
+		report_unreadable(comparison, after->digests->len, before->digests->len, loss);
+	else
+		compare_debug_entries(&debug);
+	if (is_brief && comparison->verification->defects->len &&
+	    mapping_is_possible(comparison->pairing))
+		g_array_unref(pieces_of(comparison));
+	else if (!loss)
+		compare_places(&(DebugComparison){
+			comparison, {before, after}, is_brief ? map = map_of(comparison) : map});
 	return true;
 }
 

@@ -90,6 +90,15 @@ static bool correct(PointerCheck *check, const Pointer *pointer)
 	return stored;
 }
 
+/* Whether it lies in an old copy that only stale pointers in data lead to. */
+static bool goes_with_corrections(const PointerCheck *check, const Pointer *pointer)
+{
+	const FunctionPair *holder =
+		pairing_function_at(check->pairing, SIDE_INPUT, pointer->places[SIDE_INPUT]);
+	return holder && holder->is_rewritten && pointers_notes(check, holder)->is_entered &&
+	       !pointers_notes(check, holder)->stays_entered;
+}
+
 void pointers_report(PointerCheck *check, const Pointer *pointer, DefectKind kind, Level level,
 		     const char *complaint)
 {
@@ -113,7 +122,7 @@ void pointers_report(PointerCheck *check, const Pointer *pointer, DefectKind kin
 		     {is_instruction ? NULL : before, is_instruction ? NULL : after}};
 	comparison_report_at(check->comparison, spot, "%s named %s, and %s", holder, named,
 			     complaint);
-	if (is_corrected)
+	if (is_corrected || goes_with_corrections(check, pointer))
 		comparison_mark_corrected(check->comparison);
 }
 
@@ -177,6 +186,10 @@ void pointers_judge(PointerCheck *check, const Pointer *pointer)
 	} else if (fate == FATE_STALE && pointer->use != USE_ACCESS) {
 		if (pointer->use == USE_VALUE)
 			g_array_append_vals(check->stale, pointer, 1);
+		notes->stays_entered |=
+			(pointer->holder ||
+			 image_is_code(check->input, pointer->places[SIDE_INPUT])) &&
+			!goes_with_corrections(check, pointer);
 		if (!notes->is_entered && (notes->old_code == OLD_INTACT || !is_entry)) {
 			notes->is_entered = true;
 			g_ptr_array_add(check->entered, (FunctionPair *)function);

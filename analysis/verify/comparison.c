@@ -153,7 +153,8 @@ static void run_side_by_side(const Comparison *comparison, GError **error)
 	for (const Check *check = checks; check->id; check++) {
 		bool applies = (comparison->pairing || (check->traits & CHECK_BASIC)) &&
 			       comparison_covers(comparison, check->reads);
-		if (!applies || (check->traits & CHECK_FIRST))
+		if (!applies || (check->traits & CHECK_FIRST) ||
+		    (check->run == measure_footprint && comparison->request->weighs_only_faulty))
 			continue;
 		Worker *worker = g_new0(Worker, 1);
 		worker->comparison = *comparison;
@@ -181,6 +182,15 @@ static int compare_levels(gconstpointer left, gconstpointer right)
 	return (int)((const Defect *)right)->level - (int)((const Defect *)left)->level;
 }
 
+static bool needs_repair(const Verification *verification)
+{
+	for (guint i = 0; i < verification->defects->len; i++)
+		if (verification_defect(verification, i)->level == LEVEL_ERROR &&
+		    !defect_traits(verification_defect(verification, i)->kind)->mend)
+			return true;
+	return verification->unproved->len && !verification->accepts_unproved;
+}
+
 static void compare_loaded(Comparison *comparison, GError **error)
 {
 	bool is_deep = comparison->request->level != VERIFY_BASIC && comparison->input;
@@ -195,6 +205,9 @@ static void compare_loaded(Comparison *comparison, GError **error)
 		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
 					  "only 64-bit little-endian files are compared");
 	run_side_by_side(comparison, error);
+	if (pairing && comparison->request->weighs_only_faulty && !comparison->request->earlier &&
+	    needs_repair(comparison->verification))
+		measure_footprint(comparison, error);
 
 	for (guint i = 0; pairing && shared.proofs && i < pairing->functions->len; i++)
 		proof_clear(&shared.proofs[i]);

@@ -14,10 +14,11 @@ typedef enum {
 } OldCode;
 
 typedef struct {
-	uint8_t old_code; /* OldCode */
-	bool is_entered;  /* Its old copy can run. */
-	bool is_resolver; /* Of an indirect function: the addresses that it takes are only called.
-			   */
+	uint8_t old_code;   /* OldCode */
+	bool is_entered;    /* Its old copy can run. */
+	bool stays_entered; /* Also when the pointers in data are corrected. */
+	bool is_resolver;   /* Of an indirect function: the addresses that it takes are only called.
+			     */
 	bool has_new_address; /* The program can get hold of the new one. */
 	bool has_new_labels;  /* A pointer into it has been updated. */
 	bool has_moved_types; /* The loader's relocations belong to its new exception table. */

@@ -8,6 +8,8 @@ typedef struct {
 	const char *output, *profile;
 	const char *weighing_profile; /* By which the footprint is measured; NULL for none. */
 
+	bool weighs_only_faulty; /* A healthy run has no plans to compare. */
+
 	VerifyLevel level;
 	bool accepts_unproved, accepts_folding;
 	/* After a mend: what was found before it, which stands unless it rests on a changed part.
@@ -16,6 +18,7 @@ typedef struct {
 	Parts changed;
 	const char *earlier_output; /* The file that was mended. */
 	const char *saved_map;	    /* A private path for the map of addresses, or NULL. */
+	bool lists_all;		    /* Also the defects that one mend will cure together. */
 	unsigned threads;
 	/* Nothing says that BOLT made the one of the other, nor with which flags. */
 	bool stands_alone;

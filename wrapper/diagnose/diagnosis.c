@@ -2,7 +2,7 @@
 
 Diagnosis *diagnosis_new(const Session *session, Scheduler *scheduler)
 {
-	Diagnosis diagnosis = {session, scheduler, .full_gain = GAIN_UNKNOWN,
+	Diagnosis diagnosis = {session, scheduler, .full_gain = {GAIN_UNKNOWN, GAIN_UNKNOWN},
 			       .faults = faults_new()};
 	return g_memdup2(&diagnosis, sizeof diagnosis);
 }
@@ -26,19 +26,24 @@ Fault *diagnosis_add_fault(Diagnosis *diagnosis, const Trial *failed, Fault *pre
 
 void diagnosis_note_gain(Diagnosis *diagnosis, const Trial *trial)
 {
-	if (trial->state != TRIAL_DONE || diagnosis->full_gain != GAIN_UNKNOWN)
+	FullGain *full = &diagnosis->full_gain;
+	if (trial->state != TRIAL_DONE)
 		return;
 	g_auto(Loss) loss = loss_of(trial->plan->changes, diagnosis->session->facts, trial->gain);
-	bool cut_profile = trial->failure && failure_defect(trial->failure) == DEFECT_PROFILE;
-	if (!loss.changes_counts && !cut_profile)
-		diagnosis->full_gain = trial->gain;
+	if (loss.changes_counts ||
+	    (trial->failure && failure_defect(trial->failure) == DEFECT_PROFILE))
+		return;
+	if (full->counted == GAIN_UNKNOWN)
+		full->counted = trial->gain;
+	if (full->work == GAIN_UNKNOWN && !loss.cost.layout_lost && trial->verification)
+		full->work = work_saved(&trial->verification->footprints);
 }
 
 void diagnosis_measure_gain(Diagnosis *diagnosis, const Fault *first)
 {
 	const Failure *failure = first->failure;
 	bool got_far = failure->kind == KIND_BAD_OUTPUT || failure->position.stage >= STAGE_EMIT;
-	if (diagnosis->full_gain == GAIN_UNKNOWN && got_far && !diagnosis->plain &&
+	if (diagnosis->full_gain.counted == GAIN_UNKNOWN && got_far && !diagnosis->plain &&
 	    diagnosis->session->command->profile)
 		diagnosis_note_gain(diagnosis,
 				    scheduler_run(diagnosis->scheduler,

@@ -10,8 +10,8 @@ typedef struct {
 	/* What an earlier build blamed is tried first. Each may be NULL. */
 	const Strings *guessed_flags, *guessed_functions;
 
-	bool plain;	   /* A failure changed when we added flags of our own, so we add none. */
-	int64_t full_gain; /* Of the user's own flags and functions. */
+	bool plain; /* A failure changed when we added flags of our own, so we add none. */
+	FullGain full_gain;
 	GPtrArray *faults; /* Every one that was met. */
 } Diagnosis;
 

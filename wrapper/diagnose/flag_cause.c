@@ -206,12 +206,21 @@ static Items *first_hint(const Diagnosis *diagnosis, Fault *fault)
 	return items_named(fault, texts);
 }
 
+/* The facts alone say that BOLT must refuse these inputs, under any flags, and it has. */
+static bool is_certain(const Diagnosis *diagnosis, const Fault *fault)
+{
+	g_autoptr(GPtrArray) findings = diagnosis_suspects(diagnosis, fault);
+	const Finding *finding = findings->len ? findings->pdata[0] : NULL;
+	return finding && finding->level == LEVEL_ERROR && finding->hazard->mend &&
+	       !finding->hazard->flags && fault->failure->kind == KIND_ERROR;
+}
+
 void flag_cause_prefetch(const Diagnosis *diagnosis, Fault *fault)
 {
 	Prober prober;
 	prober_init(&prober, diagnosis, fault, trial_for_flags);
 	g_autoptr(Items) hint = first_hint(diagnosis, fault);
-	if (hint)
+	if (hint && !is_certain(diagnosis, fault))
 		scheduler_prefetch(diagnosis->scheduler, trial_for_flags(&prober, hint));
 }
 
@@ -252,6 +261,11 @@ static bool take_hint(const Diagnosis *diagnosis, Fault *fault)
 
 void flag_cause_attribute(Diagnosis *diagnosis, Fault *fault)
 {
+	if (is_certain(diagnosis, fault)) {
+		fault->minimal = fault->confirmed = true;
+		diagnosis_name_fault(diagnosis, fault);
+		return;
+	}
 	if (!take_hint(diagnosis, fault))
 		flag_cause_narrow(diagnosis, fault);
 	/* It has come twice, and a check has no luck in it. A crash may have. */

@@ -159,6 +159,11 @@ bool has_computed_gotos(const Inputs *inputs, Finding *finding)
 	return found_functions(inputs, finding, is_pointed_inside, NULL);
 }
 
+bool has_packed_labels(const Inputs *inputs, Finding *finding)
+{
+	return has_relr(inputs, finding) && has_computed_gotos(inputs, finding);
+}
+
 bool has_address_taken_twins(const Inputs *inputs, Finding *finding)
 {
 	return inputs->elf && inputs->elf->relocations &&

@@ -94,7 +94,8 @@ void delivery_make(const Diagnosis *diagnosis, const Trial *verified, Outcome *o
 	if (session->writes_binary && (may_copy || advises_copy) &&
 	    delivery_accepts(&copy, outcome)) {
 		delivery_copy_input(session, outcome);
-		outcome->gain_kept = gain_share(0, diagnosis->full_gain);
+		outcome->gain_kept = gain_share(0, diagnosis->full_gain.counted);
+		outcome->work_kept = 0;
 	} else if (lacks_only_proof(outcome)) {
 		outcome->needs_allow = ALLOW_UNPROVED;
 		outcome->would_copy = false;

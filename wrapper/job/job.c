@@ -81,6 +81,7 @@ static void note_repair(const Job *job, const Trial *verified, Outcome *outcome)
 {
 	outcome->repair = repair_new(verified, job->session->facts, job->diagnosis->full_gain);
 	outcome->gain_kept = outcome->repair->gain_kept;
+	outcome->work_kept = outcome->repair->work_kept;
 	note_passing(job, verified, outcome);
 }
 
@@ -259,6 +260,7 @@ static void accept_first(const Job *job, const Trial *passed, Outcome *outcome)
 			  : job->session->publishes ? RESULT_REPAIRED
 						    : RESULT_FAILED;
 	outcome->gain_kept = gain_share(passed->gain, passed->gain);
+	outcome->work_kept = 1;
 	note_passing_plan(job, passed, outcome);
 }
 
@@ -377,8 +379,10 @@ static void run_recorded(const Job *job, const RecordedRepair *recorded, Outcome
 				   prevents_failure(plan);
 		outcome->result = is_repaired ? RESULT_REPAIRED : RESULT_HEALTHY;
 		note_passing_plan(job, trial, outcome);
-		if (outcome->repair)
+		if (outcome->repair) {
 			outcome->gain_kept = outcome->repair->gain_kept = recorded->gain_kept;
+			outcome->work_kept = outcome->repair->work_kept = recorded->work_kept;
+		}
 	}
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
 	Changes *changes;
 	bool is_unoptimized;
-	double gain_kept; /* NAN when the report has none. */
+	double gain_kept, work_kept; /* NAN when the report has none. */
 } RecordedRepair;
 
 /* With `recorded`, which may be NULL, nothing is searched for. */

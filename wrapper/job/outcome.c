@@ -36,6 +36,7 @@ Outcome *outcome_new(const Task *task)
 		.bolt = task->bolt,
 		.faults = faults_new(),
 		.gain_kept = NAN,
+		.work_kept = NAN,
 		.demands_lost = strings_new(),
 		.mistake_lines = strings_new(),
 		.warnings = g_array_new(FALSE, FALSE, sizeof(Warning)),

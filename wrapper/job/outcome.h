@@ -70,7 +70,7 @@ typedef struct {
 	Verification *verification, *final_verification;
 	GPtrArray *faults;
 	Repair *repair; /* NULL when there is none. */
-	double gain_kept;
+	double gain_kept, work_kept;
 	Speedup speedup;
 	bool is_recorded;      /* The plan came from --guard-repair. */
 	unsigned needs_allow;  /* The ALLOW_ bits that are lacking for an output. */

@@ -105,14 +105,20 @@ int64_t footprint_work(const Footprint *footprint)
 	return (int64_t)MIN(work, INT64_MAX);
 }
 
+int64_t work_saved(const Footprints *footprints)
+{
+	return footprints && footprints_can_rank(footprints)
+		       ? footprint_work(&footprints->input) - footprint_work(&footprints->output)
+		       : GAIN_UNKNOWN;
+}
+
 Cost cost_measured(const Changes *changes, const Facts *facts, int64_t gain,
 		   const Footprints *footprints)
 {
 	g_auto(Loss) loss = loss_of(changes, facts, gain);
-	if (footprints && footprints_can_rank(footprints)) {
+	if (work_saved(footprints) != GAIN_UNKNOWN) {
 		loss.cost.layout_lost = loss.beyond_code;
-		loss.cost.gain =
-			footprint_work(&footprints->input) - footprint_work(&footprints->output);
+		loss.cost.gain = work_saved(footprints);
 	}
 	return loss.cost;
 }
@@ -124,4 +130,35 @@ double gain_share(int64_t gain, int64_t full_gain)
 	if (gain >= full_gain)
 		return 1;
 	return gain > 0 ? (double)gain / (double)full_gain : 0;
+}
+
+/* The command's own output may be missing, or measured short where it is not proved. */
+static int64_t least_full_work(const Loss *loss, int64_t saved, FullGain full)
+{
+	bool is_counted = full.counted != GAIN_UNKNOWN && loss->cost.gain != GAIN_UNKNOWN;
+	int64_t least = MAX(full.work, is_counted ? saved + MAX(full.counted - loss->cost.gain, 0)
+						  : GAIN_UNKNOWN);
+	if (full.work == GAIN_UNKNOWN && is_counted && loss->skipped_share < 1)
+		least = MAX(least, (int64_t)MIN((double)saved / (1 - loss->skipped_share),
+						(double)(INT64_MAX / 2)));
+	return least;
+}
+
+double work_share(const Loss *loss, const Footprints *footprints, FullGain full)
+{
+	const double most_beside_a_loss = 0.999;
+	if (loss->input_losses->len)
+		return NAN;
+	if (!loss->changes_counts && !loss->cost.layout_lost)
+		return 1;
+	int64_t saved = work_saved(footprints);
+	bool is_measured = saved != GAIN_UNKNOWN;
+	double share = is_measured ? gain_share(saved, least_full_work(loss, saved, full))
+				   : gain_share(loss->cost.gain, full.counted);
+	unsigned unseen = is_measured && full.work != GAIN_UNKNOWN ? loss->beyond_code
+								   : loss->cost.layout_lost;
+	share *= 1 - MIN(unseen, 1000) / 1000.0;
+	return share > most_beside_a_loss && (loss->cost.flag_changes || loss->skipped_profiled)
+		       ? most_beside_a_loss
+		       : share;
 }

@@ -57,3 +57,16 @@ Cost cost_measured(const Changes *changes, const Facts *facts, int64_t gain,
 
 /* From 0 to 1; NAN when one of the two was not counted. */
 double gain_share(int64_t gain, int64_t full_gain);
+
+/* What the user's own command gains. Each may be GAIN_UNKNOWN. */
+typedef struct {
+	int64_t counted; /* As Cost's `gain`. */
+	int64_t work;	 /* By the footprints of an output that it wrote. */
+} FullGain;
+
+/* The fall in work, or GAIN_UNKNOWN where the footprints, which may be NULL, cannot rank. */
+int64_t work_saved(const Footprints *footprints);
+
+/* The headline: the share of the gain that sees layout too. From 0 to 1, or NAN. See docs/cost.md.
+ */
+double work_share(const Loss *loss, const Footprints *footprints, FullGain full);

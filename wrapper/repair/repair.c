@@ -12,7 +12,7 @@ static void describe_changes(const Plan *plan, const Facts *facts, Repair *repai
 	}
 }
 
-Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
+Repair *repair_new(const Trial *verified, const Facts *facts, FullGain full_gain)
 {
 	const Plan *plan = verified->plan;
 	const Verification *verification = verified->verification;
@@ -43,7 +43,9 @@ Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain)
 	}
 
 	/* What a part of the profile that was lost would have gained cannot be counted. */
-	repair.gain_kept = gain_share(verified->gain, full_gain);
+	repair.gain_kept = gain_share(verified->gain, full_gain.counted);
+	repair.work_kept = work_share(&repair.loss, verification ? &verification->footprints : NULL,
+				      full_gain);
 	if (repair.loss.input_losses->len)
 		repair.gain_kept = NAN;
 	else if (!repair.loss.changes_counts && (repair.mends->len || repair.output_mends->len))

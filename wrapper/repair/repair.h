@@ -12,10 +12,10 @@ typedef struct {
 	Strings *flags; /* The same without the input, the output and the profile. */
 	char *bolt;	/* NULL when it is the user's. */
 	Loss loss;
-	double gain_kept; /* NAN when it was not counted. */
+	double gain_kept, work_kept; /* By -dyno-stats, and by work_share(). Each may be NAN. */
 	bool tested;
 } Repair;
 
-Repair *repair_new(const Trial *verified, const Facts *facts, int64_t full_gain);
+Repair *repair_new(const Trial *verified, const Facts *facts, FullGain full_gain);
 void repair_free(Repair *repair);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repair, repair_free)

@@ -104,7 +104,7 @@ double route_stake(const Route *route, guint index, const Diagnosis *diagnosis)
 	if (loss.cost.demands_lost >= ALL_FUNCTIONS / 2)
 		return 1; /* No gain makes up for that. */
 
-	double stake = measured_stake(route, step, diagnosis->full_gain);
+	double stake = measured_stake(route, step, diagnosis->full_gain.counted);
 	if (isnan(stake))
 		stake = loss.cost.flag_changes ? UNKNOWN_STAKE_OF_A_FLAG : loss.skipped_share;
 	double least = loss.cost.flag_changes ? LEAST_STAKE_OF_A_FLAG : 0;

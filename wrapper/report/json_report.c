@@ -243,6 +243,7 @@ char *json_report(const Outcome *outcome)
 		{"verification", verification_json(outcome->verification)},
 		{"hazards", hazards_json(outcome)},
 		{"gain_kept", json_measure(outcome->gain_kept)},
+		{"work_kept", json_measure(outcome->work_kept)},
 		{"layout_lost", json_strings(loss->unmeasured)},
 		{"footprint", footprints_json(outcome_footprints(outcome))},
 		{"bench", speedup_json(&outcome->speedup)},

@@ -27,7 +27,7 @@ static void show_plan(void *context G_GNUC_UNUSED, const Diagnosis *diagnosis,
 	g_autoptr(Repair) repair =
 		repair_new(verified, diagnosis->session->facts, diagnosis->full_gain);
 	g_autofree char *steps = wording_repair(repair);
-	g_autofree char *kept = wording_gain_kept(repair->gain_kept);
+	g_autofree char *kept = wording_gain_kept(repair->work_kept);
 	say("in hand: %s (%s); looking for a better plan, for at most %u more runs", steps,
 	    kept ? kept : "verified", runs_left);
 }

@@ -123,15 +123,20 @@ static void check_output_mends(const json_t *repair, GError **error)
 			     (char *)ids->pdata[i]);
 }
 
+static double share_in(const json_t *report, const char *key)
+{
+	const json_t *share = json_object_get(report, key);
+	return json_is_number(share) ? CLAMP(json_number_value(share), 0, 1) : NAN;
+}
+
 RecordedRepair *stored_report_repair(const json_t *report, const Command *command, GError **error)
 {
 	const json_t *repair = json_object_get(report, "repair");
-	const json_t *gain_kept = json_object_get(report, "gain_kept");
 	const char *result = json_string_value(json_object_get(report, "outcome"));
 	g_autoptr(RecordedRepair) recorded = g_new0(RecordedRepair, 1);
-	*recorded = (RecordedRepair){
-		changes_new(), g_strcmp0(result, result_id(RESULT_UNOPTIMIZED)) == 0,
-		json_is_number(gain_kept) ? CLAMP(json_number_value(gain_kept), 0, 1) : NAN};
+	*recorded = (RecordedRepair){changes_new(),
+				     g_strcmp0(result, result_id(RESULT_UNOPTIMIZED)) == 0,
+				     share_in(report, "gain_kept"), share_in(report, "work_kept")};
 
 	GError *problem = NULL;
 	add_flag_changes(repair, command, recorded->changes, &problem);

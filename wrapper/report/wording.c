@@ -135,13 +135,16 @@ char *wording_cost(const Outcome *outcome)
 		g_ptr_array_add(parts, wording_demands(loss->demands));
 	strings_add_all(parts, loss->input_losses);
 
-	g_autofree char *kept = wording_gain_kept(outcome->gain_kept);
+	g_autofree char *kept = wording_gain_kept(outcome->work_kept);
 	if (!loss->changes_counts && !loss->unmeasured->len) {
 		if (!loss->input_losses->len)
 			strings_add(parts, "no optimization is lost");
 	} else if (kept) {
-		strings_addf(parts, "%s, by -dyno-stats%s", kept,
+		strings_addf(parts, "%s%s", kept,
 			     outcome->is_recorded ? " when it was recorded" : "");
+	} else if (outcome->is_recorded) {
+		strings_add(parts,
+			    "unmeasured: the recorded repair has no figure that sees layout");
 	} else {
 		strings_add(
 			parts,
@@ -150,7 +153,7 @@ char *wording_cost(const Outcome *outcome)
 
 	g_autofree char *unmeasured = strings_join(loss->unmeasured, " and ");
 	if (*unmeasured)
-		strings_addf(parts, "loses %s, which -dyno-stats cannot see", unmeasured);
+		strings_addf(parts, "loses %s", unmeasured);
 	const Footprints *footprints = outcome_footprints(outcome);
 	if (footprints && (loss->changes_counts || *unmeasured))
 		strings_addf(parts,

@@ -194,13 +194,6 @@ static void on_verified(void *context)
 		trial->state = TRIAL_AWAITING_TEST;
 }
 
-/* A healthy drop-in run has no plans to rank, and pays for it only to fill a report. */
-static bool is_worth_weighing(const Run *run)
-{
-	const RunMode *mode = run->trial->mode;
-	return mode->keeps_output && (!mode->is_real || run->session->settings->report);
-}
-
 static void start_verification(Run *run)
 {
 	const Trial *trial = run->trial;
@@ -212,13 +205,15 @@ static void start_verification(Run *run)
 		.output = run->invocation->output,
 		.profile = run->setup.profile,
 		.command_line = run->command_line,
-		.weighing_profile = is_worth_weighing(run) ? run->setup.profile : NULL,
+		.weighing_profile = trial->mode->keeps_output ? run->setup.profile : NULL,
+		.weighs_only_faulty = trial->mode->is_real && !session->settings->report,
 		.level = session->settings->verify,
 		.accepts_unproved = session->accepted_risks & ALLOW_UNPROVED,
 		.accepts_folding = session->accepted_risks & ALLOW_FOLDED_ADDRESSES,
 		.saved_map = trial->mending == MENDING_OFF || trial->mending == MENDING_PRESUMED
 				     ? NULL
 				     : run->invocation->saved_map,
+		.lists_all = session->settings->report || !session->publishes,
 		.threads = resources_cores(),
 		.updates_debug_info =
 			arguments_enable(trial->plan->arguments, "update-debug-sections"),
