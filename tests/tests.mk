@@ -24,6 +24,7 @@ BINARIES = $(BUILD)/tests/semantics/list
 TRIALS := 16
 # For debugger.
 DEBUGGED := $(foreach program,lua yaml-cpp sqlite cpython,$(foreach compiler,gcc clang,$(addprefix $(program).$(compiler).,4 5 split)))
+OTHER_BOLTS := 17 18 21 23
 # For torture.
 DRAWS := 3000
 # For TABLES=cost and sweep: folders with app, app.fdata, args, bolt and check, as tests/corpus/prepare makes.
@@ -31,9 +32,10 @@ PROGRAMS :=
 C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests -name '*.[ch]'))
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
-	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run tests/debugger/build
+	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run tests/debugger/build \
+	tests/packages/build $(wildcard tests/other-bolts/*)
 
-.PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit debugger bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit debugger packages other-bolts bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
@@ -143,6 +145,18 @@ debugger:
 	@$(AGAIN) $(BENCHED)
 	@printf '%s\n' $(DEBUGGED) | xargs -P $(JOBS) -I{} tests/debugger/build {} $(BUILD)/debugger
 	@$(PYTHON) -B tests/debugger/compare.py $(BENCHED) $(DEBUGGED:%=$(BUILD)/debugger/%)
+
+packages:
+	@scripts/install-packages packages
+	@$(AGAIN) $(BENCHED)
+	@tests/packages/build $(BENCHED) $(BUILD)/packages
+
+other-bolts:
+	@scripts/install-packages test
+	@$(AGAIN) $(BENCHED)
+	@set -e; for major in $(OTHER_BOLTS); do tests/other-bolts/fetch $$major $(BUILD)/other-bolts; done
+	@printf '%s\n' $(filter-out %/cpython-3.13/case.sh,$(wildcard tests/corpus/*/case.sh)) tests/repros/*.sh | \
+		xargs -n 1 -P $(JOBS) tests/other-bolts/run $(BENCHED) $(BUILD)/other-bolts
 
 # PROFILE_TASK='-m test --pgo test_json test_re' shortens the training.
 cpython:

@@ -158,6 +158,9 @@ ElfFacts *elf_facts_read(const ElfFile *file)
 	ElfFacts *facts = g_new0(ElfFacts, 1);
 	facts->machine = file->header.e_machine;
 	facts->machine_name = machine_name(facts->machine);
+	for (size_t i = 0; i < file->segment_count; i++)
+		facts->loaded_size +=
+			file->segments[i].p_type == PT_LOAD ? file->segments[i].p_filesz : 0;
 	facts->gnu_stack = elf_segment_of_type(file, PT_GNU_STACK) != NULL;
 	facts->compressed_sections = g_ptr_array_new_with_free_func(g_free);
 	facts->dwarf5_sections = g_ptr_array_new_with_free_func(g_free);

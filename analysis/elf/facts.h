@@ -12,6 +12,7 @@ typedef struct {
 	bool relr;
 	bool symbols;
 	bool processed_by_bolt;
+	uint64_t loaded_size; /* In the file: about what strip leaves. */
 	bool gnu_stack;
 	bool dynamic;
 	bool flag_word;	   /* DT_FLAGS or DT_FLAGS_1 */

@@ -29,6 +29,8 @@ FORESEEN = [
     ("computed-gotos", "", "-use-old-text", "computed-gotos-old-text", "interpret"),
     ("computed-gotos", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "computed-gotos", "interpret"),
     ("computed-gotos", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "packed-relocations", ""),
+    ("computed-gotos 22", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "computed-gotos-packed", "interpret"),
+    ("riscv", "", "-frame-opt=hot", "x86-only-pass-riscv", ""),
     ("folded-addresses", "gcc -O2 -fno-ipa-icf -pie -fPIE -Wl,-q main.c -o app", "-icf=1", "icf-address-taken",
      "list_length, tuple_length"),
     ("red-zone", "", "-use-aggr-reg-reassign", "aggressive-reg-reassign", ""),
@@ -74,6 +76,7 @@ RECOGNISED = [
     ("cross-instrument", FAR_ADR, "./bolt app -o x", "aarch64-adr-relaxation"),
     ("red-zone", "/usr/lib/llvm-22/bin/llvm-bolt app -o x -data=app.fdata -w p.yaml",
      "./bolt app -o x -data=p.yaml", "profile-of-newer-bolt"),
+    ("riscv 22", "", "./bolt app -o x -data=app.fdata -relocs=0 -split-functions -reorder-blocks=ext-tsp", "riscv-splitting"),
     # Only a huge input would take the memory, so the last words are added.
     ("red-zone", "", f"{real_bolt()} app -o x -instrument; echo 'LLVM ERROR: out of memory'", "instrument-memory"),
 ]
@@ -103,4 +106,6 @@ def test_explain_recognises(prepare, name, setup, command, hazard):
 def test_every_hazard_has_a_test():
     known = re.findall(r"^  (\S+) \(", run([BOLTGUARD, "help", "hazards"], ROOT).stdout, re.M)
     tested = {row[3] for row in FORESEEN + RECOGNISED} | {row[-1] for row in test_corpus.TABLE}
+    tested |= set(re.findall(r"^like (\S+)", "".join(path.read_text() for path in (ROOT / "tests/repros").glob("*.sh")), re.M))
+    tested.add("riscv-fixed-address")  # By test_few_runs.py.
     assert known and set(known) - tested == set()

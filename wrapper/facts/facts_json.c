@@ -4,17 +4,31 @@
 
 enum { HOTTEST_LISTED = 10 };
 
+/* BOLT's segment starts at the next huge page, and its code at the one after that. */
+static json_t *growth_json(const Inputs *inputs)
+{
+	enum { HUGE_PAGE = 2 << 20 };
+	uint64_t size = inputs->elf->loaded_size, padding = 2 * HUGE_PAGE - size % HUGE_PAGE;
+	if (!inputs->elf->relocations || padding <= size ||
+	    arguments_enable(inputs->command->arguments, "no-huge-pages"))
+		return json_null();
+	return json_sprintf(
+		"the stripped output will more than double: BOLT pads %" G_GUINT64_FORMAT
+		" KB with megabytes, to align code to huge pages. -no-huge-pages avoids that",
+		size / 1000);
+}
+
 static json_t *elf_json(const Inputs *inputs)
 {
 	const ElfFacts *elf = inputs->elf;
 	if (!elf)
 		return json_null();
-	return json_pack("{ss ss sb sb sb si sb so so so}", "machine", elf->machine_name, "type",
+	return json_pack("{ss ss sb sb sb si sb so so so so}", "machine", elf->machine_name, "type",
 			 elf->type, "relocations", elf->relocations, "relr", elf->relr, "symbols",
 			 elf->symbols, "functions", (int)inputs->ranked->len, "processed_by_bolt",
 			 elf->processed_by_bolt, "compilers", json_strings(elf->compilers),
 			 "compression", json_text(elf->compression), "compressed_sections",
-			 json_strings(elf->compressed_sections));
+			 json_strings(elf->compressed_sections), "growth", growth_json(inputs));
 }
 
 static json_t *dwarf_json(const Inputs *inputs)

@@ -63,13 +63,17 @@ static void propose_known_cure(Occasion *occasion, bool is_local)
 		findings = hazards_suspect(&(Clues){failure, session->command, session->bolt->major,
 						    session->facts->machine, NULL});
 	}
-	const Finding *finding = findings->len ? findings->pdata[0] : NULL;
-	if (!finding || !is_about(finding, failure))
-		return;
-
-	propose_cure_of(occasion, finding);
-	if ((!is_local || finding->hazard->drops_flag) && finding->flags->len == 1)
-		propose_less_of(occasion, finding->flags->pdata[0]);
+	/* Those that fit an error fit it equally, and some have no cure for these inputs. */
+	for (guint i = 0;
+	     i < findings->len && !occasion->proposals->len && (!i || failure->kind == KIND_ERROR);
+	     i++) {
+		const Finding *finding = findings->pdata[i];
+		if (!is_about(finding, failure))
+			return;
+		propose_cure_of(occasion, finding);
+		if ((!is_local || finding->hazard->drops_flag) && finding->flags->len == 1)
+			propose_less_of(occasion, finding->flags->pdata[0]);
+	}
 }
 
 void propose_directly(Occasion *occasion)
