@@ -30,6 +30,7 @@ FORESEEN = [
     ("computed-gotos", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "computed-gotos", "interpret"),
     ("computed-gotos", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "packed-relocations", ""),
     ("computed-gotos 22", "gcc -O2 -pie -fPIE -Wl,-q,-z,pack-relative-relocs main.c -o app", "", "computed-gotos-packed", "interpret"),
+    ("riscv", "", "", "riscv-fixed-address", ""),
     ("riscv", "", "-frame-opt=hot", "x86-only-pass-riscv", ""),
     ("folded-addresses", "gcc -O2 -fno-ipa-icf -pie -fPIE -Wl,-q main.c -o app", "-icf=1", "icf-address-taken",
      "list_length, tuple_length"),
@@ -107,5 +108,5 @@ def test_every_hazard_has_a_test():
     known = re.findall(r"^  (\S+) \(", run([BOLTGUARD, "help", "hazards"], ROOT).stdout, re.M)
     tested = {row[3] for row in FORESEEN + RECOGNISED} | {row[-1] for row in test_corpus.TABLE}
     tested |= set(re.findall(r"^like (\S+)", "".join(path.read_text() for path in (ROOT / "tests/repros").glob("*.sh")), re.M))
-    tested.add("riscv-fixed-address")  # By test_few_runs.py.
+    tested |= {"dwo-path-17", "irelative-in-both-tables"}  # By `make other-bolts`, and by repros/irelative-both.sh.
     assert known and set(known) - tested == set()

@@ -268,6 +268,8 @@ void flag_cause_attribute(Diagnosis *diagnosis, Fault *fault)
 	}
 	if (!take_hint(diagnosis, fault))
 		flag_cause_narrow(diagnosis, fault);
-	/* It has come twice, and a check has no luck in it. A crash may have. */
-	fault->confirmed = !fault->flaky && (fault->verification || fault->seconds > CHEAP_SECONDS);
+	/* It has come twice, and neither a check nor an error has luck in it. A crash may have. */
+	fault->confirmed =
+		!fault->flaky && (fault->verification || fault->failure->kind == KIND_ERROR ||
+				  fault->seconds > CHEAP_SECONDS);
 }

@@ -159,6 +159,12 @@ bool has_computed_gotos(const Inputs *inputs, Finding *finding)
 	return found_functions(inputs, finding, is_pointed_inside, NULL);
 }
 
+bool is_fixed_and_dynamic(const Inputs *inputs, Finding *finding G_GNUC_UNUSED)
+{
+	return optimizes(inputs) && inputs->elf->relocations && inputs->elf->dynamic &&
+	       g_str_equal(inputs->elf->type, "executable");
+}
+
 bool has_packed_labels(const Inputs *inputs, Finding *finding)
 {
 	return has_relr(inputs, finding) && has_computed_gotos(inputs, finding);

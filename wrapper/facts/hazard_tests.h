@@ -11,9 +11,9 @@ HazardTest input_is_unreadable, input_is_processed, input_is_stripped, lacks_rel
 	signs_return_addresses;
 
 /* Its functions. */
-HazardTest has_computed_gotos, has_packed_labels, has_address_taken_twins, has_frame_pointers,
-	has_cold_fragments, has_rc4_options, has_parted_got_loads, has_relaxed_loads,
-	has_named_stubs;
+HazardTest has_computed_gotos, has_packed_labels, is_fixed_and_dynamic, has_address_taken_twins,
+	has_frame_pointers, has_cold_fragments, has_rc4_options, has_parted_got_loads,
+	has_relaxed_loads, has_named_stubs;
 
 /* Its debug info. */
 HazardTest has_compressed_debug_info, calls_into_file_zero_units, has_duplicate_file_tables,

@@ -13,7 +13,9 @@ static bool may_improve(const Occasion *occasion)
 
 void propose_switches(Occasion *occasion)
 {
-	if (!may_improve(occasion) || occasion->runs < SEARCH_RUNS + CANDIDATE_RUNS)
+	bool is_named =
+		occasion->fault->is_directed && occasion->fault->failure->kind == KIND_ERROR;
+	if (is_named || !may_improve(occasion) || occasion->runs < SEARCH_RUNS + CANDIDATE_RUNS)
 		return;
 	occasion_spend(occasion, SEARCH_RUNS);
 	g_autoptr(Arguments) switches = pass_cause_find(occasion->diagnosis, occasion->fault);

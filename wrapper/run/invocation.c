@@ -255,7 +255,9 @@ static const char *dwo_folder_of(const Builder *builder)
 	bool stays =
 		builder->trial->mode->is_real || (own ? side_file_is_blocked(builder->session, own)
 						      : builder->invocation->leaves_dwo_in_place);
-	return !stays ? builder->invocation->side_folder : own ? own->value : NULL;
+	return !stays				? builder->invocation->side_folder
+	       : own && !side_file_is_root(own) ? own->value
+						: NULL;
 }
 
 static void list_private_paths(Invocation *invocation, const Command *command, const Setup *setup)

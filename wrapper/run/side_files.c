@@ -10,8 +10,16 @@ bool side_file_is_folder(const Argument *argument)
 	       g_str_has_suffix(argument->name, "-dir");
 }
 
+bool side_file_is_root(const Argument *argument)
+{
+	return g_str_equal(argument->name, "dwarf-output-path") &&
+	       g_strcmp0(argument->value, "/") == 0;
+}
+
 bool side_file_is_blocked(const Session *session, const Argument *argument)
 {
+	if (side_file_is_root(argument))
+		return true;
 	/* Without publishing the place need not exist, as with `-o`. A profile comes later. */
 	if (!session->publishes || g_str_equal(argument->name, "instrumentation-file") ||
 	    g_str_equal(argument->value, "-"))

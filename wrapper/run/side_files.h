@@ -8,6 +8,8 @@
 
 /* For an option that names a file or a folder to write. */
 bool side_file_is_blocked(const Session *session, const Argument *argument);
+/* Not a place, but a way to make BOLT 17 write each .dwo file beside the compiler's. */
+bool side_file_is_root(const Argument *argument);
 bool side_file_is_folder(const Argument *argument);
 
 /* Whether the .dwo files have no place to go without -dwarf-output-path. BOLT 22 finds more. */
