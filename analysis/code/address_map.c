@@ -87,6 +87,25 @@ static uint64_t weight_of(uint64_t address)
 	return hash_pair(address, 0);
 }
 
+/* A range may or may not cover the padding between functions. */
+static void add_gaps_and_sum(GArray *added, const GArray *routines)
+{
+	uint64_t at = 0, sum = 0;
+	for (guint i = 0; i <= routines->len; i++) {
+		const Routine *next = i < routines->len ? &g_array_index(routines, Routine, i)
+							: &(Routine){.address = UINT64_MAX};
+		if (next->address > at)
+			g_array_append_vals(added, &(Added){at, next->address - at, 0}, 1);
+		at = MAX(at, next->address + next->size);
+	}
+	sort_by_address(added);
+	for (guint i = 0; i < added->len; i++) {
+		Added *each = &g_array_index(added, Added, i);
+		each->sum = sum;
+		sum += weight_of(each->address + each->size) - weight_of(each->address);
+	}
+}
+
 AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 {
 	g_autoptr(GArray) found = pieces;
@@ -97,16 +116,14 @@ AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 	sort_by_address(found);
 	fill_routines(map, pairing, found);
 
-	uint64_t sum = 0;
 	for (guint i = 0; i < map->by_origin->len; i++) {
 		const Piece *piece = piece_at(map->by_origin, i);
-		if (piece->kind == PIECE_ADDED) {
-			g_array_append_vals(map->added, &(Added){piece->address, piece->size, sum},
+		if (piece->kind == PIECE_ADDED)
+			g_array_append_vals(map->added, &(Added){piece->address, piece->size, 0},
 					    1);
-			sum += weight_of(piece->address + piece->size) - weight_of(piece->address);
-		}
 		map->longest = MAX(map->longest, piece->origin_size);
 	}
+	add_gaps_and_sum(map->added, pairing->images[SIDE_OUTPUT]->routines);
 	g_array_sort(map->by_origin, compare_origins);
 	for (guint i = 0; i < pairing->functions->len; i++) {
 		const Routine *old = pairing_function(pairing, i)->routines[SIDE_INPUT];

@@ -37,10 +37,10 @@ static char *whole_path(const LineTable *table, const SourceFile *file)
 static bool put_field(const NewFiles *files, uint64_t form, const char *path, DwarfCursor checksum)
 {
 	enum { MD5_SIZE = 16 };
-	if (path && form == DW_FORM_line_strp) {
+	if (form == DW_FORM_line_strp) {
 		GByteArray *strings = new_section_from_old(files->sections, DEBUG_LINE_STR);
 		put_fixed(files->entries, strings->len, files->table->format.offset_size);
-		put_text(strings, path);
+		put_text(strings, path ? path : "");
 	} else if (form == DW_FORM_string) {
 		put_text(files->entries, path ? path : "");
 	} else if (form == DW_FORM_data16) {

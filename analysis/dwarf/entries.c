@@ -212,10 +212,12 @@ static Span next_range(DwarfList *list, uint64_t kind)
 	bool is_index = kind < DW_LLE_offset_pair;
 	uint64_t start = kind == DW_LLE_offset_pair ? list->base + dwarf_uleb(&list->cursor)
 						    : next_address(list, is_index);
-	if (kind == DW_LLE_startx_length || kind == DW_LLE_start_length)
-		return (Span){start, list->view->unit->format.version < 5
-					     ? dwarf_fixed(&list->cursor, 4)
-					     : dwarf_uleb(&list->cursor)};
+	if (kind == DW_LLE_startx_length || kind == DW_LLE_start_length) {
+		uint64_t size = list->view->unit->format.version < 5 ? dwarf_fixed(&list->cursor, 4)
+								     : dwarf_uleb(&list->cursor);
+		return (Span){start,
+			      size > INT32_MAX ? 0 : size}; /* GCC writes some that are negative. */
+	}
 	uint64_t end = kind == DW_LLE_offset_pair ? list->base + dwarf_uleb(&list->cursor)
 						  : next_address(list, is_index);
 	return (Span){start, end - MIN(start, end)};

@@ -263,24 +263,32 @@ static bool move_sections(Layout *layout)
 	return true;
 }
 
-/* Code finds the old header as __ehdr_start, so that leads to the new table and gets a section. */
+/*
+ * Code finds the old header as __ehdr_start, so that leads to the new table and gets a section. It
+ * is a note, since objcopy cannot drop the bytes before a note from a debug file.
+ */
 static bool lower_base(Layout *layout)
 {
 	enum { LOWEST_MAPPING = 1 << 16 };
 	ElfEdit *edit = layout->edit;
 	GElf_Phdr *first = elf_edit_find_segment(edit, PT_LOAD);
-	Elf64_Ehdr old = edit->file->header;
+	struct {
+		Elf64_Nhdr note;
+		char name[4];
+		Elf64_Ehdr header;
+	} old = {{sizeof old.name, sizeof old.header, 0}, "old", edit->file->header};
 	uint64_t drop = round_up(sizeof old + table_size(edit), MAX(first->p_align, SMALLEST_PAGE));
-	if (old.e_type != ET_EXEC || layout->base < drop + LOWEST_MAPPING)
+	if (old.header.e_type != ET_EXEC || layout->base < drop + LOWEST_MAPPING)
 		return false;
 
-	old.e_phoff = sizeof old - drop;
-	old.e_phnum = (Elf64_Half)edit->segments->len;
-	size_t section = elf_edit_add_section(edit, ".bolt.org.ehdr",
-					      (GElf_Shdr){.sh_type = SHT_PROGBITS,
-							  .sh_flags = SHF_ALLOC,
-							  .sh_addr = layout->base,
-							  .sh_addralign = 1});
+	old.header.e_phoff = sizeof old.header - drop;
+	old.header.e_phnum = (Elf64_Half)edit->segments->len;
+	size_t section = elf_edit_add_section(
+		edit, ".bolt.org.ehdr",
+		(GElf_Shdr){.sh_type = SHT_NOTE,
+			    .sh_flags = SHF_ALLOC,
+			    .sh_addr = layout->base + sizeof old.header - sizeof old,
+			    .sh_addralign = 4});
 	elf_edit_set_contents(edit, section, g_bytes_new(&old, sizeof old));
 	first->p_paddr = first->p_vaddr = layout->base -= drop;
 	first->p_filesz += drop;

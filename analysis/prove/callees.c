@@ -60,7 +60,10 @@ static bool add_call(Known *caller, const Callee *callee, const Call *call)
 	whole->reads |= callee->reads & caller->own.exposed;
 	whole->clobbers |= callee->clobbers & ~caller->own.restored;
 	whole->needs_alignment |= callee->needs_alignment;
-	if (!call->stops_exceptions)
+	/* libstdc++ throws that only when a mutex of its own is corrupt. */
+	if (whole->name && strstr(whole->name, "__throw_concurrence_"))
+		whole->throwing = THROWS_SELDOM;
+	else if (!call->stops_exceptions)
 		whole->throwing = MAX(whole->throwing, callee->throwing);
 	if (call->is_tail_call) {
 		bool is_unknown =

@@ -70,10 +70,8 @@ static void add_promises(Callee *callee)
 	if (!callee->name)
 		return;
 	callee->returns_twice |= g_strv_contains(repeating, callee->name);
-	/* libstdc++ throws the last kind when a mutex of its own is corrupt. */
-	if ((!callee->is_known &&
-	     (!g_str_has_prefix(callee->name, "_Z") || g_str_has_prefix(callee->name, "_Zd"))) ||
-	    strstr(callee->name, "__throw_concurrence_"))
+	if (!callee->is_known &&
+	    (!g_str_has_prefix(callee->name, "_Z") || g_str_has_prefix(callee->name, "_Zd")))
 		callee->throwing = THROWS_SELDOM;
 	if (g_str_equal(callee->name, "__cxa_throw") ||
 	    g_str_equal(callee->name, "__cxa_rethrow") ||

@@ -216,6 +216,10 @@ static void empty_debug_entries(ElfEdit *edit, const Image *image, const GArray 
 /* 0 when it has no header. */
 static size_t section_of_index(const Image *image, const GElf_Phdr *segment)
 {
+	const ElfSection *unmapped =
+		segment ? NULL : elf_section_named(image->file, ".eh_frame_hdr");
+	if (unmapped)
+		return (size_t)(unmapped - image->file->sections);
 	const Region *region = segment ? image_region_at(image, segment->p_vaddr) : NULL;
 	return region && region->address == segment->p_vaddr
 		       ? (size_t)(region->section - image->file->sections)

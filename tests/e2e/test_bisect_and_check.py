@@ -142,7 +142,7 @@ def test_junit_for_a_healthy_run(healthy):
     """A warning is a skipped case."""
     assert healthy.guard("check", *healthy.args, TEST, "--guard-junit=junit.xml").returncode == 0
     suite = ElementTree.parse(healthy / "junit.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == ("2", "0", "1")
-    run, warning = suite.findall("testcase")
+    run, *warnings = suite.findall("testcase")
+    assert (suite.get("tests"), suite.get("failures"), suite.get("skipped")) == (str(1 + len(warnings)), "0", str(len(warnings)))
     assert (run.get("name"), list(run)) == ("llvm-bolt", [])
-    assert "PT_GNU_STACK" in warning.find("skipped").get("message")
+    assert any("PT_GNU_STACK" in warning.find("skipped").get("message") for warning in warnings)

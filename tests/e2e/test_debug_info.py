@@ -14,6 +14,11 @@ def source_of(case, binary, function):
     return case.sh(f"llvm-addr2line-19 -s -e {binary} 0x{address}").split()[0]
 
 
+def besides_ranges(case):
+    """BOLT leaves some address wrong in nearly every output."""
+    return [message for message in said(case, "debug-info") if "other code than it did" not in message]
+
+
 def built_with(prepare, compiler, version=22):
     case = prepare("dwz-after", version)
     rebuild(case, f"{compiler} main.c", "main", "walk")
@@ -37,7 +42,7 @@ def test_the_warning_is_gone_when_the_files_are_right(prepare):
     assert source_of(case, "app", "walk") == source_of(case, "app.out", "walk")
 
     # What is left is another fault: BOLT writes 0 for a file that an abbreviation held.
-    (message,) = said(case, "debug-info")
+    (message,) = besides_ranges(case)
     assert "that abbreviations held" in message
     declared = [re.findall(r"decl_file.*unit\.c", case.sh(f"llvm-dwarfdump-19 {name}")) for name in ("app", "app.out")]
     assert not declared[0] and declared[1]
@@ -61,6 +66,8 @@ def test_warns_of_operands_that_name_no_entry(prepare, version):
 def test_sound_debug_info_raises_no_alarm(prepare, version, compiler):
     case = built_with(prepare, compiler, version)
     optimize(case)
+    assert besides_ranges(case) == []
+    case.mend()
     assert said(case, "debug-info") == []
 
 
@@ -68,7 +75,7 @@ def test_the_string_table_of_bolt_16_is_a_warning(prepare):
     case = prepare("dwz-implicit-pointer", 16)
     rebuild(case, "clang++-19 -gdwarf-5 main.cc", "main")
     optimize(case)
-    (message,) = said(case, "debug-info")
+    (message,) = besides_ranges(case)
     assert message.startswith("warning") and ".debug_str_offsets" in message
     elf = Elf(case / "app.out")
     table = elf.section(".debug_str_offsets")
@@ -83,7 +90,7 @@ def test_inlined_and_folded_code_may_have_the_lines_of_others(prepare):
     (case / "app.fdata").write_text(profile)
     optimize(case, "-update-debug-sections", "-inline-all", "-lite=0")
     assert source_of(case, "app.out", "main") == source_of(case, "app", "main")
-    assert said(case, "debug-info") == []
+    assert besides_ranges(case) == []
 
 
 def line_operation(case, pattern):
@@ -96,7 +103,7 @@ def test_finds_a_wrong_line_in_moved_code(prepare):
     optimize(case, "-lite=0")
     with Elf(case / "app.out") as elf:
         elf.add("B", elf.section(".debug_line")[line_operation(case, "Advance Line") + 1], 20)
-    (defect,) = defects(case, "debug-info")
+    (defect,) = [each for each in defects(case, "debug-info") if each["kind"] != "debug-ranges"]
     assert defect["level"] == "warning" and "another source line" in defect["message"]
     assert defect["function"] in ("main", "walk", "step")
     assert re.search(r"source +main\.c:\d+", case.guard("verify", "app", "app.out").stdout)
@@ -120,7 +127,7 @@ def test_finds_a_planted_reference(prepare, section, place, amount, words):
     offset = first_attribute(case, place) if isinstance(place, str) else place
     with Elf(case / "app.out") as elf:
         elf.add("I", elf.section(section)[offset], amount)
-    (message,) = said(case, "debug-info")
+    (message,) = besides_ranges(case)
     assert message.startswith("warning") and words in message
 
 

@@ -1,10 +1,11 @@
 """The mends of debug info, judged by gdb."""
 
 import re
+import sys
 
 import pytest
 from elf_edit import rebuild, said
-from support import INLINING_PAIR, blamed, changes
+from support import BOLTGUARD, INLINING_PAIR, ROOT, blamed, changes
 
 MENDS = "--guard-mend=on"
 ONE_MEND = ([], [], [], 1)
@@ -75,7 +76,6 @@ def test_the_files_of_gcc_keep_their_names(prepare, version, options):
     case.flags = ["-update-debug-sections", "-reorder-blocks=ext-tsp", "-use-gnu-stack"]
     case.mend(MENDS)
     for function in ("main", "scale"):
-        # Of GCC's several rows at one address, BOLT keeps one.
         assert set() < places(case, "app.out", function) <= places(case, "app", function)
     assert constants(case, "app.out") == constants(case, "app")
     assert not said(case, "debug-info")
@@ -96,11 +96,30 @@ def test_the_layout_of_types_is_restored(prepare):
     assert constants(case, "app.out") == constants(case, "app")
 
 
-def test_what_nothing_cures_is_said_and_is_no_fault(prepare):
-    case = prepare("dwz-implicit-pointer", 22)
+@pytest.mark.parametrize("version", [22, 19])
+@pytest.mark.parametrize("name", ["dwz-after", "dwz-implicit-pointer"])
+def test_dwz_accepts_the_output(prepare, name, version):
+    case = prepare(name, version)
     result = case.mend(STRICT)
-    assert {"dwz-refuses", "debug-operands"} <= {each["kind"] for each in result.report["verification"]["defects"]}
-    assert "dwz accepts the input" in result.stderr
+    assert "dwz-refuses" in {each["kind"] for each in result.report["verification"]["defects"]}
+    assert "warning" not in result.stderr and case.passes_check()
+
+
+def test_what_cannot_be_mended_is_said_and_is_no_fault(prepare):
+    case = prepare("split-dwarf4", 19)
+    result = case.guard(*case.args, STRICT, "-write-dwp")
+    assert result.returncode == 0 and "debug-info" not in result.report["repair"]["output_mends"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compiler", ["g++ -gdwarf-5", "g++ -gdwarf-4 -gsplit-dwarf -fdebug-types-section",
+                                      "clang++-19 -gdwarf-5 -gsplit-dwarf", "clang++-19 -gdwarf-4 -fuse-ld=lld -Wl,--gdb-index"])
+def test_gdb_shows_the_frames_and_values_of_the_input(prepare, compiler):
+    case = prepare("mixed", 22)
+    case.sh(f"""{compiler} -O2 -Wl,-q main.cc -o app; : >arguments
+        ./bolt app -instrument -instrumentation-file=$PWD/app.fdata -o instrumented; ./instrumented""")
+    result = case.run(sys.executable, "-B", ROOT / "tests/debugger/compare.py", BOLTGUARD, ".")
+    assert result.returncode == 0 and result.stdout.count(": 0 differences") == 3, result.stdout + result.stderr
 
 
 @pytest.mark.slow

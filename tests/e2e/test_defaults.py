@@ -56,9 +56,9 @@ def test_an_everyday_debug_build_is_one_run_and_one_line(program):
     case = program(TYPES, "-g", ["-update-debug-sections"])
     result = case.mend(case.wrapped_bolt())
     assert len(case.runs()) == 1
-    assert "boltguard: mended app.out: line tables, constants of the debug info, program headers\n" in result.stderr
-    assert result.stderr.count("boltguard: warning: ") == 1 and "--guard" not in result.stderr
-    assert (result.report["repair"]["mends"], len(result.report["repair"]["output_changes"])) == (["line-tables"], 2)
+    assert "boltguard: mended app.out: line tables, debug info, program headers, order of the unwind sections\n" in result.stderr
+    assert "warning" not in result.stderr and "--guard" not in result.stderr
+    assert (result.report["repair"]["mends"], len(result.report["repair"]["output_changes"])) == (["line-tables"], 3)
     assert_same(case, "gdb", "-nx", "-batch", "-ex", "p p", "-ex", "p q", "-ex", "list main")
     case.sh("strip --remove-section=.comment --remove-section=.note app.out")
     assert_same(case)
@@ -158,18 +158,22 @@ def test_an_unproved_function_is_left_as_it_was(program):
 
 
 def test_where_nothing_can_be_proved_the_command_fails_at_once(program):
-    case = program(HELLO, compiler="riscv64-linux-gnu-gcc")
+    case = program(HELLO)
+    with open(case / "app", "r+b") as app:
+        app.seek(18)
+        app.write(bytes([21]))  # PowerPC, which has no decoder.
     result = case.guard(*case.args)
     assert (result.returncode, result.report["needs_allow"], result.report["trials"]) == (1, "unproved", 0)
     assert "--guard-allow=unproved" in result.stderr and not (case / "app.out").exists()
     assert publish(case, "--guard-allow=unoptimized").report["outcome"] == "unoptimized"
 
 
-def test_a_stripped_input_cannot_be_proved(program):
+def test_a_stripped_input_is_proved_by_its_unwind_entries(program):
     case = program(HELLO, flags=["-allow-stripped"])
     case.sh("strip app")
     result = case.guard(*case.args)
-    assert (result.returncode, result.report["needs_allow"], result.report["trials"]) == (1, "unproved", 1)
+    assert (result.returncode, result.report["trials"]) == (0, 1)
+    assert result.report["verification"]["functions"]["unproved"] == 0 and case.sh("./app.out") == case.sh("./app")
 
 
 def test_a_killed_mend_changes_nothing(program):

@@ -77,7 +77,6 @@ RECOGNISED = [
     ("cross-instrument", FAR_ADR, "./bolt app -o x", "aarch64-adr-relaxation"),
     ("red-zone", "/usr/lib/llvm-22/bin/llvm-bolt app -o x -data=app.fdata -w p.yaml",
      "./bolt app -o x -data=p.yaml", "profile-of-newer-bolt"),
-    ("riscv 22", "", "./bolt app -o x -data=app.fdata -relocs=0 -split-functions -reorder-blocks=ext-tsp", "riscv-splitting"),
     # Only a huge input would take the memory, so the last words are added.
     ("red-zone", "", f"{real_bolt()} app -o x -instrument; echo 'LLVM ERROR: out of memory'", "instrument-memory"),
 ]
@@ -108,5 +107,6 @@ def test_every_hazard_has_a_test():
     known = re.findall(r"^  (\S+) \(", run([BOLTGUARD, "help", "hazards"], ROOT).stdout, re.M)
     tested = {row[3] for row in FORESEEN + RECOGNISED} | {row[-1] for row in test_corpus.TABLE}
     tested |= set(re.findall(r"^like (\S+)", "".join(path.read_text() for path in (ROOT / "tests/repros").glob("*.sh")), re.M))
-    tested |= {"dwo-path-17", "irelative-in-both-tables"}  # By `make other-bolts`, and by repros/irelative-both.sh.
+    # These cure without a search: in `make other-bolts`, repros/irelative-both.sh and test_few_runs.py.
+    tested |= {"dwo-path-17", "irelative-in-both-tables", "riscv-splitting"}
     assert known and set(known) - tested == set()

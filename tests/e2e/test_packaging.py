@@ -10,6 +10,10 @@ SYMBOL_INFO, SYMBOL_SECTION, SYMBOL_VALUE, SYMBOL_SIZE = 4, 6, 8, 16
 SEGMENT_FLAGS, SEGMENT_OFFSET, SEGMENT_MEMORY = 4, 8, 40
 
 
+def about(case, word):
+    return [message for message in said(case, "packaging") if word in message]
+
+
 @every_version(19, 22, 16, 15)
 def test_a_moved_end_is_a_warning(prepare, version):
     case = prepare("end-symbol", version)
@@ -35,7 +39,7 @@ def test_foresees_what_stripping_does(prepare, version, linker, flags):
     case = prepare("strip-after", version)
     rebuild(case, f"gcc main.c -fuse-ld={linker}", "main", "walk")
     optimize(case, *flags)
-    warned = bool(said(case, "packaging"))
+    warned = bool(about(case, "strip"))
     assert warned == (not flags)
     for tool in ("strip app.out -o copy", "eu-strip app.out -o copy", "objcopy app.out copy"):
         assert (case.run("sh", "-c", f"{tool} && ./copy").returncode != 0) == warned, tool
@@ -59,7 +63,7 @@ def dwz_accepts(case, name):
 def test_foresees_that_dwz_refuses(prepare, version, name, reason):
     case = prepare(name, version)
     optimize(case)
-    (message,) = said(case, "packaging")
+    (message,) = about(case, "dwz")
     assert message.startswith("warning: dwz accepts the input") and reason in message
     assert dwz_accepts(case, "app") and not dwz_accepts(case, "app.out")
 
@@ -69,7 +73,7 @@ def test_is_silent_when_dwz_treats_both_alike(prepare, compiler):
     case = prepare("dwz-after", 22)
     rebuild(case, f"{compiler} main.c", "main", "walk")
     optimize(case)
-    assert said(case, "packaging") == []
+    assert about(case, "dwz") == []
     assert dwz_accepts(case, "app") == dwz_accepts(case, "app.out")
 
 
@@ -159,4 +163,4 @@ def test_other_ways_to_link_raise_no_alarm(prepare, version, options):
     rebuild(case, f"gcc main.c {options} -Wl,-z,now", "main", "walk", "step")
     optimize(case, "-icf=1", "-hot-text", "-plt=all")
     messages = [message for check in CHECKS for message in said(case, check)]
-    assert [text for text in messages if " _end " not in text and "GNU strip" not in text] == []
+    assert [text for text in messages if not any(true in text for true in (" _end ", "GNU strip", "libdw"))] == []

@@ -80,7 +80,7 @@ FAULTS = [
     ("mold-aarch64-plt", (16, 15), "labs$pltgot/1", "no longer jumps through its slot"),
     ("relative-vtables", (19, 16, 15), "_ZNK5Shape4areaEl", "overwritten"),
     ("plt-order", (22, 19), None, "is bound to something else"),
-    ("dropped-label", (22,), "attempt", "a label whose code is lost"),
+    ("dropped-label", (22,), "attempt", "runs off its end"),
     ("static-key", (22,), "traced", "keys describes traced+0x4"),
     ("section-bounds", (22,), "trusted", "between __start_handlers and __stop_handlers"),
     ("cfi-jump-table", (22,), "twice/1", "has left the table of jumps"),
@@ -96,7 +96,8 @@ def test_finds_a_real_fault(prepare, name, version, function, message):
     case = prepare(name, version)
     optimize(case)
     assert not case.passes_check()
-    assert any(defect["function"] == function and message in defect["message"] for defect in defects(case))
+    found = case.guard("verify", "app", "app.out").report["verification"]["defects"]
+    assert any(defect["function"] == function and message in defect["message"] for defect in found)
 
 
 @pytest.mark.parametrize("name, version", [

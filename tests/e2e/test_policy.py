@@ -30,7 +30,7 @@ def test_no_more_than_all_of_the_gain_is_kept(healthy):
     bolt = healthy.wrapped_bolt(after=f"""has -inline-ap && left=90 || left=84
         printf 'BOLT-INFO: {counts}\\n' $left; has -inline-ap && {CRASH}""")
     result = healthy.rescue(bolt)
-    assert result.report["gain_kept"] == 1 and "keeps 100.0%" in result.stderr
+    assert result.report["gain_kept"] == 1 and "keeps 99.9%" in result.stderr  # A flag is lost, so never 100%.
 
 
 def test_a_share_of_the_samples_has_no_exponent(prepare):

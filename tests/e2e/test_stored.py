@@ -47,7 +47,8 @@ def test_a_report_as_a_baseline(prepare, release, mend):
 def test_a_report_as_a_recorded_repair(prepare, name, report, repair, output_mends):
     applied = prepare(name).rescue(f"--guard-repair={STORED / report}", "--guard-mend=on").report
     assert (changes(applied), applied["trials"]) == (repair, 1)
-    assert applied["repair"]["output_mends"] == [*output_mends, "program-headers"]
+    mends = [mend for mend in applied["repair"]["output_mends"] if mend != "debug-info"]
+    assert mends == [*output_mends, "program-headers", "section-order"]
 
 
 @every_release

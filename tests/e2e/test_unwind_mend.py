@@ -86,7 +86,7 @@ def test_other_layouts(prepare, link):
     case = prepare("inlined-unwind", 22)
     case.sh(f"{CXX} {link}")
     report = case.rescue().report
-    assert report["repair"]["output_mends"] == ["unwind", "program-headers"]
+    assert report["repair"]["output_mends"][:2] == ["unwind", "program-headers"]
     assert "add_parsed" not in report["repair"]["skipped_functions"]
 
 

@@ -32,7 +32,9 @@ def test_a_damaged_output_is_a_fault(healthy, defect):
     bolt = healthy.wrapped_bolt(after=f"if has -split-eh; then {DAMAGE[defect]}; fi 2>/dev/null")
     report = healthy.rescue(bolt, "--guard-effort=quick").report
     assert report["faults"][0]["kind"] == "bad-output" and defect in report["faults"][0]["message"]
-    assert changes(report)[0] == ["-split-eh"]
+    is_mended = "debug" in defect
+    assert changes(report)[0] == ([] if is_mended else ["-split-eh"])
+    assert not is_mended or not healthy.guard("verify", "app", "app.out").report["verification"]["defects"]
 
 
 def test_some_defects_are_only_warnings(prepare):
@@ -40,7 +42,8 @@ def test_some_defects_are_only_warnings(prepare):
     report = case.guard(*case.args, UNMENDED).report
     assert report["outcome"] == "healthy"
     assert [warning["id"] for warning in report["warnings"]] == [
-        "gnu-stack-consumed", "gcc-dwarf5-file-tables", "dwz-refuses"]
+        "gnu-stack-consumed", "gcc-dwarf5-file-tables"]
+    assert "dwz-refuses" in [defect["kind"] for defect in report["verification"]["defects"]]
 
 
 @pytest.mark.parametrize("version", [19, 22])
