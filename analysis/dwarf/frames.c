@@ -258,7 +258,7 @@ GArray *frame_tables_starts(const FrameTables *tables)
 	g_autoptr(GArray) entries = tables->index ? NULL : frame_tables_list(tables);
 	for (guint i = 0; entries && i < entries->len; i++)
 		g_array_append_val(starts, g_array_index(entries, FrameEntry, i).address);
-	for (uint64_t row = 0; row < tables->index_count; row++)
+	for (uint64_t row = 0; tables->index && row < tables->index_count; row++)
 		g_array_append_val(starts, (uint64_t){index_field(tables, row, 0)});
 	return starts;
 }

@@ -14,7 +14,7 @@ typedef struct {
 /* References, strings and lists are as sound as they were, and entries keep their names. */
 void compare_debug_entries(const DebugComparison *debug);
 /* Entries keep their files, and instructions their files and lines. */
-gpointer tally_source_lines(gpointer debug);
+gpointer tally_source_lines(gpointer data); /* Of a DebugComparison. */
 void report_source_lines(const DebugComparison *debug, gpointer tallies); /* Takes them. */
 void compare_debug_addresses(const DebugComparison *debug);
 void compare_for_dwz(const DebugComparison *debug);

@@ -36,9 +36,9 @@ def test_other_aarch64_files_are_proved(prepare, flags):
     case = prepare("mixed-aarch64", 22)
     case.sh(f"aarch64-linux-gnu-g++ -O1 {flags} -static-libstdc++ -Wl,-q,--gc-sections {SOURCE} -o app")
     found = optimized(case).guard("verify", "app", "app.out").report["verification"]
-    # The library exports shrink_to_fit(), whose noexcept BOLT does lose.
-    errors = [each["function"] for each in found["defects"] if each["level"] == "error"]
-    assert not found["functions"]["unproved"] and all("shrink_to_fit" in name for name in errors), errors
+    # The library exports some functions of libstdc++ whose noexcept BOLT does lose.
+    errors = {each["kind"] for each in found["defects"] if each["level"] == "error"}
+    assert not found["functions"]["unproved"] and errors <= ({"termination"} if "-shared" in flags else set())
 
 
 @pytest.mark.slow

@@ -68,8 +68,10 @@ bool mends_undo(const Strings *ids, const char *input, const char *output, const
 	remove(path);
 	if (!edit)
 		return file_copy(output, path, error);
-	for (guint i = 0; i < ids->len; i++)
-		if (mend_named(ids->pdata[i])->undo)
-			mend_named(ids->pdata[i])->undo(before, edit);
+	for (guint i = 0; i < ids->len; i++) {
+		const Mend *mend = mend_named(ids->pdata[i]);
+		if (mend->undo)
+			mend->undo(before, edit);
+	}
 	return elf_edit_write_patched(edit, path, error);
 }
