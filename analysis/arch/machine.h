@@ -141,6 +141,8 @@ typedef struct {
 	uint8_t link_register;	     /* NO_REGISTER where a call pushes its return address... */
 	uint8_t return_address_size; /* ...of this many bytes. */
 	uint8_t call_opcode;	     /* The first byte of such a call. */
+	uint32_t return_code;	     /* A plain return... */
+	uint8_t return_size;	     /* ...of this many bytes. */
 	bool has_short_tables;	     /* A compiler's jump table may hold addresses of 4 bytes. */
 	unsigned red_zone;	     /* Bytes below the stack pointer that signals leave alone. */
 

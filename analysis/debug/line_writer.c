@@ -188,6 +188,35 @@ static void put_table(const Translator *translator, const DwarfLines *lines, con
 	line_table_put(new_section(sections, DEBUG_LINE), table->format, header, program);
 }
 
+static bool can_be_written(const LineTable *table)
+{
+	const LineEncoding *encoding = &table->encoding;
+	return table->is_readable && encoding->line_base <= 0 &&
+	       encoding->line_base + encoding->line_range > 0 &&
+	       encoding->first_special + encoding->line_range <= UINT8_MAX + 1;
+}
+
+bool line_program_of_routines(const DwarfLines *lines, const LineTable *table,
+			      const GArray *routines, GByteArray *program)
+{
+	RowWriter writer = {lines, table, .program = program};
+	for (guint i = 0; can_be_written(table) && i < table->sequences->len; i++) {
+		const LineSequence *sequence = &g_array_index(table->sequences, LineSequence, i);
+		for (guint r = MAX(spans_starting_until(routines, sequence->start), 1) - 1;
+		     r < spans_starting_until(routines, sequence->end - 1); r++) {
+			const Routine *routine = &g_array_index(routines, Routine, r);
+			uint64_t start = MAX(routine->address, sequence->start),
+				 end = MIN(routine->address + routine->size, sequence->end);
+			if (start >= end)
+				continue;
+			put_piece(&writer, &(Piece){start, end - start, start, .kind = PIECE_COPY},
+				  sequence);
+			end_sequence(&writer, end);
+		}
+	}
+	return can_be_written(table);
+}
+
 GHashTable *line_tables_translate(const Translator *translator, const DwarfUnits *units,
 				  NewSections *sections)
 {
@@ -197,10 +226,7 @@ GHashTable *line_tables_translate(const Translator *translator, const DwarfUnits
 		const LineTable *table = dwarf_line_table(lines, dwarf_unit(units, i));
 		if (!table || g_hash_table_contains(offsets, GSIZE_TO_POINTER(table->offset + 1)))
 			continue;
-		const LineEncoding *encoding = &table->encoding;
-		if (!table->is_readable || encoding->line_base > 0 ||
-		    encoding->line_base + encoding->line_range <= 0 ||
-		    encoding->first_special + encoding->line_range > UINT8_MAX + 1)
+		if (!can_be_written(table))
 			return NULL;
 		g_hash_table_insert(
 			offsets, GSIZE_TO_POINTER(table->offset + 1),

@@ -113,6 +113,18 @@ void dwarf_visit_addresses(DwarfCursor expression, DwarfFormat format,
 		}
 }
 
+bool dwarf_expression_names_entry(DwarfCursor expression, DwarfFormat format)
+{
+	while (dwarf_left(&expression)) {
+		const char *letters = operations[*expression.at++];
+		if (!letters || strpbrk(letters, "rhwt"))
+			return true;
+		for (; *letters; letters++)
+			read_operand(&expression, format, *letters);
+	}
+	return false;
+}
+
 static void walk_operand(DwarfWalk *walk, DwarfCursor *cursor, char letter)
 {
 	uint64_t number = read_operand(cursor, walk->unit->format, letter);

@@ -11,3 +11,6 @@ void walk_range_list(DwarfWalk *walk, DwarfValue value);
 /* Each operand that is an address of 8 bytes. */
 void dwarf_visit_addresses(DwarfCursor expression, DwarfFormat format,
 			   void (*visit)(const uint8_t *operand, void *data), void *data);
+
+/* Whether an operand is the offset of an entry, or cannot be read. */
+bool dwarf_expression_names_entry(DwarfCursor expression, DwarfFormat format);

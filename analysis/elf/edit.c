@@ -105,6 +105,19 @@ void elf_edit_set_contents(ElfEdit *edit, size_t section, GBytes *contents)
 	edited->header.sh_size = g_bytes_get_size(contents);
 }
 
+bool elf_edit_shrink(ElfEdit *edit, size_t section, const void *bytes, size_t size)
+{
+	GElf_Shdr *header = &elf_edit_section(edit, section)->header;
+	if (size > header->sh_size || header->sh_type == SHT_NOBITS)
+		return false;
+	if (header->sh_size)
+		memset(edit->bytes + header->sh_offset, 0, header->sh_size);
+	if (size)
+		elf_edit_patch(edit, header->sh_offset, bytes, size);
+	header->sh_size = size;
+	return true;
+}
+
 size_t elf_edit_add_section(ElfEdit *edit, const char *name, GElf_Shdr header)
 {
 	size_t index = edit->file->header.e_shstrndx;

@@ -55,6 +55,9 @@ void elf_edit_symbols(ElfEdit *edit, uint32_t table_type, SymbolChange *change, 
 /* Takes the contents. A loaded section must have room for them. */
 void elf_edit_set_contents(ElfEdit *edit, size_t section, GBytes *contents);
 
+/* Puts fewer bytes in the place of a section's, and zeros after them. False if they are more. */
+bool elf_edit_shrink(ElfEdit *edit, size_t section, const void *bytes, size_t size);
+
 /* Returns its index. It has no contents yet. */
 size_t elf_edit_add_section(ElfEdit *edit, const char *name, GElf_Shdr header);
 

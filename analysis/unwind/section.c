@@ -169,11 +169,10 @@ static int compare_rows(gconstpointer left, gconstpointer right)
 	return (a->address > b->address) - (a->address < b->address);
 }
 
-static void put_index(Writer *writer)
+static void put_index(Writer *writer, uint64_t base)
 {
 	static const uint8_t head[] = {1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
 				       DW_EH_PE_datarel | DW_EH_PE_sdata4};
-	uint64_t base = writer->address + writer->bytes->len;
 	g_byte_array_append(writer->bytes, head, sizeof head);
 	put_distance(writer, base + sizeof head, writer->address);
 	put_field(writer, writer->index->len);
@@ -262,7 +261,7 @@ bool frame_section_rewrite(ElfEdit *edit, const Image *image, const GArray *entr
 	put_entries(&writer, entries);
 	guint size = bytes->len;
 	if (segment || adds_index)
-		put_index(&writer);
+		put_index(&writer, writer.address + size);
 	if (writer.has_failed)
 		return false;
 
@@ -274,4 +273,31 @@ bool frame_section_rewrite(ElfEdit *edit, const Image *image, const GArray *entr
 			    g_bytes_new(bytes->data + size, bytes->len - size));
 	empty_debug_entries(edit, image, entries);
 	return true;
+}
+
+bool frame_section_shrink(ElfEdit *edit, const Image *image, const GArray *entries)
+{
+	const ElfSection *section = elf_section_named(image->file, ".eh_frame");
+	size_t index_section =
+		section_of_index(image, elf_segment_of_type(image->file, PT_GNU_EH_FRAME));
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+	g_autoptr(GHashTable) commons = g_hash_table_new(NULL, NULL);
+	g_autoptr(GArray) index = g_array_new(FALSE, FALSE, sizeof(IndexRow));
+	Writer writer = {image, section->header.sh_addr, bytes, commons, index, false};
+	for (guint i = 0; i < entries->len; i++)
+		put_entry(&writer, &g_array_index(entries, FrameEntry, i),
+			  g_array_index(entries, FrameEntry, i).program);
+	if (bytes->len < section->header.sh_size)
+		put_field(&writer, 0);
+	guint size = bytes->len;
+	if (index_section)
+		put_index(&writer, image->file->sections[index_section].header.sh_addr);
+	GElf_Phdr *segment = elf_edit_find_segment(edit, PT_GNU_EH_FRAME);
+	if (segment && index_section)
+		segment->p_filesz = segment->p_memsz = bytes->len - size;
+	return !writer.has_failed &&
+	       elf_edit_shrink(edit, (size_t)(section - image->file->sections), bytes->data,
+			       size) &&
+	       (!index_section ||
+		elf_edit_shrink(edit, index_section, bytes->data + size, bytes->len - size));
 }

@@ -11,3 +11,6 @@
  */
 bool frame_section_rewrite(ElfEdit *edit, const Image *image, const GArray *entries,
 			   bool adds_index);
+
+/* Leaves only these FrameEntries of the file's .eh_frame, and of its index, in their old room. */
+bool frame_section_shrink(ElfEdit *edit, const Image *image, const GArray *entries);

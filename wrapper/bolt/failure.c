@@ -276,6 +276,13 @@ static bool is_similar(const Failure *a, const Failure *b)
 		have_one_wording(a->headline, b->headline));
 }
 
+bool failure_has_same_message(const Failure *a, const Failure *b)
+{
+	g_autofree char *first = mask(a->message);
+	g_autofree char *second = mask(b->message);
+	return have_one_wording(first, second);
+}
+
 void failure_loosen(Failure *failure)
 {
 	text_set(&failure->headline, "");

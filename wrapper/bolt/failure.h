@@ -58,6 +58,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Failure, failure_free)
 
 bool failure_is_loose(const Failure *failure);
 bool failure_is_same(const Failure *a, const Failure *b);
+/* Stricter: one last error can follow from several causes, which the message tells apart. */
+bool failure_has_same_message(const Failure *a, const Failure *b);
 /* For a fault that looks different each time: it becomes the same as any failure of its kind. */
 void failure_loosen(Failure *failure);
 char *failure_signature(const Failure *failure);

@@ -120,7 +120,9 @@ static const Option options[] = {
 	{"junit", "FILE", parse_text, FIELD(junit),
 	 "Write a JUnit XML report here; - and %o as for report.", "none"},
 	{"bundle", "FILE", parse_text, FIELD(bundle),
-	 "Write a reproducer for a bug report here (.tar.gz); %o as for report. It contains your binary.", "none"},
+	 "Write a reproducer for a bug report here (.tar.gz); %o as for report.", "none"},
+	{"reduce", "on|off", parse_off, FIELD(never_reduces),
+	 "Whether a bundle keeps only what its failure needs. Otherwise it holds your whole binary.", "on"},
 	{"launcher", "COMMAND", parse_text, FIELD(launcher),
 	 "Command prefix that runs a trial elsewhere, such as srun -n1.", "none"},
 };

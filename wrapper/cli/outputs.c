@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bolt/function_names.h"
 #include "report/bundle.h"
 #include "report/ci_report.h"
 #include "report/json_report.h"
@@ -79,13 +80,19 @@ bool outputs_check(const Settings *settings, const Command *command, const Strin
 
 bool outputs_write_bundle(const Outcome *outcome, GError **error)
 {
-	if (!outcome->bundled)
+	if (!outcome->reproducer)
 		return true;
 	g_autofree char *path = outputs_expand(outcome->command, outcome->settings->bundle);
 	if (!bundle_write(outcome, path, error))
 		return false;
-	say("wrote %s. It contains your %s: make sure that you may share it", path,
-	    outcome->command->tool->inputs_noun);
+	const Strings *functions = outcome->reproducer->remains.origins;
+	g_autofree char *names = functions ? functions_readable(functions) : NULL;
+	if (!names)
+		say("wrote %s. It contains your %s: make sure that you may share it", path,
+		    outcome->command->tool->inputs_noun);
+	else
+		say("wrote %s. It holds %s%s; its report.md lists all that is left of your program",
+		    path, *names ? "the code of " : "none of your code", names);
 	return true;
 }
 

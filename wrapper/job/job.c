@@ -5,11 +5,11 @@
 #include "bolt/refusal.h"
 #include "diagnose/mended.h"
 #include "job/audit.h"
+#include "job/bug_report.h"
 #include "job/delivery.h"
 #include "job/history.h"
 #include "job/mistake.h"
 #include "job/preflight.h"
-#include "job/reproducer.h"
 #include "mend/mend.h"
 #include "process/signals.h"
 #include "repair/preview.h"
@@ -178,7 +178,7 @@ static void rescue_command(const Job *job, const Trial *failed, bool recalls, Ou
 	if (rescue.trial && shows_plan)
 		note_repair(job, rescue.trial, outcome);
 	if (!outcome->error)
-		reproducer_prepare(job->diagnosis, outcome);
+		bug_report_prepare(job->diagnosis, outcome);
 	if (job->cache)
 		remember(job, rescue.trial, outcome);
 }
@@ -246,7 +246,7 @@ static void note_mended_errors(const Job *job, const Trial *passed, Outcome *out
 		return;
 	mended_faults_prefetch(job->diagnosis, passed, NULL);
 	mended_faults_attribute(job->diagnosis, passed, outcome->faults);
-	reproducer_prepare(job->diagnosis, outcome);
+	bug_report_prepare(job->diagnosis, outcome);
 }
 
 /* For a first run that has passed, perhaps by mends. */

@@ -62,8 +62,7 @@ void outcome_free(Outcome *outcome)
 	g_ptr_array_unref(outcome->mistake_lines);
 	g_array_unref(outcome->warnings);
 	g_array_unref(outcome->other_bolts);
-	g_clear_pointer(&outcome->bundled, plan_unref);
-	g_free(outcome->cut_profile);
+	g_clear_pointer(&outcome->reproducer, reproducer_free);
 	g_free(outcome->file);
 	g_clear_pointer(&outcome->session, session_free);
 	g_free(outcome);

@@ -3,6 +3,7 @@
 
 #include "diagnose/fault.h"
 #include "explain/explanation.h"
+#include "reduce/reproducer.h"
 #include "repair/repair.h"
 
 typedef enum {
@@ -85,9 +86,8 @@ typedef struct {
 	double seconds;
 	bool from_cache, cut_short, out_of_time;
 
-	GArray *other_bolts; /* OtherBolt */
-	Plan *bundled;	     /* What a bundle runs to show the first fault. */
-	char *cut_profile;   /* A smaller profile with which that still fails, or NULL. */
+	GArray *other_bolts;	/* OtherBolt */
+	Reproducer *reproducer; /* Of the first fault, for a bundle; or NULL. */
 
 	char *file;	  /* The verified output; NULL when there is none to publish. */
 	Session *session; /* Its workspace holds the files named above. */

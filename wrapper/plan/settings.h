@@ -26,6 +26,7 @@ typedef struct {
 	bool quick;
 	bool blind;
 	bool never_mends;
+	bool never_reduces;
 } Settings;
 
 /* A report goes to standard output, so nothing else may. */

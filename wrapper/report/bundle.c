@@ -2,19 +2,19 @@
 
 #include <string.h>
 
-#include "report/ci_report.h"
+#include "report/issue_text.h"
 #include "report/tarball.h"
 #include "report/wording.h"
-#include "run/copies.h"
 
 #define OUTPUT_NAME "output"
 
 typedef struct {
 	const Outcome *outcome;
-	const Fault *fault;
+	const Reproducer *reproducer;
 	Tarball *tarball;
 	Strings *words; /* The arguments, with the paths that the files have in the bundle. */
-	Strings *names;
+	Strings *names, *whole_files;
+	const char *binary; /* Its name there. */
 } Bundle;
 
 static const char *add_input(Bundle *bundle, const char *path, const char *content)
@@ -30,35 +30,53 @@ static const char *add_input(Bundle *bundle, const char *path, const char *conte
 	return name;
 }
 
-/* The failure may need the mended copy that BOLT was given. */
-static const char *content_of(const Outcome *outcome, const Argument *argument)
+/* NULL for a file that is packed as the user has it. */
+static const char *copy_of(const Bundle *bundle, const Argument *argument)
 {
-	const char *copy = argument == outcome->command->input_argument
-				   ? copies_path(outcome->session, TARGET_BINARY,
-						 outcome->bundled->mends, NULL)
-				   : NULL;
-	return copy ? copy : argument->value;
+	const ReducedFiles *files = &bundle->reproducer->given->files;
+	return argument == bundle->outcome->command->input_argument ? files->binary
+	       : g_str_equal(argument->name, "data")		    ? files->profile
+								    : NULL;
+}
+
+static void add_argument_file(Bundle *bundle, const Argument *argument)
+{
+	const char *copy = copy_of(bundle, argument);
+	const char *name = add_input(bundle, argument->value, copy ? copy : argument->value);
+	argument_add_with_value(argument, name, bundle->words);
+	if (argument == bundle->outcome->command->input_argument)
+		bundle->binary = name;
+	if (!copy)
+		strings_add(bundle->whole_files, name);
+}
+
+/* The reducer has put those that the failure needs beside the binary, numbered from 1. */
+static void add_split_units(Bundle *bundle)
+{
+	const char *folder = bundle->reproducer->given->folder;
+	for (guint number = 1; folder; number++) {
+		g_autofree char *name = g_strdup_printf(SPLIT_UNIT_NAME, number);
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		if (!g_file_test(path, G_FILE_TEST_EXISTS))
+			return;
+		strings_add(bundle->whole_files, add_input(bundle, path, path));
+	}
 }
 
 static void add_inputs(Bundle *bundle)
 {
 	const Outcome *outcome = bundle->outcome;
-	g_autoptr(Arguments) spelled = plan_spell(outcome->bundled, outcome->facts);
+	g_autoptr(Arguments) spelled = plan_spell(bundle->reproducer->plan, outcome->facts);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];
 		bool is_input = (argument->traits & READS_FILE) ||
 				argument == outcome->command->input_argument;
-		bool is_cut = outcome->cut_profile && g_str_equal(argument->name, "data");
 		g_autofree char *side_file = g_strconcat(OUTPUT_NAME ".", argument->name, NULL);
 		if (argument->overridden_by)
 			continue;
 		if (is_input && argument->value &&
 		    g_file_test(argument->value, G_FILE_TEST_IS_REGULAR))
-			argument_add_with_value(argument,
-						add_input(bundle, argument->value,
-							  is_cut ? outcome->cut_profile
-								 : content_of(outcome, argument)),
-						bundle->words);
+			add_argument_file(bundle, argument);
 		else if (g_str_equal(argument->name, "o"))
 			argument_add_with_value(argument, OUTPUT_NAME, bundle->words);
 		else if (argument->traits & WRITES_FILE)
@@ -80,10 +98,26 @@ static char *portable_program(const Outcome *outcome)
 	return bolt->major ? g_strdup_printf("llvm-bolt-%u", bolt->major) : g_strdup("llvm-bolt");
 }
 
+/* The program is not run: it may be for another machine, or reduced. */
+static void show_defect(const Bundle *bundle, GString *script)
+{
+	g_string_append(script, "echo 'BOLT exited 0. When this bundle was made, ./" OUTPUT_NAME
+				" was bad:'\n"
+				"cat listing.txt\n");
+	if (!bundle->reproducer->defect || !bundle->binary)
+		return;
+	g_autofree char *binary = shell_word(bundle->binary);
+	bool is_strict = bundle->outcome->settings->verify == VERIFY_STRICT;
+	g_string_append_printf(script,
+			       "set -- boltguard verify %s " OUTPUT_NAME "%s\n"
+			       "printf '\\nTo check this output: %%s\\n' \"$*\"\n",
+			       binary, is_strict ? " --guard-verify=strict" : "");
+}
+
 static char *script_text(const Bundle *bundle)
 {
 	const Outcome *outcome = bundle->outcome;
-	const Failure *failure = bundle->fault->failure;
+	const Failure *failure = bundle->reproducer->failure;
 	const Tool *tool = outcome->command->tool;
 	g_autofree char *name = portable_program(outcome);
 	g_autofree char *program = shell_word(name);
@@ -108,11 +142,8 @@ static char *script_text(const Bundle *bundle)
 			"exit \"$(cat status)\"\n",
 			arguments);
 	} else if (failure->kind == KIND_BAD_OUTPUT) {
-		g_string_append_printf(script,
-				       "\"$tool\" %s || exit\n"
-				       "echo 'BOLT exited 0, and ./" OUTPUT_NAME
-				       " is bad: see report.md.'\n",
-				       arguments);
+		g_string_append_printf(script, "\"$tool\" %s || exit\n", arguments);
+		show_defect(bundle, script);
 	} else {
 		g_string_append_printf(script, "exec \"$tool\" %s\n", arguments);
 	}
@@ -122,7 +153,7 @@ static char *script_text(const Bundle *bundle)
 /* Without the folders of this machine. */
 static char *scrubbed_log(const Bundle *bundle)
 {
-	const char *log = bundle->fault->failure->log;
+	const char *log = bundle->reproducer->failure->log;
 	g_autofree char *here = g_get_current_dir();
 	g_autoptr(GRegex) scratch = g_regex_new(
 		"[^\\s=]*/\\.boltguard-scratch-\\w+/\\d+/+(?:out/+)?", G_REGEX_RAW, 0, NULL);
@@ -137,7 +168,10 @@ static char *versions_text(const Outcome *outcome)
 	g_autofree char *tool = wording_tool(outcome);
 	GString *text = g_string_new(NULL);
 	g_string_append_printf(text, "%s: fails\n", tool);
-	for (guint i = 0; i < outcome->other_bolts->len; i++) {
+	const Strings *tried = outcome->reproducer->versions;
+	for (guint i = 0; i < tried->len; i++)
+		g_string_append_printf(text, "%s\n", (const char *)tried->pdata[i]);
+	for (guint i = 0; !tried->len && i < outcome->other_bolts->len; i++) {
 		const OtherBolt *other = &g_array_index(outcome->other_bolts, OtherBolt, i);
 		g_string_append_printf(text, "llvm-bolt %u: %s\n", other->major,
 				       other->failure ? other->failure : "passes");
@@ -156,63 +190,36 @@ static char *versions_text(const Outcome *outcome)
 	return g_string_free(text, FALSE);
 }
 
-static void add_section(GString *markdown, const char *title, const char *text)
+static char *listing_text(const Reproducer *reproducer)
 {
-	g_autofree char *block = markdown_block(text);
-	if (*text)
-		g_string_append_printf(markdown, "\n## %s\n\n%s", title, block);
-}
-
-static char *issue_text(const Bundle *bundle, const char *log, const char *stack,
-			const char *versions)
-{
-	enum { LOG_SHOWN = 3000 };
-	const Outcome *outcome = bundle->outcome;
-	const Fault *fault = bundle->fault;
-	g_autofree char *failure = wording_failure(fault->failure);
-	g_autofree char *cause = wording_cause(fault);
-	g_autofree char *name = portable_program(outcome);
-	g_autofree char *arguments = shell_line(bundle->words);
-	g_autofree char *command = g_strconcat(name, " ", arguments, NULL);
-	g_autofree char *repair = outcome->repair ? wording_repair(outcome->repair) : g_strdup("");
-	g_autoptr(Strings) flags = fault_flag_texts(fault);
-	g_autofree char *title_flags = strings_join(flags, " ");
-	g_strcanon(title_flags, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " -=+.,/", '?');
-	const char *log_end = strlen(log) > LOG_SHOWN ? log + strlen(log) - LOG_SHOWN : log;
-
-	GString *markdown = g_string_new(NULL);
-	g_string_append_printf(markdown,
-			       "# %s%s%s%s\n\nThe attached archive has the inputs; "
-			       "`./reproduce.sh` runs the command.\n",
-			       outcome->command->tool->title_tag, kind_id(fault->failure->kind),
-			       flags->len ? " with " : "", title_flags);
-	if (fault->failure->by_test)
-		g_string_append(markdown, "BOLT exits 0, and `./" OUTPUT_NAME
-					  "` then behaves differently from the input.\n");
-	add_section(markdown, "Failure", failure);
-	add_section(markdown, "Cause, by bisection", cause);
-	add_section(markdown, "Command", command);
-	add_section(markdown, "Workaround", repair);
-	add_section(markdown, "Versions", versions);
-	add_section(markdown, "Stack", stack);
-	add_section(markdown, "End of the log, with the full command", log_end);
-	return g_string_free(markdown, FALSE);
+	g_autofree char *failure = wording_failure(reproducer->failure);
+	return g_strconcat(reproducer->defect ? reproducer->defect : failure, "\n",
+			   reproducer->listing, NULL);
 }
 
 bool bundle_write(const Outcome *outcome, const char *path, GError **error)
 {
+	const Reproducer *reproducer = outcome->reproducer;
 	g_autoptr(Strings) words = strings_new();
 	g_autoptr(Strings) names = strings_new();
-	Bundle bundle = {outcome, outcome->faults->pdata[0], tarball_begin(path), words, names};
+	g_autoptr(Strings) whole_files = strings_new();
+	Bundle bundle = {outcome, reproducer, tarball_begin(path), words, names, whole_files, NULL};
+	add_split_units(&bundle);
 	add_inputs(&bundle);
 	g_autofree char *script = script_text(&bundle);
+	g_autofree char *program = portable_program(outcome);
+	g_autofree char *arguments = shell_line(words);
+	g_autofree char *command = g_strconcat(program, " ", arguments, NULL);
 	g_autofree char *log = scrubbed_log(&bundle);
-	g_autofree char *frames = strings_join(bundle.fault->failure->stack, "\n");
+	g_autofree char *frames = strings_join(reproducer->failure->stack, "\n");
 	g_autofree char *stack = g_strconcat(frames, *frames ? "\n" : "", NULL);
 	g_autofree char *versions = versions_text(outcome);
-	g_autofree char *issue = issue_text(&bundle, log, stack, versions);
+	g_autofree char *listing = listing_text(reproducer);
+	g_autofree char *issue =
+		issue_text(outcome, &(IssueParts){command, log, stack, versions, whole_files});
 	tarball_add_text(bundle.tarball, "reproduce.sh", script, true);
 	tarball_add_text(bundle.tarball, "report.md", issue, false);
+	tarball_add_text(bundle.tarball, "listing.txt", listing, false);
 	tarball_add_text(bundle.tarball, "failure.log", log, false);
 	tarball_add_text(bundle.tarball, "stack.txt", stack, false);
 	tarball_add_text(bundle.tarball, "versions.txt", versions, false);

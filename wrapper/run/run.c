@@ -92,7 +92,7 @@ static void conclude(Run *run, Failure *failure)
 	}
 
 	/* No report shows a probe's log, and a search holds hundreds of them. */
-	if (failure && !trial->mode->seeks)
+	if (failure && (!trial->mode->seeks || trial->mode->runs_to_end))
 		failure->log = log_excerpt(run->log);
 	if (!failure && trial->mode->keeps_output)
 		trial->output = g_strdup(run->invocation->output);
@@ -201,7 +201,9 @@ static void start_verification(Run *run)
 	GError *error = NULL;
 	Limits limits = limits_for_checks(session, &run->runner->usage);
 	VerifyRequest request = {
-		.input = session->writes_binary ? session->command->input : NULL,
+		.input = !session->writes_binary ? NULL
+			 : trial->binary	 ? trial->binary
+						 : session->command->input,
 		.output = run->invocation->output,
 		.profile = run->setup.profile,
 		.command_line = run->command_line,
@@ -241,7 +243,8 @@ static void start_verification(Run *run)
 /* The place may become more exact while the probe runs. */
 static bool is_cleared(const Run *run)
 {
-	return run->trial->sought && log_is_past(run->log, &run->trial->sought->position);
+	return run->trial->sought && !run->trial->mode->runs_to_end &&
+	       log_is_past(run->log, &run->trial->sought->position);
 }
 
 static void on_bolt_output(void *context, Stream stream, const char *bytes, size_t size)
@@ -410,7 +413,8 @@ static bool set_up(Run *run, GError **error)
 		return false;
 
 	const Strings *mends = trial->plan->mends;
-	setup->binary = copies_path(run->session, TARGET_BINARY, mends, error);
+	setup->binary = trial->binary ? trial->binary
+				      : copies_path(run->session, TARGET_BINARY, mends, error);
 	if (command->input && !setup->binary)
 		return false;
 	setup->profile = trial->profile ? trial->profile

@@ -9,11 +9,14 @@ const RunMode candidate_run = {"candidate", .keeps_output = true, .measures = tr
 const RunMode evidence_run = {"evidence", .measures = true, .places = true};
 const RunMode preview_run = {"preview", .previews = true};
 const RunMode probe_run = {"probe", .seeks = true};
+const RunMode reduction_run = {"reduction", .seeks = true, .runs_to_end = true};
+const RunMode bare_run = {"bare", .keeps_output = true, .is_unchecked = true};
 
 static Checks checks_for(const Request *request, const Session *session)
 {
 	const Failure *sought = request->mode->seeks ? request->sought : NULL;
-	if (!session->command->tool->rewrites || (sought && sought->kind != KIND_BAD_OUTPUT))
+	if (!session->command->tool->rewrites || request->mode->is_unchecked ||
+	    (sought && sought->kind != KIND_BAD_OUTPUT))
 		return CHECK_NOTHING;
 	if ((sought && !sought->by_test) || request->mode->previews)
 		return CHECK_FILE;
@@ -60,10 +63,11 @@ static char *key_for(const Trial *trial, const Request *request, const Session *
 {
 	const Plan *plan = trial->plan;
 	g_autoptr(Strings) parts = key_argument_texts(plan->command, plan->arguments);
-	strings_addf(parts, "%s %d %u %d %d %d %d %d %u %u", trial->mode->name, trial->plain,
+	strings_addf(parts, "%s %d %u %d %d %d %d %u %u", trial->mode->name, trial->plain,
 		     request->repeat, trial->checks, trial->mending, trial->verbose,
-		     trial->profile != NULL, trial->by_skipping, plan->mends->len,
-		     plan->skipped->len);
+		     trial->by_skipping, plan->mends->len, plan->skipped->len);
+	strings_add(parts, trial->binary ? trial->binary : "");
+	strings_add(parts, trial->profile ? trial->profile : "");
 	strings_add_all(parts, plan->mends);
 	strings_add_all(parts, plan->skipped);
 	strings_add(parts, trial->bolt ? trial->bolt->real_path : "");
@@ -87,6 +91,7 @@ Trial *trial_new(const Request *request, const Session *session)
 		.is_repeat = request->repeat > 0,
 		.sought = sought,
 		.only = request->only ? selection_of(request->only, session) : NULL,
+		.binary = g_strdup(request->binary),
 		.profile = g_strdup(request->profile),
 		.bolt = request->bolt ? request->bolt
 				      : session_other_bolt(session, request->plan->bolt),
@@ -115,6 +120,7 @@ void trial_free(Trial *trial)
 	g_free(trial->key);
 	plan_unref(trial->plan);
 	g_free(trial->only);
+	g_free(trial->binary);
 	g_free(trial->profile);
 	g_free(trial);
 }

@@ -16,23 +16,25 @@ typedef struct {
 	bool measures;	   /* With -dyno-stats. */
 	bool places;	   /* With -v=1 and the symbolizer, to say where it fails. */
 	bool seeks;	   /* It ends once it is past the place of one failure. */
-	bool previews;	   /* It only shows what the checks find. */
+	bool runs_to_end;  /* It seeks, and yet is not ended early. */
+	bool is_unchecked;
+	bool previews; /* It only shows what the checks find. */
 } RunMode;
 
 extern const RunMode own_run, /* The user's command. */
 	final_run,	      /* A verified plan again, for its files. */
-	candidate_run, evidence_run, preview_run, probe_run;
+	candidate_run, evidence_run, preview_run, probe_run, reduction_run, bare_run;
 
 typedef struct {
 	const RunMode *mode;
 	const Plan *plan;
-	bool plain;	       /* No flag of ours may be added. */
-	unsigned repeat;       /* Asks for another run of what has run already. */
-	const Failure *sought; /* For a probe. It must last as long as the trial. */
-	const Items *only;     /* Process these of the facts' functions alone... */
-	bool by_skipping;      /* ...by skipping the others, which is slower than -funcs. */
-	const char *profile;   /* In place of the plan's. */
-	const Program *bolt;   /* In place of the user's. */
+	bool plain;		      /* No flag of ours may be added. */
+	unsigned repeat;	      /* Asks for another run of what has run already. */
+	const Failure *sought;	      /* For a probe. It must last as long as the trial. */
+	const Items *only;	      /* Process these of the facts' functions alone... */
+	bool by_skipping;	      /* ...by skipping the others, which is slower than -funcs. */
+	const char *binary, *profile; /* In place of the plan's. */
+	const Program *bolt;	      /* In place of the user's. */
 } Request;
 
 /* What a run's output is put through. */
@@ -61,7 +63,7 @@ typedef struct {
 	bool plain, by_skipping, is_repeat;
 	const Failure *sought;
 	guint8 *only; /* A bit for each function, since a search holds hundreds of trials. */
-	char *profile;
+	char *binary, *profile;
 	const Program *bolt;
 	Checks checks;
 	Mending mending;

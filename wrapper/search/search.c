@@ -151,6 +151,36 @@ Items *search_minimize(Oracle *oracle, const Items *failing)
 	return cause;
 }
 
+static Items *without_slice(const Items *items, guint end, guint size)
+{
+	guint start = end - MIN(end, size);
+	return g_array_remove_range(with_prefix(NULL, items, items->len), start, end - start);
+}
+
+static void drop_slices(Oracle *oracle, Items *kept, guint size)
+{
+	for (guint end = kept->len; end && !oracle->stopped; end -= MIN(end, size)) {
+		g_autoptr(GPtrArray) batch = batch_new();
+		for (guint next = end; next && batch->len < MAX(oracle->width, 1);
+		     next -= MIN(next, size))
+			g_ptr_array_add(batch, without_slice(kept, next, size));
+		if (first_fails(oracle, batch))
+			g_array_remove_range(kept, end - MIN(end, size), MIN(end, size));
+	}
+}
+
+Items *search_reduce(Oracle *oracle, const Items *failing)
+{
+	/* With each round that an item survives, its chance of being needed grows by 1 / (1 - 1/e).
+	 */
+	const double shrinkage = 0.632;
+	Items *kept = with_prefix(NULL, failing, failing->len);
+	for (guint size = kept->len; size;
+	     size = MIN((guint)(size * shrinkage), (kept->len + 1) / 2))
+		drop_slices(oracle, kept, size);
+	return kept;
+}
+
 void sieve_init(Sieve *sieve)
 {
 	*sieve = (Sieve){items_new(), items_new(), 0};

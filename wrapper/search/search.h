@@ -49,6 +49,12 @@ Items *search_prefix(Oracle *oracle, const Items *failing);
  */
 Items *search_minimize(Oracle *oracle, const Items *failing);
 
+/*
+ * A small subset of `failing` that fails, where many items may be needed. This is counter-based
+ * delta debugging: each round tries to drop each slice, the last first, and the slices shrink.
+ */
+Items *search_reduce(Oracle *oracle, const Items *failing);
+
 /* A search for the items to leave out. Earlier items are kept in preference to later ones. */
 typedef struct {
 	Items *kept; /* These pass together. The empty set must pass. */

@@ -364,6 +364,8 @@ static char *format(const uint8_t *bytes, size_t size, uint64_t address)
 
 const Machine aarch64_machine = {
 	.register_count = REGISTER_COUNT,
+	.return_code = 0xd65f03c0,
+	.return_size = 4,
 	.stack_pointer = SP,
 	.frame_pointer = FP,
 	.link_register = LR,

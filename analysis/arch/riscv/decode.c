@@ -303,6 +303,8 @@ static bool decode(const uint8_t *bytes, size_t size, uint64_t address, Instruct
 
 const Machine riscv_machine = {
 	.register_count = REGISTER_COUNT,
+	.return_code = 0x00008067,
+	.return_size = 4,
 	.stack_pointer = SP,
 	.frame_pointer = S0,
 	.link_register = RA,

@@ -686,6 +686,8 @@ static char *format(const uint8_t *bytes, size_t size, uint64_t address)
 
 const Machine x86_64_machine = {
 	.register_count = REGISTER_COUNT,
+	.return_code = 0xc3,
+	.return_size = 1,
 	.stack_pointer = RSP,
 	.frame_pointer = RBP,
 	.link_register = NO_REGISTER,

@@ -6,7 +6,6 @@
 
 /*
  * For `check` and `bisect`, the functions that each fault needs. For `bisect`, each fault's
- * shortest command and the verdict of every other installed BOLT. For a bundle, `bundled` and
- * `cut_profile`.
+ * shortest command and the verdict of every other installed BOLT. For a bundle, its reproducer.
  */
-void reproducer_prepare(const Diagnosis *diagnosis, Outcome *outcome);
+void bug_report_prepare(const Diagnosis *diagnosis, Outcome *outcome);

@@ -1,6 +1,7 @@
-#include "job/reproducer.h"
+#include "job/bug_report.h"
 
 #include "diagnose/function_cause.h"
+#include "reduce/reduce.h"
 #include "repair/respelling.h"
 #include "run/copies.h"
 
@@ -85,27 +86,46 @@ static Strings *functions_to_keep(const Diagnosis *diagnosis, const Fault *fault
 	return hottest;
 }
 
-static void prepare_bundle(const Diagnosis *diagnosis, const Fault *fault, Outcome *outcome)
+/* For inputs that stay whole. */
+static void cut_profile(const Diagnosis *diagnosis, const Fault *fault, const Strings *functions,
+			Reproducer *reproducer)
 {
 	const Session *session = diagnosis->session;
-	const char *profile = session->command->profile;
-	g_autoptr(Plan) cause = cause_on_all_functions(diagnosis, fault);
-	g_autoptr(Plan) unmended = plan_without(cause, &mends_input);
-	bool needs_mends = cause->mends->len && can_be_probed(diagnosis, fault) &&
-			   diagnosis_ask(diagnosis, fault, unmended) != VERDICT_SAME;
-	outcome->bundled = plan_ref(needs_mends ? cause : unmended);
-	if (!can_be_probed(diagnosis, fault) || !profile ||
-	    command_reads_traces(session->command) || profile_format(profile) != PROFILE_FDATA ||
+	ReducedFiles *files = &reproducer->given->files;
+	if (!files->profile || profile_format(files->profile) != PROFILE_FDATA ||
 	    facts_flaw(session->facts, profile_mend.id))
 		return;
-
-	g_autoptr(Strings) functions = functions_to_keep(diagnosis, fault);
+	Request probe = diagnosis_probe(diagnosis, fault, reproducer->plan);
 	g_autofree char *cut = copies_cut_profile(session, functions, NULL);
-	Request probe = diagnosis_probe(diagnosis, fault, outcome->bundled);
+	probe.binary = files->binary;
 	probe.profile = cut;
 	if (cut && trial_verdict(scheduler_run(diagnosis->scheduler, probe), fault->failure) ==
 			   VERDICT_SAME)
-		outcome->cut_profile = g_steal_pointer(&cut);
+		text_set(&files->profile, cut);
+}
+
+static Reproducer *prepare_bundle(const Diagnosis *diagnosis, const Fault *fault)
+{
+	const Session *session = diagnosis->session;
+	bool is_probed = can_be_probed(diagnosis, fault);
+	g_autoptr(Plan) cause = cause_on_all_functions(diagnosis, fault);
+	g_autoptr(Plan) unmended = plan_without(cause, &mends_input);
+	bool needs_mends = cause->mends->len && is_probed &&
+			   diagnosis_ask(diagnosis, fault, unmended) != VERDICT_SAME;
+	g_autoptr(Strings) functions =
+		is_probed ? functions_to_keep(diagnosis, fault) : strings_new();
+	Reproducer *reproducer =
+		reproducer_new(session, fault, needs_mends ? cause : unmended, functions);
+
+	/* A reduced binary does not run, so no test can judge it. */
+	if (session->facts && !fault->flaky && !fault->failure->by_test &&
+	    !session->settings->never_reduces)
+		reproducer_reduce(reproducer, diagnosis, fault);
+	scheduler_allow_runs(diagnosis->scheduler, RUNS_ALLOWED);
+	if (is_probed && !reproducer->is_reduced)
+		cut_profile(diagnosis, fault, functions, reproducer);
+	reproducer_describe(reproducer, diagnosis);
+	return reproducer;
 }
 
 static void try_other_bolts(const Diagnosis *diagnosis, Outcome *outcome)
@@ -140,7 +160,7 @@ static void try_other_bolts(const Diagnosis *diagnosis, Outcome *outcome)
 	scheduler_end_guesses(diagnosis->scheduler); /* They refer to `bolts`. */
 }
 
-void reproducer_prepare(const Diagnosis *diagnosis, Outcome *outcome)
+void bug_report_prepare(const Diagnosis *diagnosis, Outcome *outcome)
 {
 	bool bisects = outcome->mode == MODE_BISECT;
 	if (!outcome->faults->len)
@@ -155,7 +175,7 @@ void reproducer_prepare(const Diagnosis *diagnosis, Outcome *outcome)
 	for (guint i = 0; outcome->mode != MODE_DROP_IN && i < outcome->faults->len; i++)
 		find_function_sets(diagnosis, outcome->faults->pdata[i], bisects);
 	if (outcome->settings->bundle)
-		prepare_bundle(diagnosis, outcome->faults->pdata[0], outcome);
+		outcome->reproducer = prepare_bundle(diagnosis, outcome->faults->pdata[0]);
 	if (bisects && outcome->facts)
 		try_other_bolts(diagnosis, outcome);
 }
