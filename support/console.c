@@ -21,6 +21,19 @@ void say(const char *format, ...)
 	fprintf(stderr, "boltguard: %s\n", printable);
 }
 
+void say_wrapped(const char *format, ...)
+{
+	enum { ROOM = 67 }; /* Of 80 columns, after the prefix and an indent. */
+	va_list values;
+	va_start(values, format);
+	g_autofree char *text = g_strdup_vprintf(format, values);
+	va_end(values);
+	g_autofree char *printable = text_printable(text);
+	g_autoptr(Strings) lines = text_wrap(printable, ROOM);
+	for (guint i = 0; i < lines->len; i++)
+		say("%s%s", i ? "  " : "", (const char *)lines->pdata[i]);
+}
+
 void console_show_status(const char *text)
 {
 	if (status_is_shown)

@@ -186,6 +186,19 @@ Strings *text_last_lines(const char *text, guint count)
 	return last;
 }
 
+Strings *text_wrap(const char *text, glong width)
+{
+	Strings *lines = strings_new();
+	while (g_utf8_strlen(text, -1) > width) {
+		const char *end = g_utf8_offset_to_pointer(text, width);
+		const char *space = memrchr(text + 1, ' ', (size_t)(end - text));
+		g_ptr_array_add(lines, g_strndup(text, (size_t)((space ? space : end) - text)));
+		text = space ? space + 1 : end;
+	}
+	strings_add(lines, text);
+	return lines;
+}
+
 char *text_replace(const char *text, const char *old, const char *replacement)
 {
 	if (!*old)
@@ -205,6 +218,18 @@ bool text_has_any(const char *text, const char *const *markers)
 	for (; *markers; markers++)
 		if (strstr(text, *markers))
 			return true;
+	return false;
+}
+
+bool text_has_one_of(const char *text, const char *markers)
+{
+	size_t size = strlen(text);
+	for (const char *marker = markers; *marker; marker += *marker == '|') {
+		size_t length = strcspn(marker, "|");
+		if (memmem(text, size, marker, length))
+			return true;
+		marker += length;
+	}
 	return false;
 }
 

@@ -46,10 +46,14 @@ void text_decode(GString *bytes);
 void text_append_to_tail(GString *tail, const char *bytes, size_t size, size_t limit);
 /* The last lines that are not blank. */
 Strings *text_last_lines(const char *text, guint count);
+/* Lines of at most `width` characters of valid UTF-8, broken at spaces where it has any. */
+Strings *text_wrap(const char *text, glong width);
 char *text_replace(const char *text, const char *old, const char *replacement);
 /* What follows the first `marker`, or NULL. */
 const char *text_after(const char *text, const char *marker);
 bool text_has_any(const char *text, const char *const *markers);
+/* The same, for markers written as "a|b". */
+bool text_has_one_of(const char *text, const char *markers);
 /* The first group of the first match, or NULL. */
 char *text_capture(const char *text, const char *pattern);
 bool text_matches(const char *text, const char *pattern);

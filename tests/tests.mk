@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 300
 # For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
 BOLTGUARD :=
 VARIANTS := static shared distribution
-TABLES := cpython-3.13 proof proof-large growth mends sqlite cpython profiles memory flood formulas
+TABLES := cpython-3.13 proof proof-large growth mends bundle sqlite cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=
@@ -35,21 +35,35 @@ SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) te
 	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run tests/debugger/build \
 	tests/packages/build $(wildcard tests/other-bolts/*)
 
-.PHONY: demo test lint tidy tools unit e2e mutation edits semantics torture lit debugger packages other-bolts bench cpython fuzz run-fuzzers docs format
+.PHONY: demo test test-all slurm lint tidy tools unit e2e mutation edits semantics torture lit debugger packages other-bolts bench cpython fuzz run-fuzzers docs format
 
 demo:
 	@scripts/install-packages demo
 	@$(AGAIN) $(BUILD)/boltguard
 	@scripts/demo $(BUILD)/boltguard
 
+SANITIZED = BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror
+STRICT = BUILD=$(BUILD)/strict WERROR=-Werror
+
 test:
 	@scripts/install-packages test
 	$(AGAIN) lint
-	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS=-O0 WERROR=-Werror all tools
-	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror unit
-	$(AGAIN) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZERS)' WERROR=-Werror e2e SELECT='-m "not slow"'
-	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror unit
-	$(AGAIN) BUILD=$(BUILD)/strict WERROR=-Werror e2e SELECT='-m slow'
+	$(AGAIN) BUILD=$(BUILD)/clang CC=clang-19 CFLAGS='-O0 -Wreserved-identifier' WERROR=-Werror all tools
+	$(AGAIN) $(SANITIZED) unit
+	$(AGAIN) $(SANITIZED) e2e SELECT='-m "sanitized and not slow"'
+	$(AGAIN) $(STRICT) unit
+	$(AGAIN) $(STRICT) e2e SELECT='-m "(slow or not sanitized) and not (long or slurm)"'
+
+test-all: test
+	$(AGAIN) $(SANITIZED) e2e SELECT='-m "not (sanitized or slow or long or slurm)"'
+	$(AGAIN) $(STRICT) e2e SELECT='-m long'
+	set -e; for target in edits semantics mutation torture lit debugger packages other-bolts fuzz cpython; do \
+		$(AGAIN) $$target; done
+
+# Debian's packages of Slurm and munge enable their services, so no other target installs them.
+slurm:
+	@scripts/install-packages slurm
+	$(AGAIN) e2e SELECT='-m slurm'
 
 lint: tidy
 	clang-format --dry-run --Werror $(C_FILES)

@@ -201,7 +201,7 @@ def rescue_real_cpython(flags):
         wall, cpu, trials = yardstick.measure(action, repeats)
         assert run("./check", "app.out") == 0, f"{label}: the output fails the check"
         report = last_report()
-        kept = "unknown" if report["gain_kept"] is None else f"{report['gain_kept']:.1%}"
+        kept = "unknown" if report["work_kept"] is None else f"{report['work_kept']:.1%}"
         print(f"| {label} | {wall:.2f}x | {target} | {cpu:.2f}x | {trials} | {kept} | "
               f"{causes(report)} |", flush=True)
 
@@ -227,6 +227,14 @@ def mend_real_cpython(flags):
     assert run("./check", "app.out") == 0
     print(f"Under Clang's flags, proved and mended: {wall:.2f}x (target 1.25x), CPU {cpu:.2f}x; "
           f"over the BOLT run inside it, {share:.3f}x\n{yardstick}")
+
+
+def bundle_real_cpython(flags):
+    yardstick = Yardstick(["app", "-o", "bare.out", "-data=app.fdata", *(flag for flag in flags if flag != "-inline-all")])
+    for label, options in (("no bundle", []), ("a reduced bundle", ["--guard-bundle=bug.tar.gz"])):
+        wall, cpu, trials = yardstick.measure(guard(flags, *options))
+        print(f"The rescue with {label}: {wall:.2f}x, CPU {cpu:.2f}x, {trials} runs", flush=True)
+    print(f"The bundle may add 10x. It has {Path('bug.tar.gz').stat().st_size / 1000:.0f} KB (target 100)\n{yardstick}")
 
 
 def peak_resident_megabytes(*argv):
@@ -277,7 +285,7 @@ def mend_sqlite(flags):
     assert run("./bolt", "app", "-o", "bare.out", "-data=app.fdata", *flags) == 0
     runs = guard(flags)()
     assert run("./check", "app.out") == 0
-    print(f"sqlite: {runs} runs (target 8), {last_report()['gain_kept']:.1%} of the gain kept (target 98%); "
+    print(f"sqlite: {runs} runs (target 8), {last_report()['work_kept']:.1%} of the gain kept (target 98%); "
           f"the unwinder is lost at {lost('./app.out')} addresses, in the input at {lost('./app')}, "
           f"after bare BOLT at {lost('./bare.out')}")
 
@@ -357,6 +365,7 @@ TABLES = {
     "proof-large": ("optimizer", prove),
     "growth": ("inline-across-units", grow_code),
     "mends": ("cpython-3.13", mend_real_cpython),
+    "bundle": ("cpython-3.13", bundle_real_cpython),
     "sqlite": ("sqlite", mend_sqlite),
     "cpython": ("cpython", compare_on_cpython),
     "profiles": ("cpython", scale_profile),

@@ -35,6 +35,7 @@ def closed(schema):
 
 
 SCHEMA = closed(json.loads((ROOT / "docs/report.schema.json").read_text()))
+VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
 
 
 def run(argv, cwd, env=None, limits=None, **options):
@@ -46,7 +47,12 @@ def run(argv, cwd, env=None, limits=None, **options):
         options["capture_output"] = True
     return subprocess.run(
         [str(word) for word in argv], cwd=cwd, env={**os.environ, **(env or {})},
-        preexec_fn=set_limits, timeout=900, text=True, errors="surrogateescape", **options)
+        preexec_fn=set_limits if limits else None, timeout=900, text=True, errors="surrogateescape", **options)
+
+
+def unwrapped(text):
+    """Joins the lines that a summary has broken to fit a terminal."""
+    return re.sub(r"\nboltguard: (?: {12}(?!\| )|  (?![a-z ]{3,8}:(?: |$)| ))", " ", text, flags=re.M)
 
 
 def wait_until(condition, seconds=60):
@@ -117,9 +123,10 @@ class Case:
         path = self.folder.parent / "report.json"
         path.unlink(missing_ok=True)
         result = self.run(*prefix, *self.command(f"--guard-report={path}", *args), **options)
+        result.wrapped, result.stderr = result.stderr, result.stderr and unwrapped(result.stderr)
         result.report = json.loads(path.read_text()) if path.exists() else None
         if result.report:
-            jsonschema.validate(result.report, SCHEMA)
+            VALIDATOR.validate(result.report)
         return result
 
     def rescue(self, *args, **options):

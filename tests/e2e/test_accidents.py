@@ -26,6 +26,7 @@ def with_mishap(case, mishap, step, *options):
 @pytest.mark.parametrize("mishap", ["fork", "die", "open"])
 @pytest.mark.parametrize("flags, stride", [(["-icf=1", "-split-eh", BASIC], 9), (["-icf=1"], 5)],
                          ids=["test", "verification"])
+@pytest.mark.long
 def test_each_step_of_a_rescue_goes_wrong_in_turn(prepare, flags, stride, mishap):
     """Only the test sees the first case's fault, and only verification the second's.
 

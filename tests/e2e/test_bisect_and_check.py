@@ -37,7 +37,7 @@ def test_bisect_with_nothing_to_find(healthy):
 def test_a_bundle_reproduces_with_bare_bolt(prepare, tmp_path, name, mode, status, sign):
     case = prepare(name)
     (case / "skips").write_text("_init\n")
-    result = case.guard(*mode.split(), *case.args, "-skip-funcs-file=skips", "--guard-bundle=bug.tar.gz",
+    result = case.guard(*mode.split(), *case.args, "-skip-funcs-file=skips", "--guard-bundle=bug.tar.gz", "--guard-reduce=off",
                         env={"TOKEN": "hunter2"})
     assert "contains your binary" in result.stderr
     with tarfile.open(case / "bug.tar.gz") as archive:

@@ -73,6 +73,7 @@ def by_default(name, faults, repair):
 
 
 @every_version
+@pytest.mark.sanitized
 def test_repairs(prepare, name, version, faults, repair, hazard):
     case = prepare(name, version)
     before = case.listing()
@@ -188,6 +189,7 @@ def test_debug_info_survives_the_rescue(prepare, version):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_cpython(prepare):
     case = prepare("cpython")
     result = case.rescue("--guard-mend=on")

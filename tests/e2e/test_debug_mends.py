@@ -123,7 +123,7 @@ def test_gdb_shows_the_frames_and_values_of_the_input(prepare, compiler):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name, version", [("cpython", 19), ("many-culprits", 19), ("shared-library", 16)])
+@pytest.mark.parametrize("name, version", [pytest.param("cpython", 19, marks=pytest.mark.long), ("many-culprits", 19), ("shared-library", 16)])
 def test_larger_cases_keep_their_inlining(prepare, name, version):
     case = prepare(name, version)
     assert case.bare(*case.args).returncode

@@ -221,3 +221,17 @@ def test_an_interpreter_under_real_flags(prepare, flags):
     assert_same(case, "sh", "-c", "gdb -nx -batch -ex 'info line interpret' -ex 'info line main' $0 | grep -o '\".*\"'")
     case.sh("strip app.out")
     assert case.passes_check()
+
+
+def test_the_summary_of_a_rescue_fits_a_terminal_and_its_flags_can_be_pasted(prepare):
+    case = prepare("two-faults")
+    skipped = "-skip-funcs=" + ",".join(f"a_function_that_is_not_there_{number}" for number in range(4))
+    result = case.rescue(skipped, "--guard-mend=on")
+    lines = result.wrapped[result.wrapped.index("boltguard: "):].splitlines()
+    summary = lines[next(index for index, line in enumerate(lines) if "was rescued" in line):]
+    assert max(len(line) for line in lines if line.startswith(("boltguard: ", "    -"))) <= 80
+    labels = [line.split()[1] for line in summary[1:] if line.startswith("boltguard:   ") and line[13] != " "]
+    assert labels[0] == "next:" and labels.index("cause:") < labels.index("repair:") < labels.index("cost:")
+    pasted = case.sh("echo" + "\n".join(line for line in summary if line.startswith("    "))).split()
+    assert [flag for flag in pasted if "skip-funcs" not in flag] == case.flags
+    assert ",".join(flag.partition("=")[2] for flag in pasted if "skip-funcs" in flag) == skipped.partition("=")[2] + ",interpret"

@@ -1,6 +1,7 @@
 """`explain`, on logs that the real tools make."""
 
 import html
+import json
 import re
 import shutil
 import subprocess
@@ -69,7 +70,7 @@ FAILING = [
     ("bat-samples", VERSIONS, "error", "untidy-profile", []),
     ("blank-line-profile", VERSIONS, "bad-output", "untidy-profile", []),
     ("cold-parent", (19, 22), "error", "cold-fragments", ["measure.cold/1"]),
-    ("compressed-dwarf4", (16, 15), "crash", "compressed-debug-sections", []),
+    ("compressed-dwarf4", (16, 15), "crash", None, []),
     ("compressed-dwarf5", (19, 22, 16, 15), "hang", "compressed-debug-sections", []),
     ("computed-gotos", (19,), "error", "computed-gotos", ["interpret"]),
     ("cross-instrument", (19, 22), "error", "runtime-of-other-machine", []),
@@ -124,7 +125,8 @@ def test_a_silent_fault_is_sent_to_verify(prepare):
         result = case.guard("explain", input=title.format(f"$ {command}\n{log}"))
         assert result.returncode == 1 and result.report["explanation"]["advised_command"] == "boltguard verify app app.out"
     result = case.guard("explain", input=f"$ {command}\n{log}$ ./app.out\nSegmentation fault (core dumped)\n")
-    assert blamed(result.report) == [("bad-output", [])] and "icf-address-taken" in hazards(result.report)
+    assert blamed(result.report) == [("bad-output", [])] and not hazards(result.report)
+    assert "-icf=1" in result.report["explanation"]["flags"]
     assert case.guard(*result.report["explanation"]["advised_command"].split()[1:]).returncode == 1
 
 
@@ -189,7 +191,7 @@ def pasted(name):
     ("rpmbuild-mock", ["computed-gotos"], ["eval_loop/1"], ["unable to get new address", "while writing"], ["Bad exit", "Exception"]),
     ("cargo-opt-dist", ["flag-of-other-version"], [],
      ["-dyno-stats\n", "'cdsort'", "'cdsplit'", "'all'", "=hfsort+", "drop -split-strategy", "write -icf=1"], ["`", "[at"]),
-    ("assertion", [], [], ["crash", "JT label should match", "while building the CFG", "command:  llvm-bolt ledgerd"], []),
+    ("assertion", ["misread-jump-table"], [], ["crash", "JT label should match", "while building the CFG", "command:  llvm-bolt ledgerd"], []),
     ("cannot-relax-adr", ["aarch64-adr-relaxation"], ["decode_frame/1", "block_cipher_neon"],
      ["-skip-funcs=decode_frame/1,block_cipher_neon"], []),
     ("runtime-library", ["runtime-library-path", "runtime-library-missing"], [],
@@ -197,6 +199,7 @@ def pasted(name):
     ("perf2bolt-mismatch", ["recording-of-other-build"], [],
      ["perf2bolt (version unknown) failed", "another build", "Record again", "only if the code is the same"], ["bisect"]),
     ("quoted-title", ["bpf-atomic-store"], ["reset"], ["@packets", "node:     AtomicStore", "-mcpu=v4"], ["plain store"])])
+@pytest.mark.sanitized
 def test_logs_as_people_paste_them(healthy, name, suspects, functions, said, unsaid):
     for form in ("plain", "github", "quoted", "crlf", "html"):
         result = healthy.guard("explain", input=PASTED[form](pasted(name)))
@@ -247,10 +250,32 @@ CONVERTING = "PERF2BOLT: Starting data aggregation job for perf.data\n" + START
     ("# RUN: at line 9\nllvm-bolt a -o b\n# .---command stderr---\n# | BOLT-ERROR: invalid reserved space boundaries\n", "llvm-bolt a -o b"),
     ("$ llvm-bolt a -o b\nstdout: none\nstderr: BOLT-ERROR: library not found\n", "llvm-bolt a -o b"),
     ("$ llvm-bolt a -o b\nKilled\n", "no-memory"),
-    ("#0  0x0000555556 in llvm::bolt::ShrinkWrapping::perform(bool) ()\n", "runs for -frame-opt")])
+    ("#0  0x0000555556 in llvm::bolt::ShrinkWrapping::perform(bool) ()\n", "flags:    -frame-opt")])
 def test_other_shapes(healthy, log, said):
     result = healthy.guard("explain", input=log)
     assert result.returncode == 0 and said in result.stdout and "only a title" not in result.stdout
+
+
+ASSERTED = "llvm-bolt: /src/bolt/lib/Core/X.cpp:9: void f(): Assertion `{}' failed.\n"
+FRAME = " #7 0x0000555556 llvm::bolt::{} (/bin/llvm-bolt+0x1d7abaf)\n"
+COMMAND = "$ llvm-bolt-19 a -o b -update-debug-sections -inline-all -frame-opt=hot -split-functions\n"
+OVERFLOW = "BOLT-INFO: Target architecture: {}\nBOLT-ERROR: Offset overflow for {}\n"
+
+
+@pytest.mark.parametrize("log, suspects, flags, said, unsaid", [
+    (OVERFLOW.format("x86_64", "dynamic relocation"), ["dynamic-relocations-overflow"], [], "IRELATIVE", "RISC-V"),
+    (OVERFLOW.format("riscv64", "dynamic relocation"), ["dynamic-relocations-overflow"], [], "RISC-V", "IRELATIVE"),
+    (OVERFLOW.format("x86_64", "relr.dyn section"), ["packed-relocations-overflow"], [], "pack-relative-relocs", "RISC-V"),
+    (COMMAND + ASSERTED.format('!StateStack.empty() && "corrupt CFI stack"'), ["unknown-unwind-rules"], [], "bisect", "DWARF 5"),
+    (COMMAND + ASSERTED.format("__n < this->size()") + FRAME.format("SplitFunctions::splitFunction()"), [], ["-split-functions"],
+     "splits cold code", "DWARF 5"),
+    (FRAME.format("ShrinkWrapping::perform(bool)"), [], ["-frame-opt"], "Drop that flag", "AArch64"),
+    (CONVERTING + FRAME.format("BinaryFunction::disassemble()"), [], [], "boltguard bisect BINARY -lite=0", "Suspect")])
+def test_a_known_fault_is_named_only_on_its_own_evidence(tmp_path, log, suspects, flags, said, unsaid):
+    result = run([BOLTGUARD, "explain", "--guard-report=report.json"], tmp_path, input=log)
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (list(hazards(report)), report["explanation"]["flags"]) == (suspects, flags)
+    assert said in result.stdout and unsaid not in result.stdout
 
 
 def test_later_failures_and_mere_quotations_are_marked(healthy):

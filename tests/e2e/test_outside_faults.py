@@ -47,6 +47,7 @@ def test_a_few_interruptions(crashing):
 
 
 @pytest.mark.slow
+@pytest.mark.long
 def test_200_kills(prepare):
     case = prepare("computed-gotos")
     kill_at_random_moments(case, [signal.SIGKILL] * 3 + [signal.SIGINT, signal.SIGTERM], 200)

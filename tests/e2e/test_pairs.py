@@ -30,6 +30,7 @@ def verify(folder):
 
 
 @pytest.mark.parametrize("source", sorted(PAIRS.glob("*.s")), ids=lambda path: path.stem)
+@pytest.mark.sanitized
 def test_pair(source, tmp_path):
     label, machine, is_unseen = HEADER.match(source.read_text()).groups()
     before, after = (build(source, machine, side, tmp_path) for side in (0, 1))

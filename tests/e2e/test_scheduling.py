@@ -108,7 +108,7 @@ def test_a_launchers_failure_is_never_blamed_on_a_flag(crashing, launcher):
     assert blamed(report) == [("crash", INLINING_PAIR)] and changes(report) == REPAIR
 
 
-@pytest.mark.slow
+@pytest.mark.slurm
 def test_slurm(crashing):
     bolt = crashing.wrapped_bolt('echo "${SLURM_JOB_ID:-here}" >>../places')
     result = crashing.rescue(bolt, TEST, "--guard-launcher=srun -n1", "--guard-jobs=2",

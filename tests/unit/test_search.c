@@ -176,6 +176,20 @@ static void the_sieve_leaves_out_no_more_than_it_must(void **state G_GNUC_UNUSED
 	}
 }
 
+static void reducing_keeps_just_a_cause_at_any_width(void **state G_GNUC_UNUSED)
+{
+	for (guint seed = 0; seed < ROUNDS; seed++)
+		for (guint width = 1; width <= 4; width += 3) {
+			Formula formula = random_formula(seed, 1, 20);
+			Oracle oracle = {judge, &formula, width, NULL, false};
+			g_autoptr(Items) all = items_range(formula.count);
+			g_autoptr(Items) kept = search_reduce(&oracle, all);
+			assert_int_equal(bits_of(kept), formula.causes[0]);
+			assert_true(formula.trials <=
+				    3 * (kept->len + 1) * g_bit_storage(all->len));
+		}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -188,6 +202,7 @@ int main(void)
 		cmocka_unit_test(a_right_guess_saves_trials),
 		cmocka_unit_test(a_stopped_search_still_returns_a_failing_set),
 		cmocka_unit_test(the_sieve_leaves_out_no_more_than_it_must),
+		cmocka_unit_test(reducing_keeps_just_a_cause_at_any_width),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

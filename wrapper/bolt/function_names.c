@@ -34,7 +34,7 @@ char *function_readable(const char *name)
 
 char *functions_readable(const Strings *names)
 {
-	enum { SHOWN = 8 };
+	enum { SHOWN = 4 };
 	g_autoptr(Strings) readable = strings_new();
 	for (guint i = 0; i < names->len; i++)
 		g_ptr_array_add(readable,

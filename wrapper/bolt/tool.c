@@ -53,6 +53,7 @@ static const DefaultPass passes[] = {
 	{"shorten-instructions", "-shorten-instructions=0", 19, false},
 	{"remove-nops", "-keep-nops", 19, false},
 	{"loop-inversion-opt", "-loop-inversion-opt=0", 0, false},
+	{"scan", "-no-scan", 0, true},
 	{"threads", "-no-threads", 0, true},
 	{"lite", "-lite=0", 0, true},
 	{"jump-tables", "-jump-tables=none", 0, true},

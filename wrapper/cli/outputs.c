@@ -91,8 +91,9 @@ bool outputs_write_bundle(const Outcome *outcome, GError **error)
 		say("wrote %s. It contains your %s: make sure that you may share it", path,
 		    outcome->command->tool->inputs_noun);
 	else
-		say("wrote %s. It holds %s%s; its report.md lists all that is left of your program",
-		    path, *names ? "the code of " : "none of your code", names);
+		say_wrapped("wrote %s. It holds %s%s; its report.md lists all that is left of your "
+			    "program",
+			    path, *names ? "the code of " : "none of your code", names);
 	return true;
 }
 

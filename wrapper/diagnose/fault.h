@@ -33,6 +33,8 @@ struct Fault {
 	unsigned crowd;	       /* It needs at least this many, which were not searched for; or 0. */
 	Strings *crowd_class;  /* The known suspects among which they are. */
 	bool needs_skip_lists; /* -funcs does not keep it away from a function; -skip-funcs does. */
+	const Argument
+		*no_scan; /* Unless NULL, BOLT fails even on a skipped function without it. */
 	GPtrArray *function_sets; /* Of Strings: each fails with no other function processed. */
 
 	Arguments *suspects;

@@ -41,7 +41,10 @@ static Items *items_of(const Facts *facts, const Strings *names)
 
 static const Trial *trial_for_functions(const Prober *prober, const Items *items)
 {
-	g_autoptr(Plan) plan = fault_cause_plan(prober->fault);
+	const Argument *no_scan = prober->fault->no_scan;
+	g_autoptr(Plan) cause = fault_cause_plan(prober->fault);
+	g_autoptr(Plan) plan =
+		no_scan ? plan_with_one(cause, change_adding(no_scan)) : plan_ref(cause);
 	Request probe = diagnosis_probe(prober->diagnosis, prober->fault, plan);
 	probe.only = items;
 	probe.by_skipping = prober->fault->needs_skip_lists;
@@ -116,10 +119,25 @@ static bool yields_to_skipping(const Diagnosis *diagnosis, const Fault *fault)
 	return verdict == VERDICT_PASS || verdict == VERDICT_OTHER;
 }
 
+/* BOLT still disassembles what it skips, to find references to code that moves. */
+static void avoid_scan_if_it_crashes(Hunt *hunt, const Items *none)
+{
+	Fault *fault = hunt->fault;
+	const Failure *failure = trial_for_functions(&hunt->prober, none)->failure;
+	if (!failure || failure->kind != KIND_CRASH || failure->position.stage >= STAGE_PASSES)
+		return;
+	fault->no_scan = command_make(fault->plan->command, "-no-scan", NULL);
+	search_fails(&hunt->prober.oracle, none);
+	if (!trial_passed(trial_for_functions(&hunt->prober, none)))
+		fault->no_scan = NULL;
+}
+
 static bool needs_a_function(Hunt *hunt)
 {
 	g_autoptr(Items) none = items_new();
 	Oracle *oracle = &hunt->prober.oracle;
+	search_fails(oracle, none);
+	avoid_scan_if_it_crashes(hunt, none);
 	if (!search_fails(oracle, none))
 		return true;
 	hunt->fault->needs_skip_lists = yields_to_skipping(hunt->prober.diagnosis, hunt->fault);

@@ -8,6 +8,11 @@
 #include "explain/logged_run.h"
 
 #define BOLT "llvm-bolt"
+/* Those that change more than the order of the code. */
+#define RISKY_FLAGS                                                                                \
+	"icf frame-opt inline-all inline-small-functions indirect-call-promotion reg-reassign "    \
+	"use-aggr-reg-reassign jt-footprint-reduction use-old-text reorder-data plt split-eh "     \
+	"hugify instrument"
 
 enum { SIGNAL_STATUS = 128 };
 
@@ -82,18 +87,16 @@ static void move_to(Explanation *explanation, Place place)
 	text_set(&explanation->place, place_phrase(place));
 }
 
-static void locate(const LoggedRun *run, Explanation *explanation)
+/* Returns the place that the stack shows. */
+static Place locate(const LoggedRun *run, Explanation *explanation)
 {
 	explanation->place = logged_run_outlived(run) ? NULL : place_by_progress(run->log);
-	const Part *part = part_in_frames(run->frames);
-	if (!part || !strstr(explanation->tool, "bolt"))
-		return;
-	move_to(explanation, part->place);
-	if (part->flag && explanation->place) {
-		g_autofree char *place = explanation->place;
-		explanation->place = g_strdup_printf("%s: the stack shows %s, which runs for %s",
-						     place, part->symbol, part->flag);
-	}
+	if (!strstr(explanation->tool, "bolt"))
+		return AT_UNKNOWN;
+	const Part *placed = part_in_frames(run->frames, true);
+	explanation->part = part_in_frames(run->frames, false);
+	move_to(explanation, placed ? placed->place : AT_UNKNOWN);
+	return placed ? placed->place : AT_UNKNOWN;
 }
 
 /* A line of a Makefile may run several tools. */
@@ -191,8 +194,30 @@ static void suspect_compiler(const Log *log, Explanation *explanation)
 	g_ptr_array_add(explanation->suspects, suspect);
 }
 
-static void suspect_bolt(const LoggedRun *run, Explanation *explanation)
+static void list_flags(Explanation *explanation, const Command *command, const char *names,
+		       bool are_few)
 {
+	g_auto(GStrv) each = g_strsplit(names ? names : "", " ", -1);
+	for (char **name = each; *name; name++) {
+		if (command && arguments_find(command->arguments, *name))
+			strings_add(explanation->flags,
+				    arguments_find(command->arguments, *name)->text);
+		else if (!command && are_few)
+			strings_addf(explanation->flags, "-%s", *name);
+	}
+}
+
+/* perf2bolt reads the binary as BOLT does, so BOLT fails there too, with no profile. */
+static char *bisection_without_profile(const Explanation *explanation)
+{
+	const Command *command = explanation->command;
+	g_autofree char *input = shell_word(command && command->input ? command->input : "BINARY");
+	return g_strconcat("boltguard bisect ", input, " -lite=0", NULL);
+}
+
+static void suspect_bolt(const LoggedRun *run, Place place, Explanation *explanation)
+{
+	const Part *part = explanation->part;
 	Clues clues = {
 		.failure = explanation->failure,
 		.command = shows_all_flags(explanation->words) ? explanation->command : NULL,
@@ -200,15 +225,40 @@ static void suspect_bolt(const LoggedRun *run, Explanation *explanation)
 						: 0,
 		.machine = run->machine,
 		.frames = run->frames,
+		.names_place = part || run->log->fatal,
+		.acting_flags = part ? part->flags : NULL,
 	};
 	Statement said = {run->errors, explanation->functions,
 			  g_strcmp0(run->speaker, "perf2bolt") == 0};
 	Suspicion suspicion = suspicion_of(&clues, said);
 	g_ptr_array_unref(explanation->suspects);
 	explanation->suspects = suspicion.suspects;
+	explanation->help = suspicion.help;
+	place = place ? place : suspicion.place;
+	move_to(explanation, place);
+
+	const char *own = clues.acting_flags ? clues.acting_flags : suspicion.flags;
+	if (explanation->failure->kind == KIND_BAD_OUTPUT && !suspicion.suspects->len)
+		list_flags(explanation, clues.command, RISKY_FLAGS, false);
+	else if (suspicion.help != HELP_NONE)
+		list_flags(explanation, clues.command,
+			   own ? own
+			       : place_flags(place ? place
+						   : place_of_stage(
+							     explanation->failure->position.stage)),
+			   clues.acting_flags != NULL);
+
 	/* The other tools have no flags or functions to choose among. */
-	explanation->help = g_str_equal(explanation->tool, BOLT) ? suspicion.help : HELP_NONE;
-	move_to(explanation, suspicion.place);
+	if (g_str_equal(explanation->tool, BOLT))
+		return;
+	bool reads_binary = place == AT_BINARY || place == AT_DISASSEMBLY || place == AT_CFG ||
+			    (!place && explanation->failure->kind == KIND_CRASH);
+	explanation->help = suspicion.help != HELP_NONE && reads_binary &&
+					    !strstr(explanation->tool, "merge-fdata")
+				    ? HELP_BISECT
+				    : HELP_NONE;
+	if (explanation->help && strstr(explanation->tool, "2bolt"))
+		explanation->helping_command = bisection_without_profile(explanation);
 }
 
 static void explain_failure(const Paste *paste, const LoggedRun *run, Explanation *explanation)
@@ -227,7 +277,7 @@ static void explain_failure(const Paste *paste, const LoggedRun *run, Explanatio
 	}
 
 	identify_tool(paste, run, explanation);
-	locate(run, explanation);
+	Place place = locate(run, explanation);
 	bool is_compiler = !run->speaker && !strstr(explanation->tool, "bolt") &&
 			   !strstr(explanation->tool, "merge-fdata");
 	bool may_be_bolt = !explanation->words && !run->log->stack.depth &&
@@ -235,10 +285,10 @@ static void explain_failure(const Paste *paste, const LoggedRun *run, Explanatio
 	if (is_compiler && !may_be_bolt)
 		suspect_compiler(run->log, explanation);
 	else
-		suspect_bolt(run, explanation);
-	if (explanation->help != HELP_NONE)
-		explanation->helping_command =
-			helping_command(explanation->help, explanation->words, !is_compiler);
+		suspect_bolt(run, place, explanation);
+	if (explanation->help != HELP_NONE && !explanation->helping_command)
+		explanation->helping_command = helping_command(
+			explanation->help, explanation->words, !is_compiler || may_be_bolt);
 }
 
 Explanation *explanation_read(const char *text, size_t size)
@@ -246,6 +296,7 @@ Explanation *explanation_read(const char *text, size_t size)
 	Explanation *explanation = g_new0(Explanation, 1);
 	explanation->errors = strings_new();
 	explanation->functions = strings_new();
+	explanation->flags = strings_new();
 	explanation->other_failures = strings_new();
 	explanation->suspects = suspects_new();
 
@@ -268,6 +319,7 @@ void explanation_free(Explanation *explanation)
 	g_free(explanation->version);
 	g_ptr_array_unref(explanation->errors);
 	g_ptr_array_unref(explanation->functions);
+	g_ptr_array_unref(explanation->flags);
 	g_ptr_array_unref(explanation->other_failures);
 	g_ptr_array_unref(explanation->suspects);
 	g_clear_pointer(&explanation->words, g_ptr_array_unref);

@@ -16,6 +16,8 @@ typedef struct {
 	unsigned harmless_errors;
 	Strings *other_failures; /* Of later runs. */
 	char *place;		 /* The stage, as a phrase. */
+	const Part *part;	 /* That the stack shows. */
+	Strings *flags;		 /* That act there: the command's, or all if that is not known. */
 	char *node;
 	GPtrArray *suspects; /* Likeliest first. */
 	Help help;

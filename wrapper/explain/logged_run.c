@@ -148,6 +148,7 @@ static void add_line(LoggedRun *run, LogLine line)
 	if (architecture)
 		run->machine = g_str_has_prefix(architecture, "aarch64")  ? EM_AARCH64
 			       : g_str_has_prefix(architecture, "x86_64") ? EM_X86_64
+			       : g_str_has_prefix(architecture, "riscv")  ? EM_RISCV
 									  : EM_NUM;
 	if (arguments && !run->dumped)
 		run->dumped = dumped_command(arguments);

@@ -1,6 +1,8 @@
 /* The texts are those of BOLT 15 to 22. */
 #include "explain/message.h"
 
+#include <elf.h>
+
 /* clang-format off */
 static const Message messages[] = {
 	/* The command line and the machine. */
@@ -58,7 +60,7 @@ static const Message messages[] = {
 	{"info for target |No available targets|instruction printer for target|instruction analysis for target|unable to get target for", AT_BINARY, HELP_NONE, .id = "target-not-built",
 	 "This BOLT was built without the input's machine.",
 	 "Use a BOLT whose LLVM_TARGETS_TO_BUILD includes it."},
-	{"no PT_LOAD pheader|not mapped to a valid segment|cannot get section |section size mismatch|unable to find section corresponding|dynamic section sizes|DT_RELRENT|RELR table size|out of bounds while reading note|.note.gnu.property section",
+	{"no PT_LOAD pheader|not mapped to a valid segment|cannot get section |section size mismatch|unable to find section corresponding|dynamic section sizes|DT_RELRENT|RELR table size|out of bounds while reading note|Property descriptor size|.note.gnu.property section",
 	 AT_BINARY, HELP_NONE, .id = "malformed-input",
 	 "The input's headers do not agree: it is an object file, a debug-only copy, cut short, or was edited after linking.",
 	 "Give BOLT the linker's own output, before patchelf, strip or a packer."},
@@ -92,7 +94,7 @@ static const Message messages[] = {
 	{"reserved space|one of the symbols is missing from the binary", AT_UNKNOWN, HELP_NONE, .id = "reserved-space",
 	 "The space between __bolt_reserved_start and __bolt_reserved_end is missing or too small.",
 	 "Define both symbols in the linker script, with more room between them."},
-	{"expected valid eh_frame|failed to parse EH frame|failed to patch EH frame|unsupported LPStartEncoding|failed to get LSDA section",
+	{"expected valid eh_frame|unknown augmentation character|due to missing CIE|failed to parse EH frame|failed to patch EH frame|unsupported LPStartEncoding|failed to get LSDA section",
 	 AT_UNKNOWN, HELP_NONE, .id = "unreadable-unwind",
 	 "The unwind or exception tables have a form that BOLT does not read.",
 	 "Check them with readelf -wf, correct the CFI of the assembly at fault, or use a newer BOLT."},
@@ -141,7 +143,7 @@ static const Message messages[] = {
 	 "The pass that the error names is written for x86.", "Drop its flag.", .is_last_guess = true},
 	{"BOLT-ERROR: Section ", AT_PASSES, HELP_NONE, .id = "unsupported-data-section",
 	 "-reorder-data names a section that BOLT does not reorder.", "Take the section off that list."},
-	{"Invalid CFG detected after pass|target index for hot jump|calculated pseudos|inconsistent landing pad|inconsistent thrower|duplicate landing pad|duplicate thrower",
+	{"Invalid CFG detected after pass|BOLT-ERROR: deleted |target index for hot jump|calculated pseudos|inconsistent landing pad|inconsistent thrower|duplicate landing pad|duplicate thrower",
 	 AT_PASSES, HELP_BISECT, .id = "broken-pass",
 	 "One of BOLT's passes broke a function, and BOLT's own check noticed.",
 	 "Skip the function or drop the pass's flag, and report it to LLVM.", .skips = true},
@@ -219,10 +221,10 @@ static const Message messages[] = {
 	{"instrumentation of static binary", AT_UNKNOWN, HELP_NONE, .id = "static-instrumentation",
 	 "A static program has no hook at exit from which to write its profile.",
 	 "Add -instrumentation-sleep-time=N, which writes it every N seconds, or link dynamically."},
-	{"DT_FINI", AT_UNKNOWN, HELP_NONE, .id = "instrument-no-finalizer"},
-	{"DT_INIT|.init_array|.fini_array", AT_UNKNOWN, HELP_NONE, .id = "instrument-no-hook",
+	{"DT_FINI or DT_FINI_ARRAY|DT_FINI/DT_FINI_ARRAY|lacks DT_FINI", AT_UNKNOWN, HELP_NONE, .id = "instrument-no-finalizer"},
+	{"DT_INIT|DT_FINI|.init_array|.fini_array", AT_UNKNOWN, HELP_NONE, .id = "instrument-no-hook",
 	 "The instrumented code is started and ended from the input's init and fini entries, and BOLT finds none that it can use.",
-	 "Link with the C runtime's start files, or add an empty constructor and destructor."},
+	 "Link with the C runtime's start files, or add an empty constructor and destructor.", .is_last_guess = true},
 
 	/* Emitting and writing. */
 	{"Undefined temporary symbol", AT_EMISSION, HELP_BISECT, .id = "lost-label",
@@ -234,9 +236,27 @@ static const Message messages[] = {
 	{"JITLink failed|RTDyld failed|Emission failed|Relative reference of size", AT_EMISSION, HELP_BISECT, .id = "link-failure",
 	 "BOLT could not link the code that it wrote: a symbol or a relocation was lost or is unsupported.",
 	 "Skip the function that a bisection finds, or use a newer BOLT.", .is_last_guess = true},
-	{"Offset overflow for|Invalid offsets for dynamic relocation", AT_OUTPUT, HELP_RESCUE, .id = "dynamic-relocations-overflow",
+		{"Offset overflow for relr", AT_OUTPUT, HELP_RESCUE, .id = "packed-relocations-overflow",
+	 "The packed relative relocations no longer fit .relr.dyn: BOLT puts there also those that the linker left in .rela.dyn.",
+	 "Link without -z pack-relative-relocs and --pack-dyn-relocs, or use a newer BOLT."},
+	{"Offset overflow for", AT_OUTPUT, HELP_RESCUE, .id = "dynamic-relocations-overflow",
 	 "The dynamic relocations no longer fit their section. On RISC-V, GNU ld lets DT_RELASZ cover .rela.plt too.",
-	 "Add -relocs=0 and drop -reorder-functions and -split-functions, or try another linker."},
+	 "Link with -pie or with lld; or add -relocs=0 and drop -reorder-functions and -split-functions.",
+	 .machine = EM_RISCV, .is_last_guess = true},
+	{"Offset overflow for|Invalid offsets for dynamic relocation", AT_OUTPUT, HELP_RESCUE, .id = "dynamic-relocations-overflow",
+	 "The dynamic relocations no longer fit their section. BOLT writes all of one type to one table, so a type that readelf -r shows in two, such as IRELATIVE, overflows it.",
+	 "Link with lld, and without -z pack-relative-relocs.", .is_last_guess = true},
+	{"requires immediate relocation processing", AT_OUTPUT, HELP_RESCUE, .id = "needs-bind-now"},
+	{"symbol address non zero for RELATIVE", AT_BINARY, HELP_NONE, .id = "odd-relative-relocation",
+	 "A RELATIVE relocation names a symbol, which BOLT does not expect.", "Link with lld or GNU ld."},
+	{"SDT offset", AT_UNKNOWN, HELP_BISECT, .id = "probe-without-nop",
+	 "A probe of .note.stapsdt does not point at a no-op that BOLT has decoded.",
+	 "Skip the function that a bisection finds, or remove the note with objcopy -R .note.stapsdt."},
+	{"finalize CFI state failure", AT_PASSES, HELP_BISECT, .id = "unknown-unwind-rules",
+	 "BOLT cannot fit a function's unwind rules to its new order of blocks.", "Skip the function that a bisection finds.",
+	 .flags = "reorder-blocks split-functions", .is_last_guess = true},
+	{"I__setup section|I__fini section|non-executable or empty for function", AT_UNKNOWN, HELP_NONE, .id = "mach-o",
+	 "BOLT's support of Mach-O is partial, and this input lacks a section that it needs.", "Use BOLT on ELF binaries only."},
 };
 /* clang-format on */
 

@@ -22,12 +22,19 @@ Stage place_stage(Place place);
 /* NULL for AT_UNKNOWN. */
 const char *place_phrase(Place place);
 
-/* A part of BOLT, by a name in its stack frames. */
+/* The options that act there, by their names: "a b". May be NULL. */
+const char *place_flags(Place place);
+/* AT_UNKNOWN before the passes, where a stage has several. */
+Place place_of_stage(Stage stage);
+
+/* A part of BOLT, by a name in its stack frames. The last three may be NULL. */
 typedef struct {
-	const char *symbol;
+	const char *symbols; /* Any of "a|b". */
 	Place place;
-	const char *flag; /* That turns it on, or NULL. */
+	const char *work; /* Completes "BOLT ...". */
+	const char *next_step;
+	const char *flags; /* In place of those of its place. */
 } Part;
 
 /* Of the innermost frame that names one, or NULL. */
-const Part *part_in_frames(const Strings *frames);
+const Part *part_in_frames(const Strings *frames, bool needs_place);

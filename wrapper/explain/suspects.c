@@ -136,24 +136,27 @@ static Suspect *suspect_of_message(const Message *message, const Clues *clues, S
 static bool any_matches(const Message *message, const Strings *errors)
 {
 	for (guint i = 0; i < errors->len; i++)
-		if (message_matches(message, errors->pdata[i]))
+		if (text_has_one_of(errors->pdata[i], message->texts))
 			return true;
 	return false;
 }
 
-static void suspect_by_errors(Suspicion *suspicion, const Clues *clues, Statement said)
+static void suspect_by_table(Suspicion *suspicion, const Clues *clues, Statement said, bool asserts)
 {
 	size_t count = 0;
-	const Message *table = message_table(&count);
+	const Message *table = asserts ? assertion_table(&count) : message_table(&count);
 	GPtrArray *suspects = suspicion->suspects;
 	for (const Message *row = table; row < table + count; row++) {
-		if ((row->is_last_guess && suspects->len) || is_suspected(suspects, row->id) ||
+		if (((row->is_last_guess || asserts) && suspects->len) ||
+		    is_suspected(suspects, row->id) ||
+		    (row->machine && row->machine != clues->machine) ||
 		    (row->needs_fdata && said.converts) || !any_matches(row, said.errors))
 			continue;
 		Suspect *suspect = suspect_of_message(row, clues, said);
 		if (suspect && !suspects->len) {
 			suspicion->place = row->place;
 			suspicion->help = row->help;
+			suspicion->flags = row->flags;
 		}
 		if (suspect)
 			g_ptr_array_add(suspects, suspect);
@@ -178,10 +181,10 @@ Suspicion suspicion_of(const Clues *clues, Statement said)
 {
 	Kind kind = clues->failure->kind;
 	Suspicion suspicion = {suspects_new(), AT_UNKNOWN,
-			       kind == KIND_BAD_OUTPUT ? HELP_VERIFY : HELP_BISECT};
+			       kind == KIND_BAD_OUTPUT ? HELP_VERIFY : HELP_BISECT, NULL};
 	g_autoptr(Strings) messages = messages_among(said.errors, clues->failure);
-	said.errors = messages;
-	suspect_by_errors(&suspicion, clues, said);
+	suspect_by_table(&suspicion, clues, (Statement){messages, said.functions, said.converts},
+			 false);
 	/* Where BOLT has said what is wrong, the flags add nothing. */
 	if (kind == KIND_ERROR || (suspicion.suspects->len && kind != KIND_MEMORY))
 		return suspicion;
@@ -190,5 +193,7 @@ Suspicion suspicion_of(const Clues *clues, Statement said)
 	for (guint i = 0; i < findings->len; i++)
 		g_ptr_array_insert(suspicion.suspects, (int)i,
 				   suspect_of_finding(findings->pdata[i]));
+	if (kind == KIND_CRASH)
+		suspect_by_table(&suspicion, clues, said, true);
 	return suspicion;
 }

@@ -16,6 +16,7 @@ typedef struct {
 	GPtrArray *suspects; /* Likeliest first. */
 	Place place;	     /* As the errors tell. */
 	Help help;
+	const char *flags; /* As a Message has them, or NULL. */
 } Suspicion;
 
 Suspect *suspect_new(const char *id, const char *cause, const char *remedy);

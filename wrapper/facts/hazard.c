@@ -159,20 +159,38 @@ static bool frames_have(const Strings *frames, const char *name)
 	return false;
 }
 
-/* 0 when it would be a mere guess. */
+static bool needs_flag_among(const Finding *finding, const char *names)
+{
+	g_auto(GStrv) each = g_strsplit(names, " ", -1);
+	for (guint i = 0; i < finding->flags->len; i++)
+		if (g_strv_contains((const char *const *)each,
+				    ((const Argument *)finding->flags->pdata[i])->name))
+			return true;
+	return false;
+}
+
+/* 0 unless the log sets it apart from other faults. */
 static unsigned fit_to_clues(const Finding *finding, const Clues *clues)
 {
 	const Hazard *hazard = finding->hazard;
 	if (frames_have(clues->frames, hazard->frame))
 		return FITS_LOG;
 	unsigned fitting = fit(finding, clues->failure);
-	bool has_names =
-		frames_have(clues->frames, "llvm::bolt") || frames_have(clues->frames, "4bolt");
-	/* The kind of failure alone fits too much, unless there is a flag and nothing else to go
-	 * on. */
-	if (fitting < FITS_STAGE && (has_names || !finding->flags->len))
-		return 0;
-	return fitting;
+	if (fitting == FITS_LOG && !hazard->frame)
+		return fitting;
+
+	/* With no words of its own, the log must show every condition, and the place must agree. */
+	bool is_shown = finding->flags->len && (!hazard->machine || clues->machine) &&
+			(!hazard->until || clues->version);
+	if (clues->names_place)
+		return is_shown && fitting && hazard->stage == STAGE_PASSES &&
+				       clues->acting_flags &&
+				       needs_flag_among(finding, clues->acting_flags)
+			       ? FITS_PASS
+			       : 0;
+	/* Without -v=1, a crash in the passes or after them may follow any earlier line. */
+	bool has_place = hazard->stage != STAGE_UNKNOWN || clues->failure->kind == KIND_MEMORY;
+	return is_shown && has_place ? fitting : 0;
 }
 
 GPtrArray *hazards_suspect(const Clues *clues)

@@ -67,7 +67,9 @@ typedef struct {
 	const Failure *failure;
 	const Command *command;
 	unsigned version, machine;
-	const Strings *frames; /* The lines of the stack. */
+	const Strings *frames;	  /* The lines of the stack. */
+	bool names_place;	  /* By a function in the stack, or by an assertion. */
+	const char *acting_flags; /* The names of the options that run that function: "a b". */
 } Clues;
 
 /* NULL when the flags, the version or the machine rule the hazard out. */

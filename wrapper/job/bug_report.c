@@ -54,6 +54,7 @@ static GPtrArray *sets_that_fail(const Diagnosis *diagnosis, const Fault *fault,
 	g_ptr_array_extend(twin->flags, fault->flags, NULL, NULL);
 	strings_add_all(twin->functions, fault->functions);
 	twin->verification = fault->verification ? verification_ref(fault->verification) : NULL;
+	twin->no_scan = fault->no_scan;
 	twin->needs_skip_lists = fault->needs_skip_lists;
 	function_cause_find(diagnosis, twin,
 			    (FunctionQuest){RUNS_ALLOWED, SETS_LISTED, .wants_any = !wants_all});

@@ -61,7 +61,7 @@ static void propose_known_cure(Occasion *occasion, bool is_local)
 	    !session->settings->blind) {
 		g_ptr_array_unref(findings);
 		findings = hazards_suspect(&(Clues){failure, session->command, session->bolt->major,
-						    session->facts->machine, NULL});
+						    session->facts->machine, .frames = NULL});
 	}
 	/* Those that fit an error fit it equally, and some have no cure for these inputs. */
 	for (guint i = 0;

@@ -34,9 +34,12 @@ void propose_skipping(Occasion *occasion)
 			       occasion->held ? CULPRITS_BESIDE_A_RIVAL : CULPRITS_WITHOUT_ONE,
 			       .is_exhaustive = occasion->is_exhaustive};
 	occasion_spend(occasion, function_cause_find(occasion->diagnosis, fault, quest));
-	if (fault->functions->len && !fault->more_functions)
-		occasion_propose(occasion, (Proposal){changes_of(change_skipping(fault->functions)),
-						      .is_sure = true});
+	if (!fault->functions->len || fault->more_functions)
+		return;
+	Changes *changes = changes_of(change_skipping(fault->functions));
+	if (fault->no_scan)
+		g_ptr_array_add(changes, change_adding(fault->no_scan));
+	occasion_propose(occasion, (Proposal){changes, .is_sure = true});
 }
 
 void propose_skipping_class(Occasion *occasion)

@@ -68,6 +68,12 @@ static void write_run(Page *page, const Explanation *explanation)
 			 explanation->words ? shell_line(explanation->words) : NULL);
 	write_failure(page, explanation);
 	page_field(page, "stage", explanation->place);
+	const Part *part = explanation->part;
+	if (part && part->work)
+		page_taken_field(page, "stack",
+				 g_strconcat("in the part of BOLT that ", part->work, NULL));
+	if (explanation->flags->len)
+		page_taken_field(page, "flags", strings_join(explanation->flags, " "));
 
 	g_autoptr(Strings) functions = strings_new();
 	for (guint i = 0; i < explanation->functions->len; i++)
@@ -102,6 +108,11 @@ void explanation_write(Page *page, const Explanation *explanation)
 
 	for (guint i = 0; i < explanation->suspects->len; i++)
 		write_suspect(page, i + 1, explanation->suspects->pdata[i]);
+	if (explanation->failure && !explanation->suspects->len) {
+		page_line(page, "%s", "");
+		page_line(page, "Nothing in this log sets a known fault apart.");
+		page_field(page, "try", explanation->part ? explanation->part->next_step : NULL);
+	}
 	if (explanation->helping_command) {
 		page_line(page, "%s", "");
 		page_line(page, "%s", advice[explanation->help]);

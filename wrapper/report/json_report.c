@@ -183,11 +183,13 @@ static json_t *explanation_json(const Explanation *explanation)
 		return json_null();
 	const char *advised = explanation->helping_command;
 	return json_pack(
-		"{so so so so so so sb}", "place", json_text(explanation->place), "node",
-		json_text(explanation->node), "next_command",
-		json_text(explanation->help == HELP_BISECT ? advised : NULL), "advised_command",
-		json_text(advised), "errors", json_strings(explanation->errors), "later_errors",
-		json_strings(explanation->other_failures), "quoted", explanation->is_quoted);
+		"{so so so so so so so so sb}", "flags", json_strings(explanation->flags),
+		"next_step", json_text(explanation->part ? explanation->part->next_step : NULL),
+		"place", json_text(explanation->place), "node", json_text(explanation->node),
+		"next_command", json_text(explanation->help == HELP_BISECT ? advised : NULL),
+		"advised_command", json_text(advised), "errors", json_strings(explanation->errors),
+		"later_errors", json_strings(explanation->other_failures), "quoted",
+		explanation->is_quoted);
 }
 
 static json_t *answer_json(const Outcome *outcome)

@@ -18,7 +18,8 @@ static void show_fault(void *context G_GNUC_UNUSED, const Fault *fault, unsigned
 {
 	g_autofree char *failure = wording_failure_briefly(fault->failure);
 	g_autofree char *cause = wording_flags(fault);
-	say("found: %s; so far blaming %s; at most %u more runs", failure, cause, runs_left);
+	say_wrapped("found: %s; so far blaming %s; at most %u more runs", failure, cause,
+		    runs_left);
 }
 
 static void show_plan(void *context G_GNUC_UNUSED, const Diagnosis *diagnosis,
@@ -28,8 +29,8 @@ static void show_plan(void *context G_GNUC_UNUSED, const Diagnosis *diagnosis,
 		repair_new(verified, diagnosis->session->facts, diagnosis->full_gain);
 	g_autofree char *steps = wording_repair(repair);
 	g_autofree char *kept = wording_gain_kept(repair->work_kept);
-	say("in hand: %s (%s); looking for a better plan, for at most %u more runs", steps,
-	    kept ? kept : "verified", runs_left);
+	say_wrapped("in hand: %s (%s); looking for a better plan, for at most %u more runs", steps,
+		    kept ? kept : "verified", runs_left);
 }
 
 JobObserver progress_observer(void)

@@ -10,7 +10,7 @@
 #include "run/tester.h"
 
 enum { FINDINGS_SHOWN = 10, FINDINGS_BESIDE_FAULTS = 2 };
-enum { STACK_SHOWN = 6, GRID_ROWS = 16, FLAGS_LINE_LIMIT = 4000 };
+enum { STACK_SHOWN = 6, GRID_ROWS = 16 };
 
 static void write_defect(Page *page, const Fault *fault)
 {
@@ -64,6 +64,26 @@ static void write_fault(Page *page, const Fault *fault)
 	page_field(page, "for good", hazard->remedy);
 }
 
+/* BOLT adds up the lists of a repeated -skip-funcs. */
+static Strings *with_short_lists(const Strings *flags)
+{
+	enum { LONGEST_WORD = 70 };
+	static const char option[] = "-skip-funcs=";
+	Strings *words = strings_new();
+	for (guint i = 0; i < flags->len; i++) {
+		const char *rest = flags->pdata[i], *lead = "";
+		bool is_list = g_str_has_prefix(rest, option);
+		for (const char *comma; is_list && strlen(lead) + strlen(rest) > LONGEST_WORD &&
+					(comma = memrchr(rest, ',', LONGEST_WORD - strlen(lead)));
+		     lead = option) {
+			strings_addf(words, "%s%.*s", lead, (int)(comma - rest), rest);
+			rest = comma + 1;
+		}
+		strings_addf(words, "%s%s", lead, rest);
+	}
+	return words;
+}
+
 static void write_repair(Page *page, const Outcome *outcome)
 {
 	const Repair *repair = outcome->repair;
@@ -72,12 +92,11 @@ static void write_repair(Page *page, const Outcome *outcome)
 		page_field(page, i ? "" : "mended", repair->output_changes->pdata[i]);
 	page_taken_field(page, "cost", wording_cost(outcome));
 	page_taken_field(page, "checked", checks_passed(outcome));
-	g_autofree char *flags = shell_line(repair->flags);
-	if (strlen(flags) > FLAGS_LINE_LIMIT)
-		page_field(page, "flags",
-			   "too long to show; --guard-report=FILE has them, as repair.arguments");
-	else if (repair->removed->len || repair->added->len || repair->skipped->len)
-		page_field(page, "flags", *flags ? flags : "(none)");
+	g_autoptr(Strings) flags =
+		page->width ? with_short_lists(repair->flags) : g_ptr_array_ref(repair->flags);
+	if ((repair->removed->len || repair->added->len || repair->skipped->len) &&
+	    !page_words(page, "flags", flags))
+		page_field(page, "flags", "too long to show; --guard-report=FILE has them");
 }
 
 static void write_warnings(Page *page, const Outcome *outcome)
@@ -127,9 +146,14 @@ static char *reason_to_allow(const Outcome *outcome)
 static void write_next_step(Page *page, const Outcome *outcome)
 {
 	if (!outcome->needs_allow) {
-		if (outcome->is_recorded && outcome->result == RESULT_FAILED)
-			page_field(page, "next",
-				   "run without --guard-repair to search for a new repair");
+		page_field(page, "next",
+			   outcome->result == RESULT_REPAIRED
+				   ? "nothing to do: the output is verified"
+			   : outcome->result == RESULT_UNOPTIMIZED
+				   ? "nothing to do, unless you need BOLT's gain"
+			   : outcome->is_recorded
+				   ? "run without --guard-repair to search for a new repair"
+				   : "remove the cause that is named below");
 		return;
 	}
 
@@ -157,11 +181,16 @@ static void write_mends_alone(Page *page, const Outcome *outcome)
 		page_line(page, "mended %s: %s", outcome->command->output, mends);
 }
 
+static char *defects_left(const Outcome *outcome)
+{
+	return outcome->final_verification && outcome->file
+		       ? findings_in_a_line(outcome->final_verification)
+		       : NULL;
+}
+
 static void write_defects_left(Page *page, const Outcome *outcome)
 {
-	g_autofree char *left = outcome->final_verification && outcome->file
-					? findings_in_a_line(outcome->final_verification)
-					: NULL;
+	g_autofree char *left = defects_left(outcome);
 	if (left)
 		page_line(page, "warning: %s: %s", outcome->command->output, left);
 }
@@ -169,6 +198,7 @@ static void write_defects_left(Page *page, const Outcome *outcome)
 static void write_obstacle(Page *page, const Outcome *outcome)
 {
 	page->prefix = "boltguard: ";
+	page->width = TERMINAL_WIDTH;
 	page_line(page, "no output of %s could be proved, so BOLT was not run: %s",
 		  outcome->command->input, outcome->obstacle);
 	if (outcome->result == RESULT_UNOPTIMIZED)
@@ -230,8 +260,19 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 	}
 	g_autofree char *tool = wording_tool(outcome);
 	g_autofree char *spent = effort(outcome);
-	page_line(page, "%s %s %s; %s %s (%s)", tool, verb_for(outcome), outcome->command->input,
-		  outcome->command->output, endings[outcome->result], spent);
+	g_autofree char *event =
+		g_strdup_printf("%s %s %s;", tool, verb_for(outcome), outcome->command->input);
+	g_autofree char *ending =
+		g_strdup_printf("%s %s", outcome->command->output, endings[outcome->result]);
+	page->width = TERMINAL_WIDTH;
+	if (strlen(page->prefix) + strlen(event) + strlen(ending) + strlen("   ") <=
+	    TERMINAL_WIDTH) {
+		page_line(page, "%s %s", event, ending);
+	} else {
+		page_line(page, "%s", event);
+		page_line(page, "%s", ending);
+	}
+	write_next_step(page, outcome);
 
 	for (guint i = 0; i < outcome->faults->len; i++)
 		write_fault(page, outcome->faults->pdata[i]);
@@ -240,9 +281,9 @@ static void write_drop_in(Page *page, const Outcome *outcome)
 	if (outcome->result == RESULT_UNOPTIMIZED)
 		write_cost_of_copy(page, outcome);
 	page_taken_field(page, "speed", wording_speedup(&outcome->speedup));
-	write_next_step(page, outcome);
 	write_warnings(page, outcome);
-	write_defects_left(page, outcome);
+	page_taken_field(page, "warning", defects_left(outcome));
+	page_field(page, "search", spent);
 }
 
 static void write_hazards(Page *page, const Facts *facts)
@@ -410,7 +451,7 @@ static void write_bisect(Page *page, const Outcome *outcome)
 
 char *text_report(const Outcome *outcome)
 {
-	Page page = {g_string_new(NULL), ""};
+	Page page = {g_string_new(NULL), "", 0};
 	for (guint i = 0; i < outcome->mistake_lines->len; i++)
 		page_line(&page, "%s", (const char *)outcome->mistake_lines->pdata[i]);
 	if (outcome->error)

@@ -54,7 +54,8 @@ char *wording_cause(const Fault *fault)
 	g_autofree char *flags = wording_flags(fault);
 	GString *cause = g_string_new(flags);
 	if (!fault->minimal)
-		g_string_append(cause, " (not yet minimal: some of these may be innocent)");
+		g_string_append(cause,
+				fault->flags->len > 1 ? " (not yet minimal)" : " (not confirmed)");
 	if (fault->failure->blame == BLAME_OPTIONS)
 		g_string_append(cause, ", which this version of BOLT does not know");
 
