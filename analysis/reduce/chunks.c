@@ -56,6 +56,24 @@ static bool is_blank(const Image *image, const Chunk *chunk)
 	       !has_dynamic_relocation(image, chunk);
 }
 
+/* Only what the notes say can go, since BOLT must still be able to walk them. */
+static void cut_notes(const Image *image, const Region *region, GArray *chunks)
+{
+	Elf_Data *data = elf_getdata(region->section->handle, NULL);
+	GElf_Nhdr note;
+	size_t name = 0, content = 0;
+	for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &content));) {
+		Chunk chunk = {region->address + content,
+			       note.n_descsz,
+			       region,
+			       NULL,
+			       RANK_REST,
+			       CHUNK_BLANK};
+		if (chunk.size && !is_blank(image, &chunk))
+			g_array_append_val(chunks, chunk);
+	}
+}
+
 static void cut_region(const Image *image, const Region *region, const GArray *cuts, uint64_t grain,
 		       GArray *chunks)
 {
@@ -215,10 +233,13 @@ GArray *chunks_select(const Draft *draft, const GArray *frames, uint64_t grain)
 	const Image *image = draft->image;
 	GArray *chunks = g_array_new(FALSE, FALSE, sizeof(Chunk));
 	g_autoptr(GArray) cuts = find_cuts(image, frames);
-	for (guint i = 0; i < image->regions->len; i++)
-		if (has_chunks(&g_array_index(image->regions, Region, i)))
-			cut_region(image, &g_array_index(image->regions, Region, i), cuts, grain,
-				   chunks);
+	for (guint i = 0; i < image->regions->len; i++) {
+		const Region *region = &g_array_index(image->regions, Region, i);
+		if (region->section->header.sh_type == SHT_NOTE)
+			cut_notes(image, region, chunks);
+		else if (has_chunks(region))
+			cut_region(image, region, cuts, grain, chunks);
+	}
 	if (!draft->selection->kept)
 		rank_chunks(draft, chunks);
 	for (guint i = 0; i < chunks->len; i++)

@@ -2,12 +2,13 @@
 
 #include "analysis/dwarf/put.h"
 
-SymbolTable symbol_table_read(const Draft *draft, uint32_t type)
+SymbolTable symbol_table_read(const Draft *draft, uint32_t type, bool keeps_offsets)
 {
 	GArray *symbols = elf_symbols(draft->image->file, type);
 	return (SymbolTable){elf_section_of_type(draft->image->file, type), symbols,
 			     g_new0(guint, symbols->len + 1),
-			     g_byte_array_append(g_byte_array_new(), (const uint8_t *)"", 1)};
+			     g_byte_array_append(g_byte_array_new(), (const uint8_t *)"", 1),
+			     keeps_offsets};
 }
 
 void symbol_table_clear(SymbolTable *table)
@@ -23,6 +24,17 @@ uint32_t string_table_add(GByteArray *table, const char *text)
 	if (*text)
 		put_text(table, text);
 	return offset;
+}
+
+uint32_t symbol_table_add_name(const SymbolTable *table, const char *name, uint64_t old_offset)
+{
+	if (!table->keeps_offsets || !*name)
+		return string_table_add(table->names, name);
+	guint had = table->names->len, end = (guint)(old_offset + strlen(name) + 1);
+	if (end > had)
+		memset(g_byte_array_set_size(table->names, end)->data + had, 0, end - had);
+	memcpy(table->names->data + old_offset, name, strlen(name) + 1);
+	return (uint32_t)old_offset;
 }
 
 /* Without it, the code after a kept island would count as data. */
@@ -83,7 +95,8 @@ void symbol_table_write(SymbolTable *table, const Draft *draft, const GArray *ch
 		if (chunk && chunk->state == CHUNK_STUB && machine &&
 		    (symbol.st_size || elf_symbol_is_function(entry)))
 			symbol.st_size = MIN(chunk->size, machine->return_size);
-		symbol.st_name = string_table_add(table->names, alias_of_symbol(aliases, entry));
+		symbol.st_name = symbol_table_add_name(table, alias_of_symbol(aliases, entry),
+						       symbol.st_name);
 		table->new_index[i] = kept->len;
 		g_array_append_val(kept, symbol);
 		locals = GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? kept->len : locals;

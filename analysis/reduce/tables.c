@@ -159,8 +159,8 @@ static bool update_entry(const Tables *tables, Elf_Data *entries, GElf_Dyn *entr
 				? elf_strptr(file->elf, tables->loaded->section->header.sh_link,
 					     *value)
 				: NULL;
-		*value = string_table_add(tables->loaded->names,
-					  alias_of_text(tables->aliases, text ? text : ""));
+		*value = symbol_table_add_name(
+			tables->loaded, alias_of_text(tables->aliases, text ? text : ""), *value);
 	} else if (tag == DT_RELASZ || tag == DT_PLTRELSZ || tag == DT_RELRSZ) {
 		*value = size_by_tag(tables, entries,
 				     tag == DT_RELASZ	  ? DT_RELA
@@ -241,8 +241,8 @@ static bool write_loaders_tables(const Tables *tables)
 
 bool tables_rewrite(const Draft *draft, const GArray *chunks, Aliases *aliases)
 {
-	g_auto(SymbolTable) linked = symbol_table_read(draft, SHT_SYMTAB);
-	g_auto(SymbolTable) loaded = symbol_table_read(draft, SHT_DYNSYM);
+	g_auto(SymbolTable) linked = symbol_table_read(draft, SHT_SYMTAB, false);
+	g_auto(SymbolTable) loaded = symbol_table_read(draft, SHT_DYNSYM, chunks != NULL);
 	g_autoptr(GHashTable) imports =
 		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) relocations =

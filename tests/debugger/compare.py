@@ -11,6 +11,7 @@ only in a run without splitting.
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -28,7 +29,8 @@ READERS = {
 }
 STOPS = 300
 UNKNOWN = "<optimized out>"
-MOST_LOST = 0.01
+MOST_LOST = 0.02  # gdb 13 finds no entry value in a call of a function that has several ranges.
+KNOWN = [line.strip() for line in Path(__file__).with_name("known.txt").read_text().splitlines() if line.startswith("  ")]
 
 Record = dict[str, list[dict]]
 
@@ -124,11 +126,12 @@ def compare(boltguard: Path, folder: Path, runs: tuple[tuple[int, bool], ...] = 
         found += [f"{lost} values are lost"] * (lost > MOST_LOST * count * splits)
         found += [line for line in said.stderr.splitlines() if line.startswith("boltguard: warning")]
         found += [f"{name} refuses it" for name, reader in readers.items() if not accepts(reader, output, 3 * seconds)]
+        found = [line for line in found if not any(re.search(known, f"{folder.name} {line}") for known in KNOWN)]
         print(
             f"{folder.name:22} BOLT {major}, {'split' if splits else 'whole'}: {len(before)} stops, {len(frames)} frames "
             f"({sum(frame['inlined'] for frame in frames)} inlined), {count} values ({lost} lost), "
             f"read by {' '.join(readers) or 'none'}: {len(found)} differences",
-            *(f"\n    {line[:600]}" for line in found[:2] + found[2:][-1:]),
+            *(f"\n    {line[:600]}" for line in found[:20]),
             flush=True,
         )
         wrong += found

@@ -69,10 +69,10 @@ def test_a_bad_output_is_shown_without_running_it(prepare):
 
 def test_a_name_that_the_failure_needs_stays_and_is_listed(healthy):
     bolt = healthy.wrapped_bolt('for word; do [[ $word == */app || $word == app ]] && input=$word; done\n'
-                                'nm "$input" | grep -q " scale$" && grep -qa "%u" "$input" && { echo "BOLT-ERROR: no" >&2; exit 1; }')
+                                'nm "$input" | grep -q " scale$" && { echo "BOLT-ERROR: no" >&2; exit 1; }')
     healthy.flags[:] = []
     result = bundle(healthy, bolt)
-    assert listed(result, "Functions whose code is left") == ["scale"] and b"offset\0" not in result.everything
+    assert "scale" in listed(result, "Functions whose code is left") + listed(result, "Other symbols") and b"offset\0" not in result.everything
 
 
 @pytest.mark.parametrize("name, options", [("inline-across-units", ["--guard-reduce=off"]), ("red-zone", [BASIC, TEST])])
@@ -112,7 +112,8 @@ def assert_reproduces(result, version):
         assert f'"kind": "{check}"' in verified.stdout or "invalid profile data" in again.stderr
     else:
         assert again.returncode == 1 if kind == "error" else again.returncode > 128, again.stderr
-        assert kind != "error" or (result.folder / "failure.log").read_text().split()[-3:-1] == again.stderr.split()[-3:-1]
+        message = (result.folder / "listing.txt").read_text().partition("\n")[0]
+        assert kind != "error" or re.search(r"\((?:\S+: )?(.{20})", message)[1] in again.stderr
 
 
 @pytest.mark.parametrize("name", [

@@ -297,6 +297,13 @@ static char *replaced(char *text, const char *old, const char *new)
 	return text_replace(taken, old, new);
 }
 
+void failure_set_error(Failure *failure, const char *line)
+{
+	text_set(&failure->message, line);
+	g_free(failure->headline);
+	failure->headline = mask(line);
+}
+
 void failure_rename(Failure *failure, const char *private_path, const char *public_path)
 {
 	Strings *errors = failure->errors;

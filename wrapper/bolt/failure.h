@@ -49,6 +49,9 @@ static inline DefectKind failure_defect(const Failure *failure)
 /* Something that no search can cure. */
 Failure *failure_of_mistake(const char *message);
 
+/* For a run with several errors: it becomes the failure of this one. */
+void failure_set_error(Failure *failure, const char *line);
+
 /* Where BOLT has quoted a path of ours, puts the user's. */
 void failure_rename(Failure *failure, const char *private_path, const char *public_path);
 

@@ -270,8 +270,7 @@ static Plan *first_plan(const Job *job, Outcome *outcome)
 	const Session *session = job->session;
 	g_autoptr(GError) error = NULL;
 	g_auto(Preflight) preflight = {0};
-	preflight_run(session, !session->publishes || session->settings->bundle, &preflight,
-		      &error);
+	preflight_run(session, &preflight, &error);
 	outcome_fail(outcome, error);
 	if (error || !preflight.obstacle)
 		return error ? NULL : plan_ref(preflight.plan);

@@ -38,8 +38,7 @@ static bool add_mend(const Session *session, const char *id, Plan **plan, GError
 	return !*error;
 }
 
-bool preflight_run(const Session *session, bool wants_failures, Preflight *preflight,
-		   GError **error)
+bool preflight_run(const Session *session, Preflight *preflight, GError **error)
 {
 	*preflight = (Preflight){plan_new(session->command), NULL};
 	if (!session->writes_binary || !session->command->tool->rewrites ||
@@ -56,8 +55,11 @@ bool preflight_run(const Session *session, bool wants_failures, Preflight *prefl
 	if (!is_decoded && must_prove(session))
 		preflight->obstacle = g_strdup(UNDECODED_REASON);
 	for (const char **id = mends; *id && !preflight->obstacle; id++) {
-		if (wants_failures && mend_named(*id)->prevents_failure)
+		const Mend *mend = mend_named(*id);
+		if (mend->prevents_failure && (!session->publishes || session->settings->bundle))
 			break;
+		if (mend->may_hide_crash && session->settings->bundle)
+			continue;
 		if (!add_mend(session, *id, &preflight->plan, error))
 			return false;
 	}

@@ -9,8 +9,8 @@ typedef struct {
 	char *obstacle; /* Why no output could be proved, unless that is accepted; or NULL. */
 } Preflight;
 
-/* With `wants_failures`, no failure is prevented. Fails only when the system does. */
-bool preflight_run(const Session *session, bool wants_failures, Preflight *preflight,
-		   GError **error);
+/* Failures are prevented only by a drop-in that writes no bundle. Fails only when the system does.
+ */
+bool preflight_run(const Session *session, Preflight *preflight, GError **error);
 void preflight_clear(Preflight *preflight);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Preflight, preflight_clear)

@@ -39,6 +39,12 @@ static bool is_certain(const ElfFile *binary G_GNUC_UNUSED, const char *path)
 	return units && dwarf_lists_main_file_twice(units);
 }
 
-const Mend line_tables_mend = {
-	"line-tables", "line tables", TARGET_BINARY,	    "update-debug-sections",
-	find,	       write_copy,    .needs_hazard = true, .is_certain = is_certain};
+const Mend line_tables_mend = {"line-tables",
+			       "line tables",
+			       TARGET_BINARY,
+			       "update-debug-sections",
+			       find,
+			       write_copy,
+			       .needs_hazard = true,
+			       .is_certain = is_certain,
+			       .may_hide_crash = true};

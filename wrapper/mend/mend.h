@@ -22,6 +22,7 @@ typedef struct {
 	/* In a child, before any run: whether BOLT is sure to go wrong on this binary. May be NULL.
 	 */
 	bool (*is_certain)(const ElfFile *binary, const char *path);
+	bool may_hide_crash;   /* Which a bundle is to show. */
 	bool prevents_failure; /* What is then sure is a failure, and not only a warning. */
 
 	/* In a child, before the checks: takes out of the output what only served BOLT. May be

@@ -109,13 +109,19 @@ static bool shows_fault(const Judge *judge, const Trial *trial)
 Verdict judge_verdict(const Judge *judge, const Plan *plan, const ReducedFiles *files,
 		      const GPtrArray *likely)
 {
-	Scheduler *scheduler = judge->diagnosis->scheduler;
-	const Trial *trial = scheduler_await(scheduler, judge_trial(judge, plan, files), likely);
-	if (!shows_fault(judge, trial))
-		return trial->state == TRIAL_DONE ? VERDICT_OTHER : VERDICT_UNJUDGED;
+	const Trial *trial = scheduler_await(judge->diagnosis->scheduler,
+					     judge_trial(judge, plan, files), likely);
+	return shows_fault(judge, trial)    ? VERDICT_SAME
+	       : trial->state == TRIAL_DONE ? VERDICT_OTHER
+					    : VERDICT_UNJUDGED;
+}
+
+Verdict judge_controls(const Judge *judge, const Plan *plan, const ReducedFiles *files)
+{
 	g_autoptr(GPtrArray) controls = trials_on(judge, judge->controls, plan, files);
 	for (guint i = 0; i < controls->len; i++) {
-		trial = scheduler_await(scheduler, controls->pdata[i], controls);
+		const Trial *trial =
+			scheduler_await(judge->diagnosis->scheduler, controls->pdata[i], controls);
 		if (!passes(judge, trial))
 			return trial->state == TRIAL_DONE ? VERDICT_OTHER : VERDICT_UNJUDGED;
 	}

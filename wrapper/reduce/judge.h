@@ -25,9 +25,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Judge, judge_clear)
 /* Of the user's BOLT. Nothing is started. */
 const Trial *judge_trial(const Judge *judge, const Plan *plan, const ReducedFiles *files);
 
-/* VERDICT_SAME only if the controls pass too. `likely` is as for scheduler_await(). */
+/* `likely` is as for scheduler_await(). */
 Verdict judge_verdict(const Judge *judge, const Plan *plan, const ReducedFiles *files,
 		      const GPtrArray *likely);
+
+/* VERDICT_SAME if each control still passes. */
+Verdict judge_controls(const Judge *judge, const Plan *plan, const ReducedFiles *files);
 
 /* Of the fault's kind, at a place where the user's files have one. NULL when there is none. */
 const Defect *judge_defect(const Judge *judge, const Trial *trial);

@@ -12,8 +12,10 @@ typedef struct {
 	Reproducer *reproducer;
 	const Judge *judge;
 	Oracle oracle;
+	bool defers_controls; /* So no verdict is final. */
 
 	Step step;
+	bool is_emptied[STEP_SPLIT_UNITS]; /* No item of that step was needed. */
 	GHashTable *candidates; /* By the bytes of their Items. NULL for one that was rejected. */
 	const Argument *list;	/* In place of a step: an option whose items are `entries`. */
 	char **entries;
@@ -80,7 +82,9 @@ static Verdict judge_batch(void *context, const GPtrArray *batch)
 					(gpointer)judge_trial(reducer->judge, next_plan, next));
 	}
 	Verdict verdict = judge_verdict(reducer->judge, plan, files, likely);
-	if (verdict == VERDICT_SAME)
+	if (verdict == VERDICT_SAME && !reducer->defers_controls)
+		verdict = judge_controls(reducer->judge, plan, files);
+	if (verdict == VERDICT_SAME && !reducer->defers_controls)
 		adopt_evidence(reducer, judge_trial(reducer->judge, plan, files));
 	else if (verdict == VERDICT_OTHER && !reducer->list)
 		g_hash_table_insert(reducer->candidates, key_of(batch->pdata[0]), NULL);
@@ -137,11 +141,28 @@ static bool guess(Reducer *reducer, Step step)
 	for (guint rank = 0, tried = G_MAXUINT; ranks && rank <= RANK_REST; rank++) {
 		g_autoptr(Items) kept = items_before(ranks, rank);
 		if (kept->len != tried && kept->len < ranks->len &&
-		    search_fails(&reducer->oracle, kept))
+		    search_fails(&reducer->oracle, kept)) {
+			reducer->is_emptied[step] = !kept->len;
 			return finish(reducer, kept);
+		}
 		tried = kept->len;
 	}
 	return finish(reducer, NULL);
+}
+
+/* The controls seldom object, so at first only the result goes to them. NULL if nothing fails. */
+static Items *find_needed(Reducer *reducer, const Items *all)
+{
+	begin(reducer);
+	reducer->defers_controls = true;
+	/* Where writing the file anew already cures the fault, no subset would show it. */
+	g_autoptr(Items) kept =
+		search_fails(&reducer->oracle, all) ? search_reduce(&reducer->oracle, all) : NULL;
+	reducer->defers_controls = false;
+	begin(reducer);
+	if (!kept || search_fails(&reducer->oracle, kept))
+		return g_steal_pointer(&kept);
+	return search_fails(&reducer->oracle, all) ? search_reduce(&reducer->oracle, all) : NULL;
 }
 
 static bool search(Reducer *reducer, Step step)
@@ -151,13 +172,9 @@ static bool search(Reducer *reducer, Step step)
 		drafts_list(reducer->judge->diagnosis->session, request_of(reducer));
 	if (!ranks || !ranks->len)
 		return false;
-	begin(reducer);
 	g_autoptr(Items) all = items_before(ranks, RANK_REST + 1);
-	/* Where writing the file anew already cures the fault, no subset would show it. */
-	if (!search_fails(&reducer->oracle, all))
-		return finish(reducer, NULL);
-	g_autoptr(Items) kept = search_reduce(&reducer->oracle, all);
-	return finish(reducer, kept) && kept->len < all->len;
+	g_autoptr(Items) kept = find_needed(reducer, all);
+	return finish(reducer, kept) && kept && kept->len < all->len;
 }
 
 /* Options such as -skip-funcs name functions, and would keep those names in the binary. */
@@ -173,9 +190,8 @@ static void shorten_lists(Reducer *reducer)
 		g_autoptr(Items) all = items_range(g_strv_length(entries));
 		reducer->list = list;
 		reducer->entries = entries;
-		begin(reducer);
-		g_autoptr(Items) kept = search_reduce(&reducer->oracle, all);
-		if (kept->len < all->len) {
+		g_autoptr(Items) kept = find_needed(reducer, all);
+		if (kept && kept->len < all->len) {
 			g_autoptr(Plan) longer = reducer->reproducer->plan;
 			reducer->reproducer->plan = plan_for(reducer, kept);
 		}
@@ -215,7 +231,8 @@ static bool take_steps(Reducer *reducer)
 	shorten_lists(reducer);
 	for (Step step = is_guessed ? STEP_CODE_AND_DATA : STEP_UNITS;
 	     searches && step <= STEP_WORDS; step++)
-		search(reducer, step);
+		if (!reducer->is_emptied[step == STEP_WORDS ? STEP_CODE_AND_DATA : step])
+			search(reducer, step);
 	for (Step step = STEP_NAMES; step <= STEP_DEBUG_STRINGS; step++)
 		if (!guess(reducer, step) && searches)
 			search(reducer, step);

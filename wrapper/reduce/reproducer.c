@@ -25,6 +25,12 @@ Reproducer *reproducer_new(const Session *session, const Fault *fault, const Pla
 	if (defect && defect->function)
 		strings_add(names, defect->function);
 	strings_add_all(names, functions);
+	/* A message can name a second function, such as the one that the first was folded with. */
+	g_auto(GStrv) words = g_strsplit_set(defect ? defect->message : "", " ,:+", -1);
+	for (char **word = words; *word; word++) {
+		strings_add(names, *word);
+		strings_addf(names, "%s/1", *word);
+	}
 	if (session->facts && files->binary)
 		drafts_locate(session, files->binary, names, reproducer->culprits);
 	if (defect && defect->input_address)

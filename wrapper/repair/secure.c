@@ -59,7 +59,7 @@ static void add_refused_flag(Policy *policy, Route *route, const Trial *refused,
 	g_ptr_array_add(fault->flags, (gpointer)change->old_flag);
 	for (guint i = 0; i < refused->failure->errors->len; i++)
 		if (spelling_is_named_in(change->old_flag, refused->failure->errors->pdata[i]))
-			text_set(&fault->failure->message, refused->failure->errors->pdata[i]);
+			failure_set_error(fault->failure, refused->failure->errors->pdata[i]);
 	diagnosis_name_fault(policy->diagnosis, fault);
 
 	g_autoptr(Changes) remedy = changes_of(change_ref(change));
