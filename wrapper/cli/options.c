@@ -114,7 +114,7 @@ static const Option options[] = {
 	{"knowledge", "on|off", parse_off, FIELD(blind),
 	 "Whether known faults order the trials.", "on"},
 	{"mend", "on|off", parse_off, FIELD(never_mends),
-	 "Whether flaws are mended, in the output or in a copy of an input.", "on"},
+	 "Whether defects are mended, in the output or in a copy of an input.", "on"},
 	{"baseline", "FILE", parse_text, FIELD(baseline),
 	 "For check: an earlier report, whose faults are accepted.", "none"},
 	{"junit", "FILE", parse_text, FIELD(junit),
