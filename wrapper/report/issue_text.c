@@ -52,12 +52,25 @@ static void add_contents(GString *markdown, const Outcome *outcome, const String
 	g_string_append(markdown, block);
 }
 
-/* These two name no function of the user's. */
-static char *cause_in_general(const Fault *fault)
+/* As the bundle's command has them, where a list of functions may be shorter. */
+static char *flags_of_cause(const Reproducer *reproducer, const Fault *fault)
 {
-	g_autofree char *flags = wording_flags(fault);
+	g_autoptr(Strings) texts = strings_new();
+	for (guint i = 0; i < reproducer->plan->arguments->len; i++) {
+		const Argument *flag = reproducer->plan->arguments->pdata[i];
+		if (arguments_contain(fault->flags, flag) ||
+		    arguments_contain(fault->flags, flag->origin))
+			strings_add(texts, flag->text);
+	}
+	return strings_join(texts, " ");
+}
+
+/* These two name no function of the user's. */
+static char *cause_in_general(const Reproducer *reproducer, const Fault *fault)
+{
+	g_autofree char *flags = flags_of_cause(reproducer, fault);
 	g_autofree char *passes = strings_join(fault->default_passes, ", ");
-	return g_strconcat(flags, *passes ? "; the default pass " : "", passes,
+	return g_strconcat(*flags ? flags : "no flag", *passes ? "; the default pass " : "", passes,
 			   fault->finding ? "\n" : NULL,
 			   fault->finding ? fault->finding->hazard->cause : NULL, NULL);
 }
@@ -67,7 +80,8 @@ static char *repair_in_general(const Repair *repair)
 	g_autoptr(Strings) steps = strings_new();
 	g_autofree char *mends = wording_mends(repair);
 	for (guint i = 0; i < repair->removed->len; i++)
-		strings_addf(steps, "remove %s", (const char *)repair->removed->pdata[i]);
+		strings_addf(steps, "remove %.*s", (int)strcspn(repair->removed->pdata[i], "="),
+			     (const char *)repair->removed->pdata[i]);
 	for (guint i = 0; i < repair->added->len; i++)
 		strings_addf(steps, "add %s", (const char *)repair->added->pdata[i]);
 	if (repair->skipped->len)
@@ -80,14 +94,13 @@ static char *repair_in_general(const Repair *repair)
 
 static void add_title(GString *markdown, const Outcome *outcome, const Fault *fault)
 {
-	g_autoptr(Strings) flags = fault_flag_texts(fault);
-	g_autofree char *joined = strings_join(flags, " ");
+	g_autofree char *joined = flags_of_cause(outcome->reproducer, fault);
 	g_strcanon(joined, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " -=+.,/", '?');
 	g_string_append_printf(markdown,
 			       "# %s%s%s%s\n\nThe attached archive has the inputs; "
 			       "`./reproduce.sh` runs the command.\n",
 			       outcome->command->tool->title_tag, kind_id(fault->failure->kind),
-			       flags->len ? " with " : "", joined);
+			       *joined ? " with " : "", joined);
 	if (fault->failure->by_test)
 		g_string_append(
 			markdown,
@@ -111,7 +124,8 @@ char *issue_text(const Outcome *outcome, const IssueParts *parts)
 	bool is_reduced = reproducer->is_reduced;
 	g_autofree char *failure = reproducer->defect ? g_strdup(reproducer->defect)
 						      : wording_failure(reproducer->failure);
-	g_autofree char *cause = is_reduced ? cause_in_general(fault) : wording_cause(fault);
+	g_autofree char *cause =
+		is_reduced ? cause_in_general(reproducer, fault) : wording_cause(fault);
 	g_autofree char *repair = !outcome->repair ? g_strdup("")
 				  : is_reduced	   ? repair_in_general(outcome->repair)
 						   : wording_repair(outcome->repair);
