@@ -33,3 +33,10 @@ def test_inspect_says_why_an_output_will_double(prepare):
     case = prepare("red-zone")
     assert "-no-huge-pages avoids that" in case.guard("inspect", "app").stdout
     assert case.guard("inspect", "app", "-no-huge-pages").report["facts"]["elf"]["growth"] is None
+
+
+def test_a_pass_of_another_machine_goes_though_its_crash_does_not_repeat(prepare):
+    case = prepare("aarch64-flags", 22)
+    case.flags[:] = ["-reorder-blocks=ext-tsp", "-frame-opt=hot"]
+    bolt = case.wrapped_bolt('has -frame-opt=hot && { [ $number = 1 ] && kill -SEGV $$; echo "BOLT-ERROR: $((number % 2))" >&2; exit 1; }')
+    assert changes(case.rescue(bolt, "--guard-jobs=1").report)[:3] == (["-frame-opt=hot"], [], [])

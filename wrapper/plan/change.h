@@ -38,6 +38,9 @@ Change *change_new(Change fields);
 Change *change_ref(const Change *change);
 void change_unref(Change *change);
 
+/* `facts` may be NULL. */
+bool flag_is_for_other_machine(const Argument *flag, const Facts *facts);
+
 Change *change_dropping(const Argument *flag);
 /* By a weaker setting. */
 Change *change_replacing(const Command *command, const Argument *flag, const char *word);

@@ -35,13 +35,15 @@ static char *describe(const Change *change, const Facts *facts G_GNUC_UNUSED)
 			       change->new_flag->text);
 }
 
+bool flag_is_for_other_machine(const Argument *flag, const Facts *facts)
+{
+	return facts && facts->machine && facts->machine != EM_X86_64 &&
+	       (flag->traits & (X86_ONLY | (facts->bolt_major < 20 ? X86_ONLY_BEFORE_20 : 0)));
+}
+
 static bool is_worthless(const Argument *flag, const Facts *facts)
 {
-	if (flag->traits & (INERT | WRITES_FILE))
-		return true;
-	if (!facts || !facts->machine || facts->machine == EM_X86_64)
-		return false;
-	return flag->traits & (X86_ONLY | (facts->bolt_major < 20 ? X86_ONLY_BEFORE_20 : 0));
+	return (flag->traits & (INERT | WRITES_FILE)) || flag_is_for_other_machine(flag, facts);
 }
 
 /* Thousandths of BOLT's gain: rough, but they put the main layout passes above the small ones. */

@@ -122,6 +122,21 @@ static Route *follow_proposal(Policy *policy, const Route *route, Fault *fault,
 	return verified;
 }
 
+/* They gain nothing on this machine, and can damage BOLT's memory so that no two runs agree. */
+static Route *drop_passes_of_x86(Policy *policy, const Route *route, Fault *fault)
+{
+	const Facts *facts = policy->diagnosis->session->facts;
+	g_autoptr(Changes) drops = changes_new();
+	g_autoptr(Arguments) flags = plan_searchable(fault->plan);
+	for (guint i = 0; fault->failure->kind == KIND_CRASH && i < flags->len; i++)
+		if (flag_is_for_other_machine(flags->pdata[i], facts))
+			g_ptr_array_add(drops, change_dropping(flags->pdata[i]));
+	bool has_helped = false;
+	return drops->len ? follow_proposal(policy, route, fault,
+					    &(Proposal){drops, .is_sure = false}, &has_helped)
+			  : NULL;
+}
+
 static Route *find_remedy(Policy *policy, const Route *route, Fault *fault)
 {
 	Diagnosis *diagnosis = policy->diagnosis;
@@ -146,7 +161,10 @@ static Route *find_remedy(Policy *policy, const Route *route, Fault *fault)
 				return verified;
 		}
 	}
-	return fault->flaky ? policy_run_again(policy, route, fault) : NULL;
+	if (!fault->flaky)
+		return NULL;
+	Route *verified = drop_passes_of_x86(policy, route, fault);
+	return verified ? verified : policy_run_again(policy, route, fault);
 }
 
 /* Every remedy of that fault has been tried, and its cause is still there. */
