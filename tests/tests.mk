@@ -33,7 +33,7 @@ C_FILES = $(sort $(shell find analysis packaging profiles support wrapper tests 
 SHELL_FILES = .ci/run $(wildcard scripts/* packaging/make-* packaging/*.bash) tests/slurm-cluster \
 	tests/corpus/prepare $(wildcard tests/corpus/*/case.sh tests/programs/*/case.sh) \
 	$(wildcard tests/cpython/*) tests/fuzz/make-pairs tests/semantics/run tests/torture/fetch tests/lit/run tests/repros/run tests/debugger/build \
-	tests/packages/build $(wildcard tests/other-bolts/*)
+	tests/packages/build tests/other-bolts/fetch tests/other-bolts/run
 
 .PHONY: demo test test-all slurm lint tidy tools unit e2e mutation edits semantics torture lit debugger packages other-bolts bench cpython fuzz run-fuzzers docs format
 

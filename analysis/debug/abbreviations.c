@@ -76,6 +76,7 @@ static void move_values(uint8_t *code, size_t room, const DwarfUnit *unit, const
 						     : code + (stored->start - entry->start),
 			       size);
 	}
+	// cppcheck-suppress uninitvar ; what `next` has not passed is not read
 	memcpy(code + room, values, (size_t)(next - values));
 }
 
@@ -196,7 +197,7 @@ void abbreviations_finish(NewSections *sections, const DwarfUnits *units)
 		 * addresses. */
 		size_t field = (unit->format.offset_size == 8 ? 12 : 4) +
 			       (unit->format.version >= 5 ? 4 : 2);
-		memcpy(new_place(sections, DEBUG_INFO, unit->start + field),
-		       &(uint64_t){table->offset}, unit->format.offset_size);
+		store_fixed(new_place(sections, DEBUG_INFO, unit->start + field), table->offset,
+			    unit->format.offset_size);
 	}
 }

@@ -85,7 +85,7 @@ static void put_sets(const AddressMap *map, const GArray *ranges, GByteArray *ou
 					    spans->len * PAIR_SIZE);
 		}
 		g_byte_array_append(out, (const uint8_t *)&(Span){0}, PAIR_SIZE);
-		memcpy(out->data + start, &(uint32_t){out->len - start - 4}, 4);
+		store_fixed(out->data + start, out->len - start - 4, 4);
 	}
 }
 
@@ -107,8 +107,7 @@ static void put_gdb_index(const AddressMap *map, DwarfCursor old, GByteArray *ou
 	}
 	uint64_t shift = out->len - gdb_field(old, GDB_SYMBOLS);
 	for (unsigned field = GDB_SYMBOLS; 4 * (field + 1ULL) <= gdb_field(old, GDB_UNITS); field++)
-		memcpy(out->data + 4ULL * field,
-		       &(uint32_t){(uint32_t)(gdb_field(old, field) + shift)}, 4);
+		store_fixed(out->data + 4ULL * field, (uint32_t)(gdb_field(old, field) + shift), 4);
 	put_cursor(out, (DwarfCursor){area.end, old.end, false});
 }
 

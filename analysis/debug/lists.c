@@ -74,8 +74,8 @@ static guint put_header(GByteArray *section, DwarfFormat format)
 
 static void end_contribution(const GByteArray *section, DwarfFormat format, guint length)
 {
-	memcpy(section->data + length, &(uint64_t){section->len - length - format.offset_size},
-	       format.offset_size);
+	store_fixed(section->data + length, section->len - length - format.offset_size,
+		    format.offset_size);
 }
 
 uint64_t address_table_write(const AddressTable *table, DwarfFormat format, GByteArray *section)
@@ -244,7 +244,7 @@ uint64_t list_translate(ListWriter *writer, const StoredValue *stored, uint64_t 
 	}
 	unsigned size = writer->view->unit->format.offset_size;
 	if (stored->value.class == VALUE_LIST_INDEX)
-		memcpy(table->section->data + table->base + stored->value.number * size,
-		       &(uint64_t){offset - table->base}, size);
+		store_fixed(table->section->data + table->base + stored->value.number * size,
+			    offset - table->base, size);
 	return offset;
 }

@@ -14,6 +14,13 @@ static inline void put_fixed(GByteArray *out, uint64_t number, unsigned size)
 	g_byte_array_append(out, (const uint8_t *)&number, size);
 }
 
+/* Fills in a field that is there already. */
+static inline void store_fixed(void *field, uint64_t number, unsigned size)
+{
+	number = GUINT64_TO_LE(number);
+	memcpy(field, &number, size);
+}
+
 static inline void put_uleb(GByteArray *out, uint64_t number)
 {
 	for (; number > 0x7f; number >>= 7)

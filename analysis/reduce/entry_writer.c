@@ -127,8 +127,8 @@ static uint32_t put_list(Writer *writer, const StoredValue *stored, GByteArray *
 	put_cursor(table->section, (DwarfCursor){start, list.cursor.at, false});
 	if (stored->value.class != VALUE_LIST_INDEX)
 		return put_offset(stored, offset, values);
-	memcpy(table->section->data + table->base + stored->value.number * format.offset_size,
-	       &(uint64_t){offset - table->base}, format.offset_size);
+	store_fixed(table->section->data + table->base + stored->value.number * format.offset_size,
+		    offset - table->base, format.offset_size);
 	return put_as_stored(stored, values);
 }
 
@@ -287,9 +287,9 @@ static void write_header(Writer *writer)
 	const DwarfUnit *unit = writer->unit;
 	unsigned size = unit->format.offset_size, length_size = size == 8 ? 12 : 4;
 	put_cursor(writer->out, (DwarfCursor){unit->start, unit->entries.at, false});
-	memcpy(writer->out->data + writer->start + length_size +
-		       (unit->format.version >= 5 ? 4 : 2),
-	       &(uint64_t){new_section(writer->sections, DEBUG_ABBREV)->len}, size);
+	store_fixed(writer->out->data + writer->start + length_size +
+			    (unit->format.version >= 5 ? 4 : 2),
+		    new_section(writer->sections, DEBUG_ABBREV)->len, size);
 	if (!unit->is_type_unit)
 		return;
 	uint64_t type =
@@ -321,7 +321,7 @@ static void write_unit(Writer *writer, const DwarfUnit *unit)
 	write_entries(writer);
 	unsigned size = unit->format.offset_size;
 	guint length = writer->start + (size == 8 ? 4 : 0);
-	memcpy(writer->out->data + length, &(uint64_t){writer->out->len - length - size}, size);
+	store_fixed(writer->out->data + length, writer->out->len - length - size, size);
 	put_fixed(new_section(sections, DEBUG_ABBREV), 0, 1);
 	list_writer_finish(&writer->lists);
 	if (unit->string_base != DWARF_NO_OFFSET)
@@ -351,9 +351,8 @@ bool debug_subset_write(const DebugSubset *subset, NewSections *sections)
 		write_unit(&writer, subset->kept_units->pdata[i]);
 	for (guint i = 0; i < fixups->len; i++) {
 		const Fixup *fixup = &g_array_index(fixups, Fixup, i);
-		memcpy(fixup->section->data + fixup->place,
-		       &(uint64_t){offset_in(new_offsets, fixup->target) - fixup->base},
-		       fixup->size);
+		store_fixed(fixup->section->data + fixup->place,
+			    offset_in(new_offsets, fixup->target) - fixup->base, fixup->size);
 	}
 	return !writer.has_failed;
 }

@@ -226,9 +226,9 @@ static uint64_t signature_of(const FrameFlaw *flaw, bool is_at_call)
 {
 	uint64_t digest = hash_pair(flaw->kind, flaw->reg);
 	/* At a call, the proof has evaluated it. */
+	static const Rule any_expression = {.kind = RULE_EXPRESSION};
 	if (flaw->stated.kind == RULE_EXPRESSION)
-		return add_rule(digest,
-				is_at_call ? (Rule){.kind = RULE_EXPRESSION} : flaw->stated);
+		return add_rule(digest, is_at_call ? any_expression : flaw->stated);
 	if (flaw->needed.kind == RULE_UNDEFINED)
 		return digest;
 	return add_rule(add_rule(digest, flaw->needed), flaw->stated);

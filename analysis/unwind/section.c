@@ -104,9 +104,10 @@ static void put_entry(Writer *writer, const FrameEntry *entry, Cursor program)
 		static const uint8_t empty[RECORD_HEAD + FIELD];
 		g_byte_array_append(writer->bytes, empty, sizeof empty);
 		put_field(writer, (uint32_t)entry->size);
-		g_byte_array_append(writer->bytes, &(uint8_t){entry->lsda ? FIELD : 0}, 1);
+		uint8_t augmentation_size = entry->lsda ? FIELD : 0;
+		g_byte_array_append(writer->bytes, &augmentation_size, 1);
 		lsda = writer->bytes->len;
-		g_byte_array_append(writer->bytes, empty, entry->lsda ? FIELD : 0);
+		g_byte_array_append(writer->bytes, empty, augmentation_size);
 	}
 	put_cursor(writer, program);
 	end_record(writer, start);

@@ -99,12 +99,12 @@ static bool compare_audits(Comparison *comparison, GError **error)
 	g_autoptr(DwarfSections) output = open_sections(comparison, SIDE_OUTPUT, error);
 	if (!output)
 		return false;
-	/* One defect is enough to call for the mend, and the checks after that tell what is left.
-	 */
+	/* One defect is enough to call for the mend; the checks after it tell what is left. */
 	const VerifyRequest *request = comparison->request;
 	bool is_brief = request->saved_map && !request->earlier && !request->lists_all;
-	Future mapping = is_brief ? (Future){0} : future_start(map_of, comparison),
-	       auditing = future_start(audit, input);
+	Future mapping = {0}, auditing = future_start(audit, input);
+	if (!is_brief)
+		mapping = future_start(map_of, comparison);
 	g_autoptr(DwarfAudit) after = dwarf_audit(output);
 	g_autoptr(DwarfAudit) before = future_wait(&auditing);
 	g_autoptr(AddressMap) map = future_wait(&mapping);

@@ -118,7 +118,8 @@ def compare(boltguard: Path, folder: Path, runs: tuple[tuple[int, bool], ...] = 
     for major, splits in runs:
         output = folder / f"out-{major}"
         command = [boltguard, f"--guard-bolt=/usr/lib/llvm-{major}/bin/llvm-bolt", "--guard-cache=off", "app", "-o", output]
-        said = subprocess.run([*command, "-data=app.fdata", *LAYOUT, *(SPLITTING if splits else WHOLE)], cwd=folder, capture_output=True, text=True, check=False)
+        flags = ["-data=app.fdata", *LAYOUT, *(SPLITTING if splits else WHOLE)]
+        said = subprocess.run([*command, *flags], cwd=folder, capture_output=True, text=True, check=False)
         if said.returncode:
             raise RuntimeError(f"the drop-in failed in {folder}: {said.stderr[-1000:]}")
         records = [on_the_stack(each) if splits else each for each in (before, elsewhere, record(folder, output, names))]

@@ -18,7 +18,8 @@ def build(source, machine, side, folder):
     prefix = f"{machine.replace('-', '_')}-linux-gnu-"
     symbols = [f"--defsym=OUT={side}", f"--defsym=AARCH64={machine == 'aarch64':d}", f"--defsym=RISCV={machine == 'riscv64':d}"]
     extensions = ["-march=rv64gc"] * (machine == "riscv64")
-    for command in (["as", "-I", PAIRS, *symbols, *extensions, source, "-o", "code.o"], ["ld", *["--emit-relocs"] * bool(extensions), "code.o", "-o", side]):
+    link = ["ld", *["--emit-relocs"] * bool(extensions), "code.o", "-o", side]
+    for command in (["as", "-I", PAIRS, *symbols, *extensions, source, "-o", "code.o"], link):
         result = run([prefix + command[0], *command[1:]], folder)
         assert result.returncode == 0, result.stderr
     return run([*EMULATORS[machine], f"./{side}"], folder).returncode

@@ -72,7 +72,8 @@ def test_a_name_that_the_failure_needs_stays_and_is_listed(healthy):
                                 'nm "$input" | grep -q " scale$" && { echo "BOLT-ERROR: no" >&2; exit 1; }')
     healthy.flags[:] = []
     result = bundle(healthy, bolt)
-    assert "scale" in listed(result, "Functions whose code is left") + listed(result, "Other symbols") and b"offset\0" not in result.everything
+    assert "scale" in listed(result, "Functions whose code is left") + listed(result, "Other symbols")
+    assert b"offset\0" not in result.everything
 
 
 @pytest.mark.parametrize("name, options", [("inline-across-units", ["--guard-reduce=off"]), ("red-zone", [BASIC, TEST])])

@@ -71,7 +71,8 @@ static char *place_by_progress(const Log *log)
 	const Position *position = &log->position;
 	if (position->pass)
 		return g_strdup_printf("in the pass '%s'", position->pass);
-	if (!position->verbose && log->crash_report && position->stage != STAGE_UNKNOWN && position->stage < STAGE_PASSES)
+	if (!position->verbose && log->crash_report && position->stage != STAGE_UNKNOWN &&
+	    position->stage < STAGE_PASSES)
 		return g_strconcat(stage_phrase(position->stage), ", or later", NULL);
 	if (position->verbose || !log->last_reported_pass || position->stage == STAGE_WRITE)
 		return g_strdup(stage_phrase(position->stage));

@@ -111,8 +111,10 @@ static bool finish(const Reducer *reducer, const Items *kept)
 	g_autoptr(GBytes) key = kept ? key_of(kept) : NULL;
 	g_autoptr(GBytes) stored_key = NULL;
 	gpointer candidate = NULL;
-	if (key && g_hash_table_steal_extended(reducer->candidates, key, (gpointer *)&stored_key,
-					       &candidate)) {
+	if (key)
+		g_hash_table_steal_extended(reducer->candidates, key, (gpointer *)&stored_key,
+					    &candidate);
+	if (candidate) {
 		candidate_free(reducer->reproducer->given);
 		reducer->reproducer->given = candidate;
 	}

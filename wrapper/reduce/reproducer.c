@@ -56,7 +56,8 @@ void reproducer_take_evidence(Reproducer *reproducer, const Failure *failure, co
 	/* The first has the better stack and place: a search asked BOLT for those. */
 	if (!reproducer->failure)
 		reproducer->failure = failure_copy(failure);
-	text_set(&reproducer->failure->message, defect ? defect->message : failure->message);
+	const char *message = failure ? failure->message : NULL;
+	text_set(&reproducer->failure->message, defect ? defect->message : message);
 	text_set(&reproducer->failure->log, failure ? failure->log : NULL);
 	if (!defect)
 		return;

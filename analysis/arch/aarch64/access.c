@@ -162,7 +162,7 @@ static void describe_exclusive(uint32_t word, Instruction *instruction)
 	instruction->kind = INSTRUCTION_EFFECT;
 	instruction_read(instruction, rn(word), WHOLE);
 	if (swaps_pair || (is_ordered && has_more)) {
-		for (unsigned i = 0; i <= swaps_pair; i++) {
+		for (unsigned i = 0; i < (swaps_pair ? 2U : 1U); i++) {
 			read_general(instruction, (rd(word) + i) % 32, WHOLE);
 			read_general(instruction, (rm(word) + i) % 32, WHOLE);
 			change_general(instruction, (rm(word) + i) % 32);
