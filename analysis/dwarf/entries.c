@@ -215,8 +215,9 @@ static Span next_range(DwarfList *list, uint64_t kind)
 	if (kind == DW_LLE_startx_length || kind == DW_LLE_start_length) {
 		uint64_t size = list->view->unit->format.version < 5 ? dwarf_fixed(&list->cursor, 4)
 								     : dwarf_uleb(&list->cursor);
-		return (Span){start,
-			      size > INT32_MAX ? 0 : size}; /* GCC writes some that are negative. */
+		/* From inside a call, at A-1, GCC writes B-A-1 for B-(A-1), which can be negative.
+		 */
+		return (Span){start, size > INT32_MAX ? size == UINT32_MAX : size};
 	}
 	uint64_t end = kind == DW_LLE_offset_pair ? list->base + dwarf_uleb(&list->cursor)
 						  : next_address(list, is_index);

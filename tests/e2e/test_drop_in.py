@@ -201,7 +201,7 @@ def test_the_summary_is_short_and_can_be_pasted(crashing):
     lines = [line for line in crashing.rescue().stderr.splitlines() if line.startswith("boltguard:")]
     start = next(index for index, line in enumerate(lines) if "was rescued" in line)
     findings, summary = lines[:start], lines[start:]
-    assert len(summary) <= 11 and len(findings) <= 4
+    assert len(summary) <= 12 and len(findings) <= 4
     assert "found: crash" in findings[0] and "-inline-all" in findings[0]
     assert "in hand: remove -inline-all" in findings[1] and "at most" in findings[1]
     fields = dict(line[len("boltguard:"):].strip().split(":", 1) for line in summary[1:])

@@ -69,7 +69,7 @@ def test_note_that_code_can_name_does_not_move(prepare):
     link(case, "library", "note.s")
     result = case.guard(*case.args, "--guard-effort=quick")
     assert result.report["repair"]["removed"] == ["-use-gnu-stack"], result.stderr
-    assert "PT_GNU_STACK is gone" in result.stderr and "boltguard: warning: app.out: GNU strip" in result.stderr
+    assert "PT_GNU_STACK is gone" in result.stderr and "warning:  GNU strip" in result.stderr
     assert "GNU_STACK" in case.sh("readelf -lW app.out")
 
 

@@ -228,7 +228,9 @@ static void suspect_bolt(const LoggedRun *run, Place place, Explanation *explana
 						: 0,
 		.machine = run->machine,
 		.frames = run->frames,
-		.names_place = part || run->log->fatal,
+		/* Memory runs out wherever the next allocation happens to be. */
+		.names_place =
+			explanation->failure->kind != KIND_MEMORY && (part || run->log->fatal),
 		.acting_flags = part ? part->flags : NULL,
 	};
 	Statement said = {run->errors, explanation->functions,

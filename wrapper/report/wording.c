@@ -158,11 +158,11 @@ char *wording_cost(const Outcome *outcome)
 	const Footprints *footprints = outcome_footprints(outcome);
 	if (footprints && (loss->changes_counts || *unmeasured))
 		strings_addf(parts,
-			     "the hot code takes %" PRIu64 " cache lines on %" PRIu64
+			     "the hot code takes %" PRIu64 " cache line%s on %" PRIu64
 			     " page%s (the input's: %" PRIu64 " on %" PRIu64 ")",
-			     footprints->output.lines, footprints->output.pages,
-			     plural(footprints->output.pages), footprints->input.lines,
-			     footprints->input.pages);
+			     footprints->output.lines, plural(footprints->output.lines),
+			     footprints->output.pages, plural(footprints->output.pages),
+			     footprints->input.lines, footprints->input.pages);
 	g_autofree char *share =
 		isnan(loss->skipped_share) ? NULL : percentage(loss->skipped_share);
 	if (share)
