@@ -6,7 +6,7 @@ flags=('-skip-funcs=_PyEval_EvalFrameDefault,sre_ucs1_match/1,sre_ucs2_match/1,s
   "${cpython_flags[@]}")
 training=(-m test --pgo test_json test_re test_dict test_list test_struct test_float test_long test_set)
 compile() {
-  bash debian-source python3.13 trixie source && mkdir -p build
+  "$here/../../scripts/debian-source" python3.13 trixie source && mkdir -p build
   (cd build && ../source/configure -q --enable-bolt --disable-test-modules CC=clang-19 PROFILE_TASK="${training[*]}" \
     LLVM_BOLT="${LLVM_BOLT:-$bin/llvm-bolt}" MERGE_FDATA="$bin/merge-fdata" && make -s -j"$(nproc)" build_all) >build.log 2>&1
   cp build/python app
