@@ -8,6 +8,12 @@ static const ElfSymbol *symbol_of(const Image *image, const Elf64_Rela *kept)
 	return index < image->symbols->len ? image_symbol(image, (guint)index) : NULL;
 }
 
+uint64_t relocation_anchor(const Image *image, const Elf64_Rela *kept)
+{
+	const ElfSymbol *entry = symbol_of(image, kept);
+	return entry && elf_symbol_is_function(entry) ? entry->symbol.st_value : 0;
+}
+
 uint64_t relocation_target(const Image *image, const Elf64_Rela *kept)
 {
 	const ElfSymbol *entry = symbol_of(image, kept);
@@ -131,7 +137,7 @@ static void add_kept(const Image *image, const GArray *all, guint index, GArray 
 	PointerSlot slot = {kept->r_offset, kind.size, field_value(bytes, kind.size, is_distance),
 			    .kind = is_distance ? SLOT_DISTANCE : SLOT_ABSOLUTE};
 	const ElfSymbol *entry = symbol_of(image, kept);
-	slot.anchor = entry && elf_symbol_is_function(entry) ? entry->symbol.st_value : 0;
+	slot.anchor = relocation_anchor(image, kept);
 	slot.is_marker = entry && is_marker(image, entry) && !kept->r_addend;
 	if (is_distance && entry && elf_symbol_is_function(entry)) {
 		/* The addend is the slot's offset in its table. The linker may have chosen a stub.

@@ -3,6 +3,9 @@
 
 #include "analysis/elf/image.h"
 
+/* The function that it counts from, or 0. */
+uint64_t relocation_anchor(const Image *image, const Elf64_Rela *kept);
+
 /* The symbol's value plus the addend. */
 uint64_t relocation_target(const Image *image, const Elf64_Rela *kept);
 

@@ -321,3 +321,11 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	g_clear_pointer(&check.objects, g_array_unref);
 	return true;
 }
+
+bool pointers_keeps_distance(const PointerCheck *check, uint64_t anchor, uint64_t before,
+			     uint64_t after)
+{
+	const Routine *routine = image_routine_at(check->input, anchor);
+	return routine && before - routine->address >= routine->size &&
+	       after - moves_forward(check->moves, anchor) == before - anchor;
+}

@@ -99,3 +99,7 @@ bool pointers_differ_in_addresses(PointerCheck *check, Span code);
 
 /* The offset of the first byte that differs, from `at` on; else `size`. */
 uint64_t first_difference(const uint8_t *before, const uint8_t *after, uint64_t at, uint64_t size);
+
+/* Whether an address outside the function `anchor`, as f - 1 is, has moved with that function. */
+bool pointers_keeps_distance(const PointerCheck *check, uint64_t anchor, uint64_t before,
+			     uint64_t after);

@@ -73,13 +73,10 @@ static bool may_be_jump_table(const PointerCheck *check, const PointerSlot *slot
 /* What a slot names is not always what lies at its address. Returns whether that settles it. */
 static bool judge_by_symbol(PointerCheck *check, const PointerSlot *slot, const Pointer *pointer)
 {
-	uint64_t after = pointer->targets[SIDE_OUTPUT],
-		 moved = moves_forward(check->moves, slot->anchor);
-	const Routine *anchor = image_routine_at(check->input, slot->anchor);
+	uint64_t after = pointer->targets[SIDE_OUTPUT];
 	if (after == slot->target)
 		return slot->is_marker;
-	if (anchor && slot->target - anchor->address >= anchor->size &&
-	    after - moved == slot->target - slot->anchor)
+	if (pointers_keeps_distance(check, slot->anchor, slot->target, after))
 		return true;
 	/* The start of a function may be the end of the last, but a table of functions means the
 	 * start. */

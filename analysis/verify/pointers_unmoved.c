@@ -92,6 +92,11 @@ static bool judge_reference(Lockstep *both, unsigned which, bool is_changed)
 		return true;
 	if (kept)
 		complete_low_bits(both, kept, &pointer);
+	if (kept && !is_kept && before->use == USE_VALUE &&
+	    relocation_target(check->input, kept) == before->target &&
+	    pointers_keeps_distance(check, relocation_anchor(check->input, kept), before->target,
+				    after->target))
+		return true;
 
 	bool is_wrong = !is_kept && moves_judge(check->moves, pointer.targets[SIDE_INPUT],
 						pointer.targets[SIDE_OUTPUT]) == FATE_WRONG;

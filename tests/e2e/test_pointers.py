@@ -272,3 +272,25 @@ def test_constructors_and_virtual_functions_may_be_folded(prepare):
     optimize(case, "-lite=0", "-icf=all")
     assert len(set(case.sh("nm app.out | awk '/3getEv$/ { print $1 }'").split())) == 1
     assert defects(case) == []
+
+
+def test_code_that_stays_may_count_back_from_a_function(prepare):
+    case = prepare("pointer-kinds", 22)
+    (case / "back.s").write_text("""
+        .globl cold, main
+        .type cold, @function; .type main, @function
+        cold: movl $main - 1, %eax; ret
+        .size cold, . - cold
+        main: xorl %eax, %eax; ret
+        .size main, . - main
+        .section .note.GNU-stack, ""
+    """)
+    case.sh(f"{FIXED} back.s -o app; ./bolt app -o app.out -funcs=main")
+    assert defects(case) == []
+
+    main = int(case.sh("nm app.out | awk '$3 == \"main\" { print $1 }'"), 16)
+    right, wrong = (b"\xb8" + struct.pack("<I", main - back) + b"\xc3" for back in (1, 2))
+    output = (case / "app.out").read_bytes()
+    assert output.count(right) == 1
+    (case / "app.out").write_bytes(output.replace(right, wrong))
+    assert len(defects(case)) == 1
