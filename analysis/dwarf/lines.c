@@ -361,8 +361,10 @@ guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
 	guint count = sequences_at(lines, address, sequences, MOST_SOURCE_LINES);
 	for (guint i = 0; i < count; i++) {
 		const LineRow *row = dwarf_row_at(lines, sequences[i], address);
+		bool is_last = row == row_at(lines, sequences[i]->first + sequences[i]->count - 1);
 		found[i] = (SourceLine){sequences[i]->table,
-					line_table_file(sequences[i]->table, row->file), row->line};
+					line_table_file(sequences[i]->table, row->file), row->line,
+					row->address, is_last ? sequences[i]->end : row[1].address};
 	}
 	return count;
 }

@@ -62,6 +62,7 @@ typedef struct {
 	const LineTable *table;
 	const SourceFile *file; /* NULL when the table has no file of the row's number. */
 	uint32_t line;
+	uint64_t start, end; /* Of the row's code. */
 } SourceLine;
 
 /* Never NULL. The units' sections must outlast it. */

@@ -7,6 +7,7 @@
 
 typedef struct Check Check;
 typedef struct SharedProofs SharedProofs;
+typedef struct InputDebugInfo InputDebugInfo;
 
 /* Lives in the verifying child. Each thread has a copy with its own `verification`. */
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
 	/* NULL at the level basic, for the first checks, and for a file of another layout. */
 	const Pairing *pairing;
 	SharedProofs *proofs;
+	InputDebugInfo *input_debug;
 
 	const Check *check; /* The one that is running. */
 	Verification *verification;

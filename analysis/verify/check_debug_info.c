@@ -76,18 +76,47 @@ static gpointer audit(gpointer sections)
 	return dwarf_audit(sections);
 }
 
-static void compare_places(DebugComparison *debug)
+static void compare_file_tables(const DebugComparison *debug)
 {
-	if (debug->comparison->pairing) {
-		Future tallying = future_start(tally_source_lines, debug);
-		if (debug->map)
-			compare_debug_addresses(debug);
-		report_source_lines(debug, future_wait(&tallying));
-		compare_for_dwz(debug);
-	} else if (dwarf_lists_main_file_twice(debug->audits[SIDE_INPUT]->units) &&
-		   !dwarf_lists_main_file_twice(debug->audits[SIDE_OUTPUT]->units)) {
+	if (dwarf_lists_main_file_twice(debug->audits[SIDE_INPUT]->units) &&
+	    !dwarf_lists_main_file_twice(debug->audits[SIDE_OUTPUT]->units))
 		comparison_report(debug->comparison, DEFECT_GCC_DWARF5_FILE_TABLES, LEVEL_WARNING,
 				  "the line tables have lost a file and are not renumbered");
+}
+
+/* Where there are proofs, the lines go by those, and need not wait for the map. */
+static void compare_places(DebugComparison debug, Future *mapping)
+{
+	DebugComparison by_proofs = debug;
+	bool has_proofs = comparison_covers(debug.comparison, PART_CODE);
+	Future tallying = has_proofs ? future_start(tally_source_lines, &by_proofs) : (Future){0};
+	debug.map = future_wait(mapping);
+	if (!has_proofs)
+		tallying = future_start(tally_source_lines, &debug);
+	if (debug.map)
+		compare_debug_addresses(&debug);
+	report_source_lines(&debug, future_wait(&tallying));
+	compare_for_dwz(&debug);
+}
+
+/* One defect is enough to call for the mend; the checks after it tell what is left. */
+static bool is_brief(const VerifyRequest *request)
+{
+	return request->saved_map && !request->earlier && !request->lists_all;
+}
+
+static void compare_readable(DebugComparison debug, Future *mapping)
+{
+	Comparison *comparison = debug.comparison;
+	compare_debug_entries(&debug);
+	if (!comparison->pairing) {
+		compare_file_tables(&debug);
+	} else if (!is_brief(comparison->request)) {
+		compare_places(debug, mapping);
+	} else if (!comparison->verification->defects->len ||
+		   !mapping_is_possible(comparison->pairing)) {
+		*mapping = future_start(map_of, comparison);
+		compare_places(debug, mapping);
 	}
 }
 
@@ -99,30 +128,24 @@ static bool compare_audits(Comparison *comparison, GError **error)
 	g_autoptr(DwarfSections) output = open_sections(comparison, SIDE_OUTPUT, error);
 	if (!output)
 		return false;
-	/* One defect is enough to call for the mend; the checks after it tell what is left. */
-	const VerifyRequest *request = comparison->request;
-	bool is_brief = request->saved_map && !request->earlier && !request->lists_all;
 	Future mapping = {0}, auditing = future_start(audit, input);
-	if (!is_brief)
+	if (!is_brief(comparison->request))
 		mapping = future_start(map_of, comparison);
 	g_autoptr(DwarfAudit) after = dwarf_audit(output);
-	g_autoptr(DwarfAudit) before = future_wait(&auditing);
-	g_autoptr(AddressMap) map = future_wait(&mapping);
-	if (!before->digests->len)
-		return true;
+	const DwarfAudit *before = comparison->input_debug->audit = future_wait(&auditing);
+	comparison->input_debug->sections = g_steal_pointer(&input);
 
-	DebugComparison debug = {comparison, {before, after}, map};
-	g_autofree char *loss = loss_of(before, after);
+	g_autofree char *loss = before->digests->len ? loss_of(before, after) : NULL;
 	if (loss)
 		report_unreadable(comparison, after->digests->len, before->digests->len, loss);
-	else
-		compare_debug_entries(&debug);
-	if (is_brief && comparison->verification->defects->len &&
+	else if (before->digests->len)
+		compare_readable((DebugComparison){comparison, {before, after}, NULL}, &mapping);
+
+	g_autoptr(AddressMap) map = future_wait(&mapping);
+	/* The mend needs the saved pieces. */
+	if (!map && comparison->verification->defects->len &&
 	    mapping_is_possible(comparison->pairing))
 		g_array_unref(pieces_of(comparison));
-	else if (!loss)
-		compare_places(&(DebugComparison){
-			comparison, {before, after}, is_brief ? map = map_of(comparison) : map});
 	return true;
 }
 

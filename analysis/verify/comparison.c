@@ -201,6 +201,8 @@ static void compare_loaded(Comparison *comparison, GError **error)
 	SharedProofs shared = {.is_shared = !comparison_covers(comparison, PARTS_OF_THE_PROOF)};
 	comparison->pairing = pairing;
 	comparison->proofs = &shared;
+	InputDebugInfo input_debug = {0};
+	comparison->input_debug = &input_debug;
 	if (is_deep && !pairing && comparison_covers(comparison, PARTS_OF_THE_PROOF))
 		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
 					  "only 64-bit little-endian files are compared");
@@ -215,6 +217,9 @@ static void compare_loaded(Comparison *comparison, GError **error)
 	comparison->proofs = NULL;
 	if (pairing && !*error)
 		add_source_lines(comparison);
+	g_clear_pointer(&input_debug.audit, dwarf_audit_free);
+	g_clear_pointer(&input_debug.sections, dwarf_sections_free);
+	comparison->input_debug = NULL;
 }
 
 static void keep_earlier_findings(const Comparison *comparison)

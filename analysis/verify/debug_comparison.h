@@ -5,6 +5,12 @@
 #include "analysis/dwarf/audit.h"
 #include "analysis/verify/check.h"
 
+/* What check_debug_info() has read of the input, if it ran, for add_source_lines(). */
+struct InputDebugInfo {
+	DwarfSections *sections;
+	DwarfAudit *audit;
+};
+
 typedef struct {
 	Comparison *comparison;
 	const DwarfAudit *audits[SIDE_COUNT];

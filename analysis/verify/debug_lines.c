@@ -23,6 +23,8 @@ typedef struct {
 typedef struct {
 	Tally of[DRIFT_COUNT];
 	unsigned total;
+	SourceLine agreeing[SIDE_COUNT]; /* The last rows that did; the next place is often in them
+					    too. */
 } Tallies;
 
 typedef struct {
@@ -51,9 +53,20 @@ static bool is_inlined_twin(const LineComparison *context, const FunctionPair *f
 	       g_hash_table_contains(context->folded, origin->routines[SIDE_OUTPUT]);
 }
 
+static bool is_in_rows(const SourceLine rows[SIDE_COUNT], Match place)
+{
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		if (place.addresses[side] < rows[side].start ||
+		    place.addresses[side] >= rows[side].end)
+			return false;
+	return true;
+}
+
 static void compare_place(const LineComparison *context, const FunctionPair *function, Match place,
 			  Tallies *tallies)
 {
+	if (is_in_rows(tallies->agreeing, place))
+		return;
 	SourceLine before[MOST_SOURCE_LINES], after[MOST_SOURCE_LINES];
 	guint old_count =
 		dwarf_lines_at(context->lines[SIDE_INPUT], place.addresses[SIDE_INPUT], before);
@@ -63,8 +76,11 @@ static void compare_place(const LineComparison *context, const FunctionPair *fun
 		dwarf_lines_at(context->lines[SIDE_OUTPUT], place.addresses[SIDE_OUTPUT], after);
 	for (guint i = 0; i < old_count; i++)
 		for (guint j = 0; j < new_count; j++)
-			if (is_same_line(&before[i], &after[j]))
+			if (is_same_line(&before[i], &after[j])) {
+				tallies->agreeing[SIDE_INPUT] = before[i];
+				tallies->agreeing[SIDE_OUTPUT] = after[j];
 				return;
+			}
 	if (is_inlined_twin(context, function, place.addresses[SIDE_INPUT]))
 		return;
 

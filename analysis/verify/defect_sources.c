@@ -18,16 +18,8 @@ static GPtrArray *defects_with_places(const Verification *verification)
 	return defects;
 }
 
-void add_source_lines(const Comparison *comparison)
+static void look_up(const GPtrArray *defects, const DwarfLines *lines)
 {
-	g_autoptr(GPtrArray) defects = defects_with_places(comparison->verification);
-	g_autoptr(DwarfSections) sections =
-		defects->len ? dwarf_sections_open(comparison->request->input, NULL) : NULL;
-	if (!sections)
-		return;
-
-	g_autoptr(DwarfUnits) units = dwarf_units_read(sections);
-	g_autoptr(DwarfLines) lines = dwarf_lines_read(units);
 	for (guint i = 0; i < defects->len; i++) {
 		Defect *defect = defects->pdata[i];
 		SourceLine found[MOST_SOURCE_LINES];
@@ -35,4 +27,20 @@ void add_source_lines(const Comparison *comparison)
 		    found[0].line)
 			defect->source = source_line_text(&found[0]);
 	}
+}
+
+void add_source_lines(const Comparison *comparison)
+{
+	g_autoptr(GPtrArray) defects = defects_with_places(comparison->verification);
+	if (comparison->input_debug->audit) {
+		look_up(defects, comparison->input_debug->audit->lines);
+		return;
+	}
+	g_autoptr(DwarfSections) sections =
+		defects->len ? dwarf_sections_open(comparison->request->input, NULL) : NULL;
+	if (!sections)
+		return;
+	g_autoptr(DwarfUnits) units = dwarf_units_read(sections);
+	g_autoptr(DwarfLines) lines = dwarf_lines_read(units);
+	look_up(defects, lines);
 }
