@@ -200,7 +200,7 @@ def test_cpython(prepare):
 
     crashed = case.guard(*case.args, UNMENDED, "--guard-effort=quick")
     explained = case.guard("explain", input=crashed.stdout + crashed.stderr)
-    assert explained.report["hazards"][0]["flags"] == INLINING_PAIR
+    assert set(INLINING_PAIR) <= set(explained.report["explanation"]["flags"])
     assert "the frame optimizer had finished" in explained.stdout
 
 

@@ -112,7 +112,8 @@ def assert_reproduces(result, version):
         assert again.returncode == 0, again.stderr
         assert f'"kind": "{check}"' in verified.stdout or "invalid profile data" in again.stderr
     else:
-        assert again.returncode == 1 if kind == "error" else again.returncode > 128, again.stderr
+        # After an error in one of its threads, BOLT can abort while it exits.
+        assert again.returncode > 128 or (kind == "error" and again.returncode == 1), again.stderr
         message = (result.folder / "listing.txt").read_text().partition("\n")[0]
         assert kind != "error" or re.search(r"\((?:\S+: )?(.{20})", message)[1] in again.stderr
 
