@@ -10,7 +10,7 @@ FUZZ_SECONDS ?= 300
 # For bench and cpython. BOLTGUARD names a program to use in place of this tree's.
 BOLTGUARD :=
 VARIANTS := static shared distribution
-TABLES := cpython-3.13 proof proof-large growth mends bundle sqlite cpython profiles memory flood formulas
+TABLES := cpython-3.13 misses proof proof-large growth mends bundle sqlite cpython profiles memory flood formulas
 # Prepared cases stay in BENCH_CASES; REAL_CPYTHON names a cpython-3.13 that was prepared elsewhere.
 BENCH_CASES := $(BUILD)/bench
 REAL_CPYTHON :=
@@ -118,7 +118,7 @@ FOOTPRINT = $(if $(filter cost,$(TABLES)),$(BUILD)/tests/bench/footprint)
 bench:
 	@scripts/install-packages bench
 	@$(AGAIN) $(BENCHED) $(FORMULAS) $(FOOTPRINT)
-	@$(PYTHON) tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas cost sweep,$(TABLES)) \
+	@$(PYTHON) -B tests/bench/bench.py $(BENCHED) $(BENCH_CASES) $(filter-out formulas cost sweep,$(TABLES)) \
 		$(REAL_CPYTHON:%=--real-cpython=%)
 	@$(FORMULAS)
 	@$(if $(FOOTPRINT),$(PYTHON) tests/bench/cost.py $(FOOTPRINT) $(PROGRAMS))

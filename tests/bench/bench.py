@@ -14,6 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from cost import cachegrind
+
 CORPUS = Path(__file__).resolve().parents[1] / "corpus"
 PROGRAMS = CORPUS.with_name("programs")
 FILES = ["app", "-o", "app.out", "-data=app.fdata"]
@@ -219,6 +221,17 @@ def rescue_real_cpython(flags):
     print("Each output passes the case's check.")
 
 
+def count_misses(flags):
+    """Bare BOLT is without the flag that it crashes on, and the one that breaks CPython."""
+    assert run("./bolt", "app", "-o", "bare.out", "-data=app.fdata", *(flag for flag in flags if flag not in ("-inline-all", "-icf=1"))) == 0
+    guard(flags)()
+    print("| | Instructions | Misses of the instruction cache |\n|---|--:|--:|")
+    for label, binary in (("the input", "app"), ("rescued", "app.out"), ("bare BOLT, without `-inline-all` and `-icf=1`", "bare.out")):
+        assert run("llvm-objcopy-19", "--strip-debug", binary, "plain") == 0  # valgrind 3.19 gives up on clang's DWARF 5.
+        instructions, misses = cachegrind(Path.cwd(), Path("plain").resolve())
+        print(f"| {label} | {instructions:,} | {misses:,} |", flush=True)
+
+
 def mend_real_cpython(flags):
     arguments = [*FILES, *CLANG_FLAGS, *(flag for flag in flags if flag.startswith("-skip-funcs="))]
     yardstick = Yardstick(arguments)
@@ -361,6 +374,7 @@ def many_culprits(_flags):
 # The case that each table works on, and what prints it.
 TABLES = {
     "cpython-3.13": ("cpython-3.13", rescue_real_cpython),
+    "misses": ("cpython-3.13", count_misses),
     "proof": ("cpython-3.13", prove),
     "proof-large": ("optimizer", prove),
     "growth": ("inline-across-units", grow_code),
