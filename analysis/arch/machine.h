@@ -70,6 +70,7 @@ typedef enum {
 /* The few operations whose result must be understood, and not only be the same on both sides. */
 typedef enum {
 	MEANS_OTHER,
+	MEANS_BYTE_COPY,      /* reads[0], into the low byte of a register. */
 	MEANS_SUM,	      /* reads[0] + reads[1] */
 	MEANS_DIFFERENCE,     /* reads[0] - reads[1] */
 	MEANS_CONJUNCTION,    /* reads[0] & reads[1] */

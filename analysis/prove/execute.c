@@ -179,7 +179,9 @@ static Value read_whole(const Step *step, Operand operand)
 
 static Value read_operand(const Step *step, Operand operand)
 {
-	return narrowed(step, read_whole(step, operand), operand.size);
+	Value value = read_whole(step, operand);
+	bool is_loaded_byte = operand.reg == OPERAND_LOADED && step->instruction->load.size == 1;
+	return is_loaded_byte ? value : narrowed(step, value, operand.size);
 }
 
 Value execute_read(Pair *pair, Side side, const Instruction *instruction, unsigned operand)
@@ -195,6 +197,9 @@ static void write_operand(const Step *step, Operand operand, Value value)
 	Value *place = register_of(step, operand.reg);
 	if (operand.keeps) {
 		renaming_note_partial_write(step->walk, operand.reg);
+		if (operand.size == 1 && value_form(*place) == FORM_LOW_BYTE &&
+		    value_is_identical(value, value_narrowed(*place, 1)))
+			return; /* It holds that byte already. */
 		uint64_t leftover = place->base & VALUE_LEFTOVER;
 		if (operand.size == 1) {
 			value = value_of_form(FORM_LOW_BYTE, hash_pair(value_key(value), 1),
@@ -286,6 +291,13 @@ static Value vector_bytes(Value value, unsigned size)
 	return value_unknown(hash_pair(value_key(value), size), WHOLE);
 }
 
+static void run_copy(const Step *step)
+{
+	Operand from = step->instruction->reads[0], to = step->instruction->writes[0];
+	Value value = read_operand(step, from);
+	write_operand(step, to, to.size == from.size ? value : narrowed(step, value, to.size));
+}
+
 static void run_loads(const Step *step)
 {
 	const Instruction *instruction = step->instruction;
@@ -339,6 +351,10 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 {
 	const Instruction *instruction = step->instruction;
 	Operand to = instruction->writes[0];
+	if (instruction->meaning == MEANS_BYTE_COPY) {
+		*result = values[0];
+		return value_form(values[0]) == FORM_PLAIN;
+	}
 	if (instruction->store.size || to.keeps)
 		return false;
 	if (instruction->meaning == MEANS_SIGN_EXTENSION && value_is_constant(values[0])) {
@@ -490,9 +506,7 @@ static bool run_data(const Step *step, Event *event)
 		execute_scratching(step->pair, step->side, instruction);
 		return false;
 	case INSTRUCTION_COPY:
-		write_operand(
-			step, result,
-			narrowed(step, read_operand(step, instruction->reads[0]), result.size));
+		run_copy(step);
 		return false;
 	case INSTRUCTION_ADDRESS:
 		run_address(step);
