@@ -31,7 +31,7 @@ Copy = collections.namedtuple("Copy", "unit edits lines")
 
 
 def run(*command, **options):
-    return subprocess.run(command, capture_output=True, text=True, timeout=600, **{"check": True, **options})
+    return subprocess.run(command, capture_output=True, errors="replace", timeout=600, **{"check": True, **options})
 
 
 class Unit:
