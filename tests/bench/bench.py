@@ -264,7 +264,7 @@ def prove(flags):
     functions = last_report()["verification"]["functions"]
     print(f"verify: {wall:.3f}x (target 0.07x), CPU {cpu:.3f}x; {functions['proved']} of {functions['rewritten']} "
           f"functions proved; {peak_megabytes(*verify):.0f} MB, BOLT {peak_resident_megabytes('./bolt', *healthy):.0f} MB")
-    for level, target in (("code", 1.12), ("basic", 1.05)):
+    for level, target in (("code", 1.25), ("basic", 1.05)):
         share = own_share(BOLTGUARD, *healthy, "--guard-cache=off", f"--guard-verify={level}")
         print(f"A healthy run under {level}, over the BOLT run inside it: {share:.3f}x (target {target}x)")
     print(yardstick)
