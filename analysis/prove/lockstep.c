@@ -157,6 +157,7 @@ static bool take_detour(Pair *pair, unsigned guards)
 	Guard guard;
 	Point point;
 	if (promotion_read_guard(pair, &guard)) {
+		origins_pair_guard(pair->walk);
 		if (guards == DEEPEST_GUARD)
 			walk_give_up(pair->walk,
 				     "its promoted calls are nested more deeply than is followed");

@@ -78,12 +78,10 @@ static bool is_direct_jump(const Instruction *instruction)
 	return instruction->kind == INSTRUCTION_JUMP && !instruction->read_count;
 }
 
-void origins_pair(Walk *walk)
+static void pair_executed(Walk *walk, bool ends_in_guard)
 {
 	guint inputs = walk->sides[SIDE_INPUT].executed->len,
 	      outputs = walk->sides[SIDE_OUTPUT].executed->len, next = 0;
-	if (!inputs && !outputs)
-		return;
 	for (guint i = 0; inputs && i < outputs; i++) {
 		const Instruction *after = executed(walk, SIDE_OUTPUT, i)->instruction;
 		/* The last of each side is the event. */
@@ -101,14 +99,28 @@ void origins_pair(Walk *walk)
 			origin++;
 		/* What is left of the input is too little for the rest unless this one has changed
 		 * its kind. */
-		bool is_counterpart =
-			found < end || (!is_direct_jump(after) && inputs - origin == outputs - i);
+		bool is_counterpart = ends_in_guard
+					      ? found < end && i + 1 < outputs
+					      : found < end || (!is_direct_jump(after) &&
+								inputs - origin == outputs - i);
 		if (is_counterpart || !is_direct_jump(after))
 			add_instruction(walk->proof.pieces,
 					piece_for(walk, executed(walk, SIDE_INPUT, origin), after,
 						  is_counterpart));
 		next = is_counterpart ? origin + 1 : next;
 	}
-	for (Side side = 0; side < SIDE_COUNT; side++)
-		g_array_set_size(walk->sides[side].executed, 0);
+	if (inputs)
+		g_array_remove_range(walk->sides[SIDE_INPUT].executed, 0, inputs - ends_in_guard);
+	if (outputs)
+		g_array_set_size(walk->sides[SIDE_OUTPUT].executed, 0);
+}
+
+void origins_pair(Walk *walk)
+{
+	pair_executed(walk, false);
+}
+
+void origins_pair_guard(Walk *walk)
+{
+	pair_executed(walk, true);
 }

@@ -19,3 +19,6 @@ static inline void origins_note(Walk *walk, Side side, const Instruction *instru
 
 /* When both sides are in step. Adds to the proof's pieces. */
 void origins_pair(Walk *walk);
+/* At the guard of a promoted call, which belongs to that call and not to what is inlined after it.
+ */
+void origins_pair_guard(Walk *walk);

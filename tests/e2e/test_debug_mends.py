@@ -130,3 +130,20 @@ def test_larger_cases_keep_their_inlining(prepare, name, version):
     report = case.rescue(MENDS).report
     assert "-inline-all" not in report["repair"]["removed"] and changes(report)[3] == 1
     assert not [each for each in report["verification"]["defects"] if each["kind"].startswith("source-")]
+
+
+def test_the_guard_of_a_promoted_call_has_the_line_of_that_call(prepare):
+    case = prepare("mixed", 22)
+    (case / "guard.c").write_text("""long hot(long x) { return x == 7777; }
+        long (*volatile chosen)(long) = hot;
+        int main(void) { long sum = 0; for (long i = 0; i < 9999; i++)
+            sum += chosen(i);
+            return sum != 1; }""")
+    case.sh("""gcc -O2 -g -fno-pie -no-pie -Wl,-q guard.c -o app; rm app.fdata
+        ./bolt app -instrument -instrumentation-file=$PWD/app.fdata -o instrumented; ./instrumented""")
+    result = case.guard("app", "-o", "app.out", "-data=app.fdata", "-update-debug-sections", "-inline-all",
+                        "-indirect-call-promotion=all", "-reorder-blocks=ext-tsp")
+    assert result.returncode == 0, result.stderr
+    listing = case.sh("objdump --disassemble=main app.out")
+    guard, inlined = (re.search(rf"(\w+):.*cmp +\$0x{operand},", listing)[1] for operand in ("[0-9a-f]{6}", "1e61"))
+    assert re.findall(r"guard\.c:(\d+)", case.sh(f"llvm-addr2line-19 -e app.out {guard} {inlined}")) == ["4", "1"]
