@@ -1,6 +1,7 @@
 #include "analysis/code/pairing.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 #include "analysis/code/unnamed.h"
 
@@ -16,6 +17,12 @@ static int compare_entries(gconstpointer left, gconstpointer right)
 	const Entry *a = left, *b = right;
 	return (a->addresses[SIDE_INPUT] > b->addresses[SIDE_INPUT]) -
 	       (a->addresses[SIDE_INPUT] < b->addresses[SIDE_INPUT]);
+}
+
+/* The names of C++ are long, and g_str_hash() takes a byte at a time. */
+static guint hash_name(gconstpointer name)
+{
+	return (guint)XXH3_64bits(name, strlen(name));
 }
 
 static void count_functions(GHashTable *counts, const Image *image, int step)
@@ -34,9 +41,9 @@ static void count_functions(GHashTable *counts, const Image *image, int step)
 static bool is_bolts_fragment(const Image *output, guint index, GHashTable *surplus)
 {
 	const char *name = image_symbol(output, index)->name;
-	const char *suffix = g_strrstr(name, ".cold"), *next = NULL;
-	if (!suffix)
+	if (!strstr(name, ".cold"))
 		return false;
+	const char *suffix = g_strrstr(name, ".cold"), *next = NULL;
 	size_t length = (size_t)(suffix - name);
 	for (guint i = index + 1; i < output->symbols->len && i <= index + 2; i++) {
 		next = image_symbol(output, i)->name;
@@ -56,7 +63,7 @@ static bool is_bolts_fragment(const Image *output, guint index, GHashTable *surp
 static void pair_symbols(Pairing *pairing)
 {
 	const Image *input = pairing->images[SIDE_INPUT], *output = pairing->images[SIDE_OUTPUT];
-	g_autoptr(GHashTable) first_unpaired = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) first_unpaired = g_hash_table_new(hash_name, g_str_equal);
 	g_autofree guint *next_of_name = g_new0(guint, output->symbols->len + 1);
 	g_autoptr(GHashTable) surplus = g_hash_table_new(g_str_hash, g_str_equal);
 	count_functions(surplus, output, 1);

@@ -191,35 +191,34 @@ static bool needs_repair(const Verification *verification)
 	return verification->unproved->len && !verification->accepts_unproved;
 }
 
-static void compare_loaded(Comparison *comparison, GError **error)
+/* With a copy, since what it adds does not outlast it. */
+static void compare_loaded(Comparison comparison, GError **error)
 {
-	bool is_deep = comparison->request->level != VERIFY_BASIC && comparison->input;
+	bool is_deep = comparison.request->level != VERIFY_BASIC && comparison.input;
 	g_autoptr(Pairing) pairing =
-		is_deep ? pairing_new(comparison->input, comparison->output) : NULL;
-	if (pairing && comparison->request->command_line)
-		text_set(&pairing->command_line, comparison->request->command_line);
-	SharedProofs shared = {.is_shared = !comparison_covers(comparison, PARTS_OF_THE_PROOF)};
-	comparison->pairing = pairing;
-	comparison->proofs = &shared;
+		is_deep ? pairing_new(comparison.input, comparison.output) : NULL;
+	if (pairing && comparison.request->command_line)
+		text_set(&pairing->command_line, comparison.request->command_line);
+	SharedProofs shared = {.is_shared = !comparison_covers(&comparison, PARTS_OF_THE_PROOF)};
+	comparison.pairing = pairing;
+	comparison.proofs = &shared;
 	InputDebugInfo input_debug = {0};
-	comparison->input_debug = &input_debug;
-	if (is_deep && !pairing && comparison_covers(comparison, PARTS_OF_THE_PROOF))
-		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
+	comparison.input_debug = &input_debug;
+	if (is_deep && !pairing && comparison_covers(&comparison, PARTS_OF_THE_PROOF))
+		verification_add_unproved(comparison.verification, EVERY_FUNCTION,
 					  "only 64-bit little-endian files are compared");
-	run_side_by_side(comparison, error);
-	if (pairing && comparison->request->weighs_only_faulty && !comparison->request->earlier &&
-	    needs_repair(comparison->verification))
-		measure_footprint(comparison, error);
+	run_side_by_side(&comparison, error);
+	if (pairing && comparison.request->weighs_only_faulty && !comparison.request->earlier &&
+	    needs_repair(comparison.verification))
+		measure_footprint(&comparison, error);
 
 	for (guint i = 0; pairing && shared.proofs && i < pairing->functions->len; i++)
 		proof_clear(&shared.proofs[i]);
 	g_free(shared.proofs);
-	comparison->proofs = NULL;
 	if (pairing && !*error)
-		add_source_lines(comparison);
+		add_source_lines(&comparison);
 	g_clear_pointer(&input_debug.audit, dwarf_audit_free);
 	g_clear_pointer(&input_debug.sections, dwarf_sections_free);
-	comparison->input_debug = NULL;
 }
 
 static void keep_earlier_findings(const Comparison *comparison)
@@ -256,7 +255,7 @@ Verification *comparison_run(const VerifyRequest *request, GError **error)
 		if (request->level != VERIFY_BASIC || (comparison.check->traits & CHECK_BASIC))
 			run_check(&comparison, error);
 	if (!*error && !comparison.is_over)
-		compare_loaded(&comparison, error);
+		compare_loaded(comparison, error);
 
 	if (request->earlier)
 		keep_earlier_findings(&comparison);
