@@ -1,6 +1,8 @@
 #include "analysis/code/address_map.h"
 
 #include "support/hash.h"
+#include "support/memory.h"
+#include "support/sort.h"
 
 typedef struct {
 	uint64_t address, size;
@@ -12,11 +14,11 @@ static Piece *piece_at(const GArray *pieces, guint index)
 	return &g_array_index(pieces, Piece, index);
 }
 
-static int compare_origins(gconstpointer left, gconstpointer right)
+/* What was added at an instruction comes after it. */
+static uint64_t rank_by_origin(const void *element)
 {
-	const Piece *a = left, *b = right;
-	return a->origin != b->origin ? (a->origin > b->origin) - (a->origin < b->origin)
-				      : (int)a->kind / PIECE_ADDED - (int)b->kind / PIECE_ADDED;
+	const Piece *piece = element;
+	return piece->origin * 2 + (piece->kind == PIECE_ADDED);
 }
 
 /* `range` is of the output, and lies in the piece. */
@@ -110,7 +112,7 @@ AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 {
 	g_autoptr(GArray) found = pieces;
 	AddressMap *map = g_new(AddressMap, 1);
-	*map = (AddressMap){g_array_sized_new(FALSE, FALSE, sizeof(Piece), found->len),
+	*map = (AddressMap){array_with_room(sizeof(Piece), found->len * UINT64_C(2)),
 			    g_array_new(FALSE, FALSE, sizeof(Span)),
 			    g_array_new(FALSE, FALSE, sizeof(Added)), 0};
 	sort_by_address(found);
@@ -124,7 +126,7 @@ AddressMap *address_map_new(const Pairing *pairing, GArray *pieces)
 		map->longest = MAX(map->longest, piece->origin_size);
 	}
 	add_gaps_and_sum(map->added, pairing->images[SIDE_OUTPUT]->routines);
-	g_array_sort(map->by_origin, compare_origins);
+	sort_by_key(map->by_origin, rank_by_origin);
 	for (guint i = 0; i < pairing->functions->len; i++) {
 		const Routine *old = pairing_function(pairing, i)->routines[SIDE_INPUT];
 		if (pairing_function(pairing, i)->is_rewritten)

@@ -1,43 +1,34 @@
 #include "analysis/code/reader.h"
 
-#include <string.h>
-
 #include "analysis/code/retpoline.h"
 
-enum {
-	BLOCK_INSTRUCTIONS = 1024,
-	FIRST_CAPACITY = 4096,
-	LONGEST_PADDING = 1 << 16,
-	MOST_JUMPS = 64
-};
+enum { BLOCK_INSTRUCTIONS = 1024, PAGE_BYTES = 128, LONGEST_PADDING = 1 << 16, MOST_JUMPS = 64 };
 
-typedef struct {
-	uint64_t address;
-	const Instruction *instruction;
-	unsigned generation;
-} Slot;
+/* The instructions that start in a stretch of code. One of no length is for bytes that are none. */
+typedef struct Page Page;
+struct Page {
+	const Instruction *at[PAGE_BYTES];
+	Page **place; /* In its directory. */
+};
 
 struct CodeReader {
 	const Image *image;
 	const Pairing *pairing; /* NULL unless the image is its output. */
-	const Region *region;	/* Of the last instruction. */
+	GPtrArray *directories; /* For each region, its pages by offset; NULL until it is read. */
+	Region region;		/* Of the last instruction, */
+	Page **directory;	/* and its directory. */
 
-	/* Open addressing. A slot of an older generation is free, so forgetting costs nothing. */
-	Slot *slots;
-	size_t capacity, allocated, count;
-	unsigned generation;
-	GPtrArray *blocks;
+	/* They serve one function after the other. */
+	GPtrArray *blocks, *pages;
+	size_t count, page_count;
 };
 
 CodeReader *code_reader_new(const Image *image)
 {
-	CodeReader reader = {image,
-
-			     .slots = g_new0(Slot, FIRST_CAPACITY),
-			     .capacity = FIRST_CAPACITY,
-			     .allocated = FIRST_CAPACITY,
-			     .generation = 1,
-			     .blocks = g_ptr_array_new_with_free_func(g_free)};
+	CodeReader reader = {image, .directories = g_ptr_array_new_with_free_func(g_free),
+			     .blocks = g_ptr_array_new_with_free_func(g_free),
+			     .pages = g_ptr_array_new_with_free_func(g_free)};
+	g_ptr_array_set_size(reader.directories, (gint)image->regions->len);
 	return g_memdup2(&reader, sizeof reader);
 }
 
@@ -50,56 +41,48 @@ CodeReader *code_reader_of_side(const Pairing *pairing, Side side)
 
 void code_reader_free(CodeReader *reader)
 {
-	g_free(reader->slots);
+	g_ptr_array_unref(reader->directories);
 	g_ptr_array_unref(reader->blocks);
+	g_ptr_array_unref(reader->pages);
 	g_free(reader);
 }
 
 void code_reader_forget(CodeReader *reader)
 {
-	reader->generation++;
+	while (reader->page_count)
+		*((Page *)reader->pages->pdata[--reader->page_count])->place = NULL;
 	reader->count = 0;
-	/* A table that one large function has spread out would miss the cache from then on. */
-	reader->capacity = FIRST_CAPACITY;
 }
 
-/* Neighbours stay neighbours, since code is mostly read in order. */
-static Slot *slot_for(const CodeReader *reader, uint64_t address)
+static bool enter_region(CodeReader *reader, uint64_t address)
 {
-	size_t mask = reader->capacity - 1;
-	size_t index = address / 2 + (address / 64 * 0x9e3779b97f4a7c15U >> 40);
-	while (reader->slots[index & mask].generation == reader->generation &&
-	       reader->slots[index & mask].address != address)
-		index++;
-	return &reader->slots[index & mask];
+	const Region *region = image_region_at(reader->image, address);
+	if (!region || !region->is_code)
+		return false;
+	gpointer *directory =
+		&reader->directories->pdata[region - (const Region *)reader->image->regions->data];
+	if (!*directory)
+		*directory = g_new0(Page *, region->size / PAGE_BYTES + 1);
+	reader->region = *region;
+	reader->directory = *directory;
+	return true;
 }
 
-static Instruction *instruction_number(const CodeReader *reader, size_t number)
+static void add_page(CodeReader *reader, Page **place)
 {
-	return &((Instruction *)reader->blocks
-			 ->pdata[number / BLOCK_INSTRUCTIONS])[number % BLOCK_INSTRUCTIONS];
+	if (reader->page_count == reader->pages->len)
+		g_ptr_array_add(reader->pages, g_new(Page, 1));
+	*place = reader->pages->pdata[reader->page_count++];
+	**place = (Page){.place = place};
 }
 
-/* One of no length stands for bytes that are none. */
-static void fill_slot(const CodeReader *reader, Slot *slot, const Instruction *instruction)
+static Instruction *add_instruction(CodeReader *reader)
 {
-	*slot = (Slot){instruction->address, instruction->length ? instruction : NULL,
-		       reader->generation};
-}
-
-static void grow(CodeReader *reader)
-{
-	reader->capacity *= 2;
-	reader->generation++;
-	if (reader->capacity > reader->allocated) {
-		reader->slots = g_renew(Slot, reader->slots, reader->capacity);
-		memset(reader->slots + reader->allocated, 0,
-		       (reader->capacity - reader->allocated) * sizeof(Slot));
-		reader->allocated = reader->capacity;
-	}
-	for (size_t i = 0; i < reader->count; i++)
-		fill_slot(reader, slot_for(reader, instruction_number(reader, i)->address),
-			  instruction_number(reader, i));
+	size_t number = reader->count++;
+	if (number / BLOCK_INSTRUCTIONS == reader->blocks->len)
+		g_ptr_array_add(reader->blocks, g_new(Instruction, BLOCK_INSTRUCTIONS));
+	return (Instruction *)reader->blocks->pdata[number / BLOCK_INSTRUCTIONS] +
+	       number % BLOCK_INSTRUCTIONS;
 }
 
 /* A counter or a handler of -instrument must be one that BOLT added. */
@@ -112,14 +95,9 @@ static bool counts_apart(const Pairing *pairing, const Instruction *counting)
 	return region && region->is_code && !pairing_entry(pairing, SIDE_OUTPUT, address);
 }
 
-static bool decode(CodeReader *reader, uint64_t address, Instruction *instruction)
+static bool decode(const CodeReader *reader, uint64_t address, Instruction *instruction)
 {
-	if (!reader->region || address - reader->region->address >= reader->region->size)
-		reader->region = image_region_at(reader->image, address);
-	const Region *region = reader->region;
-	if (!region || !region->is_code)
-		return false;
-
+	const Region *region = &reader->region;
 	const Machine *machine = reader->image->machine;
 	const uint8_t *bytes = region->bytes + (address - region->address);
 	size_t size = region->size - (address - region->address);
@@ -140,19 +118,22 @@ static bool decode(CodeReader *reader, uint64_t address, Instruction *instructio
 
 const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
 {
-	Slot *slot = slot_for(reader, address);
-	if (slot->generation == reader->generation)
-		return slot->instruction;
+	if (address - reader->region.address >= reader->region.size &&
+	    !enter_region(reader, address))
+		return NULL;
+	uint64_t offset = address - reader->region.address;
+	Page **page = &reader->directory[offset / PAGE_BYTES];
+	if (!*page)
+		add_page(reader, page);
 
-	if (reader->count / BLOCK_INSTRUCTIONS == reader->blocks->len)
-		g_ptr_array_add(reader->blocks, g_new(Instruction, BLOCK_INSTRUCTIONS));
-	Instruction *instruction = instruction_number(reader, reader->count++);
-	if (!decode(reader, address, instruction))
-		*instruction = instruction_at(address, 0);
-	fill_slot(reader, slot, instruction);
-	if (reader->count > reader->capacity / 4)
-		grow(reader);
-	return instruction->length ? instruction : NULL;
+	const Instruction **known = &(*page)->at[offset % PAGE_BYTES];
+	if (!*known) {
+		Instruction *instruction = add_instruction(reader);
+		if (!decode(reader, address, instruction))
+			instruction->length = 0;
+		*known = instruction;
+	}
+	return (*known)->length ? *known : NULL;
 }
 
 static uint64_t skip(CodeReader *reader, uint64_t address, bool follows_jumps)

@@ -150,7 +150,7 @@ static void put_abbreviation(GByteArray *out, const AbbreviationTable *table,
 		if (variant && attribute.name == DW_AT_low_pc && !variant->keeps_low)
 			continue;
 		if (variant && attribute.name == DW_AT_high_pc)
-			attribute = (DwarfAttribute){DW_AT_ranges, variant->form, 0};
+			attribute = (DwarfAttribute){.name = DW_AT_ranges, .form = variant->form};
 		put_uleb(out, attribute.name);
 		put_uleb(out, attribute.form);
 		if (attribute.form == DW_FORM_implicit_const)

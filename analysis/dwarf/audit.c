@@ -2,6 +2,7 @@
 
 #include "analysis/dwarf/entries.h"
 #include "analysis/dwarf/locations.h"
+#include "support/memory.h"
 
 /* Judges the pending references into a range whose entries are all known. */
 static void settle_references(DwarfWalk *walk, guint first, uint64_t end)
@@ -18,13 +19,22 @@ static void settle_references(DwarfWalk *walk, guint first, uint64_t end)
 	g_array_set_size(walk->pending, kept);
 }
 
-static void walk_list(DwarfWalk *walk, uint32_t attribute, DwarfValue value)
+static void walk_list(DwarfWalk *walk, uint32_t attribute, ValueClass class, uint64_t number)
 {
-	walk->audit->uses_indexes |= value.class == VALUE_LIST_INDEX;
+	walk->audit->uses_indexes |= class == VALUE_LIST_INDEX;
 	if (attribute == DW_AT_ranges)
-		walk_range_list(walk, value);
+		walk_range_list(walk, class, number);
 	else if (dwarf_holds_location(attribute))
-		walk_location_list(walk, value);
+		walk_location_list(walk, class, number);
+}
+
+/* Units share their names, most of which come from headers. */
+static uint32_t hash_of_name(DwarfWalk *walk, const char *text)
+{
+	HashedName *known = &walk->names[(uintptr_t)text / 4 % REMEMBERED_NAMES];
+	if (known->text != text)
+		*known = (HashedName){text, dwarf_text_hash(text)};
+	return known->hash;
 }
 
 static void walk_string(DwarfWalk *walk, uint32_t attribute, DwarfValue value, UnitDigest *digest)
@@ -37,7 +47,7 @@ static void walk_string(DwarfWalk *walk, uint32_t attribute, DwarfValue value, U
 	if (!text)
 		walk_note_flaw(walk, FLAW_STRING, value.number);
 	else if (attribute == DW_AT_name)
-		digest->names += dwarf_text_hash(text);
+		digest->names += hash_of_name(walk, text);
 }
 
 static void walk_value(DwarfWalk *walk, uint32_t attribute, DwarfValue value,
@@ -49,7 +59,7 @@ static void walk_value(DwarfWalk *walk, uint32_t attribute, DwarfValue value,
 			const SourceFile *file = line_table_file(lines, value.number);
 			digest->files += file ? file->hash : 0;
 		} else if (walk->unit->format.version < 4) { /* It has no form for an offset. */
-			walk_list(walk, attribute, value);
+			walk_list(walk, attribute, value.class, value.number);
 		}
 		break;
 	case VALUE_BLOCK:
@@ -69,7 +79,7 @@ static void walk_value(DwarfWalk *walk, uint32_t attribute, DwarfValue value,
 		break;
 	case VALUE_LIST_INDEX:
 	case VALUE_SECTION_OFFSET:
-		walk_list(walk, attribute, value);
+		walk_list(walk, attribute, value.class, value.number);
 		break;
 	case VALUE_UNIT_REFERENCE:
 	case VALUE_SECTION_REFERENCE:
@@ -137,10 +147,11 @@ DwarfAudit *dwarf_audit(const DwarfSections *sections)
 
 	uint64_t size =
 		dwarf_left(&sections->of[DEBUG_INFO]) + dwarf_left(&sections->of[DEBUG_TYPES]);
-	DwarfWalk walk = {audit, sections, .entry_starts = g_malloc0(size / 8 + 1),
-			  .pending = g_array_new(FALSE, FALSE, sizeof(Reference))};
+	DwarfWalk walk = {audit, sections, .entry_starts = written_zeros(size / 8 + 1),
+			  .pending = g_array_new(FALSE, FALSE, sizeof(Reference)),
+			  .names = written_zeros(sizeof(HashedName) * REMEMBERED_NAMES)};
 	for (DebugSection i = DEBUG_LOC; i <= DEBUG_RNGLISTS; i++) {
-		walk.seen_lists[i] = g_malloc0(dwarf_left(&sections->of[i]) / 8 + 1);
+		walk.seen_lists[i] = written_zeros(dwarf_left(&sections->of[i]) / 8 + 1);
 		walk.allowances[i] = dwarf_allowance(sections, i);
 	}
 	for (guint i = 0; i < audit->units->units->len; i++)
@@ -150,6 +161,7 @@ DwarfAudit *dwarf_audit(const DwarfSections *sections)
 	for (DebugSection i = DEBUG_LOC; i <= DEBUG_RNGLISTS; i++)
 		g_free(walk.seen_lists[i]);
 	g_free(walk.entry_starts);
+	g_free(walk.names);
 	g_array_unref(walk.pending);
 	return audit;
 }

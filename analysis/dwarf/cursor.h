@@ -72,6 +72,8 @@ static inline uint64_t dwarf_leb(DwarfCursor *cursor, bool is_signed)
 
 static inline uint64_t dwarf_uleb(DwarfCursor *cursor)
 {
+	if (G_LIKELY(cursor->at < cursor->end && *cursor->at < 0x80))
+		return *cursor->at++;
 	return dwarf_leb(cursor, false);
 }
 

@@ -3,7 +3,7 @@
 /* How a form's number is stored. From 1 to 8 it is that many bytes. */
 enum { UNKNOWN, ULEB = 9, SLEB, OFFSET, ADDRESS, REFERENCE, ABSENT, SIXTEEN };
 
-const DwarfForm dwarf_forms[DW_FORM_addrx4 + 1] = {
+static const DwarfForm dwarf_forms[] = {
 	[DW_FORM_addr] = {VALUE_CONSTANT, ADDRESS},
 	[DW_FORM_data1] = {VALUE_CONSTANT, 1},
 	[DW_FORM_data2] = {VALUE_CONSTANT, 2},
@@ -88,7 +88,13 @@ static uint64_t read_number(DwarfCursor *cursor, unsigned storage, DwarfFormat f
 	}
 }
 
-DwarfValue dwarf_read_any_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format)
+DwarfForm dwarf_plain_form(uint64_t form)
+{
+	DwarfForm found = dwarf_forms[form < G_N_ELEMENTS(dwarf_forms) ? form : 0];
+	return found.storage < ULEB && found.class != VALUE_BLOCK ? found : (DwarfForm){0};
+}
+
+DwarfValue dwarf_read_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format)
 {
 	if (form == DW_FORM_indirect)
 		form = dwarf_uleb(cursor);

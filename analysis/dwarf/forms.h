@@ -46,16 +46,8 @@ typedef struct {
 	uint8_t class, storage;
 } DwarfForm;
 
-extern const DwarfForm dwarf_forms[DW_FORM_addrx4 + 1];
+/* If its value is a number of `storage` bytes in every format; else that is 0. */
+DwarfForm dwarf_plain_form(uint64_t form);
 
-DwarfValue dwarf_read_any_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format);
-
-/* An unknown form fails the cursor. DW_FORM_implicit_const gives 0. Most values are numbers of a
- * fixed size. */
-static inline DwarfValue dwarf_read_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format)
-{
-	DwarfForm found = dwarf_forms[form < G_N_ELEMENTS(dwarf_forms) ? form : 0];
-	if (found.storage - 1U >= sizeof(uint64_t) || found.class == VALUE_BLOCK)
-		return dwarf_read_any_value(cursor, form, format);
-	return (DwarfValue){found.class, dwarf_fixed(cursor, found.storage), NULL};
-}
+/* An unknown form fails the cursor. DW_FORM_implicit_const gives 0. */
+DwarfValue dwarf_read_value(DwarfCursor *cursor, uint64_t form, DwarfFormat format);

@@ -79,7 +79,7 @@ typedef struct {
 	uint64_t common_place; /* Of an FDE's CIE. */
 } Record;
 
-static Record take_record(Cursor *cursor, bool is_debug)
+static inline Record take_record(Cursor *cursor, bool is_debug)
 {
 	uint64_t length = cursor_unsigned(cursor, 4);
 	bool is_long = length == UINT32_MAX;

@@ -3,8 +3,9 @@
 #include <xxhash.h>
 
 #include "analysis/dwarf/put.h"
+#include "support/memory.h"
 
-enum { LONGEST_PATH = 4096, HASHED_BYTES = 64, LONGEST_NAME = 255 };
+enum { LONGEST_PATH = 4096, HASHED_BYTES = 64, LONGEST_NAME = 255, BYTES_OF_A_ROW = 4 };
 
 /* The registers of a line program that matter here. */
 typedef struct {
@@ -280,9 +281,10 @@ static int compare_starts(gconstpointer left, gconstpointer right)
 DwarfLines *dwarf_lines_read(const DwarfUnits *units)
 {
 	DwarfLines *lines = g_new(DwarfLines, 1);
+	uint64_t likely_rows = dwarf_left(&units->sections->of[DEBUG_LINE]) / BYTES_OF_A_ROW;
 	*lines = (DwarfLines){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
 						    (GDestroyNotify)free_table),
-			      g_array_new(FALSE, FALSE, sizeof(LineRow)),
+			      array_with_room(sizeof(LineRow), likely_rows),
 			      g_array_new(FALSE, FALSE, sizeof(LineSequence))};
 	LineMachine machine = {.lines = lines};
 	uint64_t allowance = dwarf_allowance(units->sections, DEBUG_LINE);
@@ -320,12 +322,28 @@ const LineTable *dwarf_line_table(const DwarfLines *lines, const DwarfUnit *unit
 	return g_hash_table_lookup(lines->tables, &unit->line_table);
 }
 
-const LineRow *dwarf_row_at(const DwarfLines *lines, const LineSequence *sequence, uint64_t address)
+static const LineRow *row_among(const LineRow *row, size_t count, uint64_t address)
 {
-	const LineRow *row = row_at(lines, sequence->first);
-	for (guint count = sequence->count; count > 1; count -= count / 2)
+	for (; count > 1; count -= count / 2)
 		row += row[count / 2].address <= address ? count / 2 : 0;
 	return row;
+}
+
+const LineRow *dwarf_row_at(const DwarfLines *lines, const LineSequence *sequence, uint64_t address)
+{
+	return row_among(row_at(lines, sequence->first), sequence->count, address);
+}
+
+/* The finder's sequence holds the address. */
+static const LineRow *row_near(const LineFinder *finder, uint64_t address)
+{
+	const LineRow *rows = row_at(finder->lines, finder->sequence->first);
+	size_t at = (size_t)(finder->row - rows), count = finder->sequence->count;
+	for (size_t reach = 4;; reach *= 8) {
+		size_t low = at - MIN(at, reach), high = MIN(at + reach, count);
+		if (rows[low].address <= address && (high == count || address < rows[high].address))
+			return row_among(rows + low, high - low, address);
+	}
 }
 
 static guint sequences_at(const DwarfLines *lines, uint64_t address, const LineSequence **found,
@@ -354,17 +372,34 @@ const LineSequence *dwarf_sequence_at(const DwarfLines *lines, uint64_t address)
 	return found;
 }
 
-guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
+static bool stands_alone(const DwarfLines *lines, const LineSequence *sequence)
+{
+	const LineSequence *all = (const LineSequence *)lines->sequences->data;
+	return (sequence == all || sequence[-1].reach <= sequence->start) &&
+	       (sequence + 1 == all + lines->sequences->len || sequence[1].start >= sequence->end);
+}
+
+static SourceLine source_line_of(const LineSequence *sequence, const LineRow *row)
+{
+	return (SourceLine){sequence->table, line_table_file(sequence->table, row->file),
+			    row->line};
+}
+
+guint dwarf_lines_at(LineFinder *finder, uint64_t address,
 		     SourceLine found[static MOST_SOURCE_LINES])
 {
-	const LineSequence *sequences[MOST_SOURCE_LINES];
-	guint count = sequences_at(lines, address, sequences, MOST_SOURCE_LINES);
+	const LineSequence *last = finder->sequence, *sequences[MOST_SOURCE_LINES];
+	if (last && last->start <= address && address < last->end) {
+		finder->row = row_near(finder, address);
+		found[0] = source_line_of(last, finder->row);
+		return 1;
+	}
+
+	guint count = sequences_at(finder->lines, address, sequences, MOST_SOURCE_LINES);
 	for (guint i = 0; i < count; i++) {
-		const LineRow *row = dwarf_row_at(lines, sequences[i], address);
-		bool is_last = row == row_at(lines, sequences[i]->first + sequences[i]->count - 1);
-		found[i] = (SourceLine){sequences[i]->table,
-					line_table_file(sequences[i]->table, row->file), row->line,
-					row->address, is_last ? sequences[i]->end : row[1].address};
+		finder->row = dwarf_row_at(finder->lines, sequences[i], address);
+		finder->sequence = stands_alone(finder->lines, sequences[i]) ? sequences[i] : NULL;
+		found[i] = source_line_of(sequences[i], finder->row);
 	}
 	return count;
 }

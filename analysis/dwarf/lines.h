@@ -62,7 +62,6 @@ typedef struct {
 	const LineTable *table;
 	const SourceFile *file; /* NULL when the table has no file of the row's number. */
 	uint32_t line;
-	uint64_t start, end; /* Of the row's code. */
 } SourceLine;
 
 /* Never NULL. The units' sections must outlast it. */
@@ -96,8 +95,15 @@ void line_table_put(GByteArray *out, DwarfFormat format, const GByteArray *heade
 /* Folded code has a line for each of its origins. */
 enum { MOST_SOURCE_LINES = 16 };
 
+/* Each lookup starts where the last one ended, since the next address is mostly near. */
+typedef struct {
+	const DwarfLines *lines;
+	const LineSequence *sequence; /* NULL, or one that overlaps no other. */
+	const LineRow *row;	      /* Of that sequence. */
+} LineFinder;
+
 /* Returns how many it found. */
-guint dwarf_lines_at(const DwarfLines *lines, uint64_t address,
+guint dwarf_lines_at(LineFinder *finder, uint64_t address,
 		     SourceLine found[static MOST_SOURCE_LINES]);
 
 /* "file.c:12" */

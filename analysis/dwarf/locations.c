@@ -190,17 +190,18 @@ static uint64_t offset_of_list(const DwarfUnit *unit, DwarfCursor section, uint6
 	return table.has_failed ? DWARF_NO_OFFSET : base + offset;
 }
 
-static void walk_list_in(DwarfWalk *walk, DebugSection section, uint64_t base, DwarfValue value)
+static void walk_list_in(DwarfWalk *walk, DebugSection section, uint64_t base, ValueClass class,
+			 uint64_t number)
 {
 	DwarfCursor whole = walk->sections->of[section];
-	uint64_t offset = value.class == VALUE_LIST_INDEX
-				  ? offset_of_list(walk->unit, whole, base, value.number)
-				  : value.number;
+	uint64_t offset = class == VALUE_LIST_INDEX
+				  ? offset_of_list(walk->unit, whole, base, number)
+				  : number;
 	bool is_there = offset < dwarf_left(&whole);
 	if (is_there && bit_is_set(walk->seen_lists[section], offset))
 		return;
 	if (!is_there || !walk->allowances[section]) {
-		walk_note_flaw(walk, FLAW_LIST, value.number);
+		walk_note_flaw(walk, FLAW_LIST, number);
 		return;
 	}
 
@@ -212,19 +213,19 @@ static void walk_list_in(DwarfWalk *walk, DebugSection section, uint64_t base, D
 				   : walk_old_list(walk, &list, section == DEBUG_LOC);
 	dwarf_spend(&walk->allowances[section], (uint64_t)(list.at - whole.at) - offset);
 	if (!is_readable)
-		walk_note_flaw(walk, FLAW_LIST, value.number);
+		walk_note_flaw(walk, FLAW_LIST, number);
 }
 
-void walk_location_list(DwarfWalk *walk, DwarfValue value)
+void walk_location_list(DwarfWalk *walk, ValueClass class, uint64_t number)
 {
 	const DwarfUnit *unit = walk->unit;
 	walk_list_in(walk, unit->format.version >= 5 ? DEBUG_LOCLISTS : DEBUG_LOC,
-		     unit->location_base, value);
+		     unit->location_base, class, number);
 }
 
-void walk_range_list(DwarfWalk *walk, DwarfValue value)
+void walk_range_list(DwarfWalk *walk, ValueClass class, uint64_t number)
 {
 	const DwarfUnit *unit = walk->unit;
 	walk_list_in(walk, unit->format.version >= 5 ? DEBUG_RNGLISTS : DEBUG_RANGES,
-		     unit->range_base, value);
+		     unit->range_base, class, number);
 }

@@ -4,9 +4,9 @@
 #include "analysis/dwarf/walk.h"
 
 void walk_expression(DwarfWalk *walk, DwarfCursor expression);
-/* The value is an offset or an index. */
-void walk_location_list(DwarfWalk *walk, DwarfValue value);
-void walk_range_list(DwarfWalk *walk, DwarfValue value);
+/* The number is an offset or an index. */
+void walk_location_list(DwarfWalk *walk, ValueClass class, uint64_t number);
+void walk_range_list(DwarfWalk *walk, ValueClass class, uint64_t number);
 
 /* Each operand that is an address of 8 bytes. */
 void dwarf_visit_addresses(DwarfCursor expression, DwarfFormat format,

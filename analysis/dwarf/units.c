@@ -20,9 +20,10 @@ static void read_attributes(DwarfCursor *cursor, GArray *attributes)
 		uint64_t name = dwarf_uleb(cursor), form = dwarf_uleb(cursor);
 		if (!name && !form)
 			return;
-		DwarfAttribute attribute = {
-			(uint32_t)MIN(name, UINT32_MAX), (uint32_t)MIN(form, UINT32_MAX),
-			form == DW_FORM_implicit_const ? dwarf_sleb(cursor) : 0};
+		DwarfAttribute attribute = {(uint32_t)MIN(name, UINT32_MAX),
+					    (uint32_t)MIN(form, UINT32_MAX),
+					    form == DW_FORM_implicit_const ? dwarf_sleb(cursor) : 0,
+					    dwarf_plain_form(form)};
 		g_array_append_val(attributes, attribute);
 	}
 	dwarf_fail(cursor);
@@ -69,27 +70,6 @@ const Abbreviation *dwarf_abbreviation(const AbbreviationTable *table, uint64_t 
 		(index < all->len && g_array_index(all, Abbreviation, index).code == code) ||
 		g_array_binary_search(all, &(Abbreviation){.code = code}, compare_codes, &index);
 	return is_there ? &g_array_index(all, Abbreviation, index) : NULL;
-}
-
-const char *dwarf_string(const DwarfSections *sections, const DwarfUnit *unit, DwarfValue value)
-{
-	switch (value.class) {
-	case VALUE_STRING:
-		return (const char *)value.bytes;
-	case VALUE_STRING_OFFSET:
-		return dwarf_string_at(sections, DEBUG_STR, value.number);
-	case VALUE_LINE_STRING_OFFSET:
-		return dwarf_string_at(sections, DEBUG_LINE_STR, value.number);
-	case VALUE_STRING_INDEX: {
-		unsigned size = unit->format.offset_size;
-		DwarfCursor slot =
-			dwarf_from(unit->string_offsets, MIN(value.number, UINT32_MAX) * size);
-		uint64_t offset = dwarf_fixed(&slot, size);
-		return slot.has_failed ? NULL : dwarf_string_at(sections, DEBUG_STR, offset);
-	}
-	default:
-		return NULL;
-	}
 }
 
 static void find_string_offsets(const DwarfSections *sections, DwarfUnit *unit)

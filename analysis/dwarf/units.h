@@ -12,6 +12,7 @@ enum { MOST_ATTRIBUTES = 128 };
 typedef struct {
 	uint32_t name, form;
 	uint64_t constant; /* Of DW_FORM_implicit_const. */
+	DwarfForm plain;   /* From dwarf_plain_form(), so that most values are read at once. */
 } DwarfAttribute;
 
 typedef struct {
@@ -76,10 +77,38 @@ static inline const DwarfAttribute *dwarf_attribute(const AbbreviationTable *tab
 static inline DwarfValue dwarf_read_attribute(DwarfCursor *cursor, const DwarfUnit *unit,
 					      const DwarfAttribute *attribute)
 {
-	return attribute->form == DW_FORM_implicit_const
-		       ? (DwarfValue){VALUE_CONSTANT, attribute->constant, NULL}
-		       : dwarf_read_value(cursor, attribute->form, unit->format);
+	if (attribute->plain.storage)
+		return (DwarfValue){attribute->plain.class,
+				    dwarf_fixed(cursor, attribute->plain.storage), NULL};
+	if (attribute->form == DW_FORM_implicit_const)
+		return (DwarfValue){VALUE_CONSTANT, attribute->constant, NULL};
+	/* With copies, so that the caller's cursor and value can stay in registers. */
+	DwarfCursor rest = *cursor;
+	DwarfValue value = dwarf_read_value(&rest, attribute->form, unit->format);
+	cursor->at = rest.at;
+	cursor->has_failed = rest.has_failed;
+	return (DwarfValue){value.class, value.number, value.bytes};
 }
 
 /* NULL when the value is no string, or names none. */
-const char *dwarf_string(const DwarfSections *sections, const DwarfUnit *unit, DwarfValue value);
+static inline const char *dwarf_string(const DwarfSections *sections, const DwarfUnit *unit,
+				       DwarfValue value)
+{
+	switch (value.class) {
+	case VALUE_STRING:
+		return (const char *)value.bytes;
+	case VALUE_STRING_OFFSET:
+		return dwarf_string_at(sections, DEBUG_STR, value.number);
+	case VALUE_LINE_STRING_OFFSET:
+		return dwarf_string_at(sections, DEBUG_LINE_STR, value.number);
+	case VALUE_STRING_INDEX: {
+		unsigned size = unit->format.offset_size;
+		DwarfCursor slot =
+			dwarf_from(unit->string_offsets, MIN(value.number, UINT32_MAX) * size);
+		uint64_t offset = dwarf_fixed(&slot, size);
+		return slot.has_failed ? NULL : dwarf_string_at(sections, DEBUG_STR, offset);
+	}
+	default:
+		return NULL;
+	}
+}

@@ -8,6 +8,13 @@ typedef struct {
 	FlawKind kind;
 } Reference;
 
+enum { REMEMBERED_NAMES = 1 << 14 };
+
+typedef struct {
+	const char *text;
+	uint32_t hash;
+} HashedName;
+
 typedef struct {
 	DwarfAudit *audit;
 	const DwarfSections *sections;
@@ -18,6 +25,7 @@ typedef struct {
 	GArray *pending;       /* Reference: those whose target had not been reached. */
 	uint8_t *seen_lists[DEBUG_SECTION_COUNT];
 	uint64_t allowances[DEBUG_SECTION_COUNT];
+	HashedName *names;
 } DwarfWalk;
 
 static inline bool bit_is_set(const uint8_t *bits, uint64_t index)

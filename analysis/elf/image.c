@@ -1,8 +1,10 @@
 #include "analysis/elf/image.h"
-#include "analysis/elf/crel.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+#include "analysis/elf/crel.h"
+#include "support/sort.h"
 
 int compare_leading_addresses(gconstpointer left, gconstpointer right)
 {
@@ -15,15 +17,14 @@ static const uint64_t *element(const GArray *array, guint size, guint index)
 	return (const uint64_t *)(array->data + (size_t)index * size);
 }
 
+static uint64_t leading_address(const void *element)
+{
+	return *(const uint64_t *)element;
+}
+
 void sort_by_address(GArray *array)
 {
-	guint size = g_array_get_element_size(array);
-	for (guint i = 1; i < array->len; i++) {
-		if (*element(array, size, i - 1) > *element(array, size, i)) {
-			g_array_sort(array, compare_leading_addresses);
-			return;
-		}
-	}
+	sort_by_key(array, leading_address);
 }
 
 /* How many elements start at or before the address. */

@@ -161,18 +161,18 @@ static bool run_instruction(Runner *runner, const Instruction *instruction)
 {
 	Event *event = runner->event;
 	Run *run = &runner->pair->runs[runner->side];
-	Point *point = &runner->point, before = *point;
+	Point before = runner->point;
+	Point next = {instruction_end(instruction), before.jump,
+		      instruction->kind == INSTRUCTION_CALL ? instruction->address : before.call,
+		      before.inlining,
+		      .has_run_on = before.has_run_on || instruction->kind != INSTRUCTION_NOTHING};
 	uint64_t loads = run->loads;
-	point->address = instruction_end(instruction);
-	point->is_entry = false;
-	point->has_run_on |= instruction->kind != INSTRUCTION_NOTHING;
-	if (instruction->kind == INSTRUCTION_CALL)
-		point->call = instruction->address;
+	runner->point = next;
+	event->next = next;
 	event->address = instruction->address;
 	event->instruction = instruction;
 
 	bool is_event = true;
-	event->next = *point;
 	if (runner->side == SIDE_OUTPUT && instruction->meaning == MEANS_SELECTION &&
 	    cmov_stands_for_branch(runner->pair, instruction)) {
 		event->kind = EVENT_BRANCH;

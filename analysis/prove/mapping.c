@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "analysis/prove/proof.h"
+#include "support/memory.h"
 #include "support/threads.h"
 
 static bool stands_for_itself(const Pairing *pairing, const FunctionPair *function)
@@ -17,7 +18,10 @@ static bool stands_for_itself(const Pairing *pairing, const FunctionPair *functi
 /* A walk also enters fragments, which may have stayed or been folded, and old copies. */
 GArray *mapping_gather(const Pairing *pairing, const Proof *proofs)
 {
-	GArray *pieces = g_array_new(FALSE, FALSE, sizeof(Piece));
+	uint64_t count = 0;
+	for (guint i = 0; i < pairing->functions->len; i++)
+		count += proofs[i].pieces ? proofs[i].pieces->len : 0;
+	GArray *pieces = array_with_room(sizeof(Piece), count);
 	for (guint i = 0; i < pairing->functions->len; i++) {
 		const Routine *own = pairing_function(pairing, i)->routines[SIDE_INPUT];
 		const GArray *found = stands_for_itself(pairing, pairing_function(pairing, i))

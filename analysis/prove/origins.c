@@ -47,7 +47,7 @@ static Piece piece_for(const Walk *walk, const Executed *before, const Instructi
 	return piece;
 }
 
-static void add_piece(GArray *pieces, Piece piece)
+static inline void add_piece(GArray *pieces, Piece piece)
 {
 	Piece *last = pieces->len ? &g_array_index(pieces, Piece, pieces->len - 1) : NULL;
 	if (last && last->kind == PIECE_COPY && piece.kind == PIECE_COPY &&

@@ -34,8 +34,9 @@ static inline Value *state_register(State *state, unsigned reg)
 {
 	Value *values = state->registers[reg];
 	if (!(state->held & register_bit(reg))) {
-		values[SIDE_INPUT] = values[SIDE_OUTPUT] =
-			value_unknown(name_of_part(state->epoch, reg), WHOLE);
+		Value value = value_unknown(name_of_part(state->epoch, reg), WHOLE);
+		values[SIDE_INPUT] = value;
+		values[SIDE_OUTPUT] = value;
 		state->held |= register_bit(reg);
 	}
 	return values;

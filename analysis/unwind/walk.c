@@ -1,5 +1,7 @@
 #include "analysis/unwind/walk.h"
 
+#include "support/memory.h"
+
 enum {
 	MOST_BYTES = 1 << 22,
 	MOST_PARTS = 64,
@@ -65,7 +67,8 @@ static uint32_t *place_of(Walker *walker, uint64_t address)
 		walker->is_too_large = true;
 		return NULL;
 	}
-	FramePart part = {routine->address, routine->size, g_new0(uint32_t, routine->size)};
+	FramePart part = {routine->address, routine->size,
+			  written_zeros(routine->size * sizeof(uint32_t))};
 	g_array_append_val(walker->walk->parts, part);
 	return known_place(walker, address);
 }

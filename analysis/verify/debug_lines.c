@@ -23,13 +23,11 @@ typedef struct {
 typedef struct {
 	Tally of[DRIFT_COUNT];
 	unsigned total;
-	SourceLine agreeing[SIDE_COUNT]; /* The last rows that did; the next place is often in them
-					    too. */
 } Tallies;
 
 typedef struct {
 	const Pairing *pairing;
-	const DwarfLines *lines[SIDE_COUNT];
+	LineFinder finders[SIDE_COUNT];
 	GHashTable *folded; /* The output's routines that several functions became. */
 } LineComparison;
 
@@ -53,34 +51,20 @@ static bool is_inlined_twin(const LineComparison *context, const FunctionPair *f
 	       g_hash_table_contains(context->folded, origin->routines[SIDE_OUTPUT]);
 }
 
-static bool is_in_rows(const SourceLine rows[SIDE_COUNT], Match place)
-{
-	for (Side side = 0; side < SIDE_COUNT; side++)
-		if (place.addresses[side] < rows[side].start ||
-		    place.addresses[side] >= rows[side].end)
-			return false;
-	return true;
-}
-
-static void compare_place(const LineComparison *context, const FunctionPair *function, Match place,
+static void compare_place(LineComparison *context, const FunctionPair *function, Match place,
 			  Tallies *tallies)
 {
-	if (is_in_rows(tallies->agreeing, place))
-		return;
 	SourceLine before[MOST_SOURCE_LINES], after[MOST_SOURCE_LINES];
 	guint old_count =
-		dwarf_lines_at(context->lines[SIDE_INPUT], place.addresses[SIDE_INPUT], before);
+		dwarf_lines_at(&context->finders[SIDE_INPUT], place.addresses[SIDE_INPUT], before);
 	if (!old_count || !before[0].line)
 		return;
 	guint new_count =
-		dwarf_lines_at(context->lines[SIDE_OUTPUT], place.addresses[SIDE_OUTPUT], after);
+		dwarf_lines_at(&context->finders[SIDE_OUTPUT], place.addresses[SIDE_OUTPUT], after);
 	for (guint i = 0; i < old_count; i++)
 		for (guint j = 0; j < new_count; j++)
-			if (is_same_line(&before[i], &after[j])) {
-				tallies->agreeing[SIDE_INPUT] = before[i];
-				tallies->agreeing[SIDE_OUTPUT] = after[j];
+			if (is_same_line(&before[i], &after[j]))
 				return;
-			}
 	if (is_inlined_twin(context, function, place.addresses[SIDE_INPUT]))
 		return;
 
@@ -104,9 +88,9 @@ static void add_tallies(Tallies *sum, const Tallies *more)
 }
 
 /* BOLT writes the rows of code that stayed anew as well. */
-static void compare_unmoved(const LineComparison *context, Tallies *sum)
+static void compare_unmoved(LineComparison *context, Tallies *sum)
 {
-	const GArray *rows = context->lines[SIDE_INPUT]->rows;
+	const GArray *rows = context->finders[SIDE_INPUT].lines->rows;
 	const FunctionPair *function = NULL;
 	for (guint i = 0; i < rows->len; i++) {
 		uint64_t address = g_array_index(rows, LineRow, i).address;
@@ -121,7 +105,7 @@ static void compare_unmoved(const LineComparison *context, Tallies *sum)
 }
 
 /* Folded functions have the lines of one of them, so the one that fits best speaks for all. */
-static void compare_rewritten(const LineComparison *context, const Proof *proofs, Tallies *sum)
+static void compare_rewritten(LineComparison *context, const Proof *proofs, Tallies *sum)
 {
 	const Pairing *pairing = context->pairing;
 	g_autoptr(GHashTable) best = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -153,7 +137,7 @@ static void compare_rewritten(const LineComparison *context, const Proof *proofs
 }
 
 /* After a mend, when there are no proofs. */
-static void compare_mapped(const LineComparison *context, const AddressMap *map, Tallies *sum)
+static void compare_mapped(LineComparison *context, const AddressMap *map, Tallies *sum)
 {
 	for (guint i = 0; i < map->by_origin->len; i++) {
 		const Piece *piece = &g_array_index(map->by_origin, Piece, i);
@@ -216,10 +200,10 @@ gpointer tally_source_lines(gpointer data)
 	Tallies *sum = g_new0(Tallies, 1);
 	const Pairing *pairing = debug->comparison->pairing;
 	g_autoptr(GHashTable) folded = find_folded(pairing);
-	LineComparison context = {
-		pairing,
-		{debug->audits[SIDE_INPUT]->lines, debug->audits[SIDE_OUTPUT]->lines},
-		folded};
+	LineComparison context = {pairing,
+				  {{.lines = debug->audits[SIDE_INPUT]->lines},
+				   {.lines = debug->audits[SIDE_OUTPUT]->lines}},
+				  folded};
 	compare_unmoved(&context, sum);
 	const Proof *proofs = comparison_covers(debug->comparison, PART_CODE)
 				      ? comparison_await_proofs(debug->comparison)

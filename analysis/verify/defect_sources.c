@@ -23,8 +23,8 @@ static void look_up(const GPtrArray *defects, const DwarfLines *lines)
 	for (guint i = 0; i < defects->len; i++) {
 		Defect *defect = defects->pdata[i];
 		SourceLine found[MOST_SOURCE_LINES];
-		if (dwarf_lines_at(lines, defect->input_address, found) && found[0].file &&
-		    found[0].line)
+		if (dwarf_lines_at(&(LineFinder){.lines = lines}, defect->input_address, found) &&
+		    found[0].file && found[0].line)
 			defect->source = source_line_text(&found[0]);
 	}
 }

@@ -5,12 +5,13 @@
 
 static void look_up_sequences(const DwarfLines *lines)
 {
+	LineFinder finder = {.lines = lines};
 	for (guint i = 0; i < lines->sequences->len; i++) {
 		const LineSequence *sequence = &g_array_index(lines->sequences, LineSequence, i);
 		SourceLine found[MOST_SOURCE_LINES];
-		if (dwarf_lines_at(lines, sequence->end - 1, found))
+		if (dwarf_lines_at(&finder, sequence->end - 1, found))
 			g_free(source_line_text(&found[0]));
-		g_assert(dwarf_lines_at(lines, sequence->start, found) > 0 ||
+		g_assert(dwarf_lines_at(&finder, sequence->start, found) > 0 ||
 			 lines->sequences->len > MOST_SOURCE_LINES);
 	}
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/arch/machine.h"
+#include "support/memory.h"
 
 enum { LONGEST = 16, MEMO_BITS = 13 };
 
@@ -42,7 +43,7 @@ static Memo *memo_for(const uint8_t *bytes, unsigned opcode)
 {
 	static _Thread_local Memo *memos;
 	if (!memos)
-		g_private_set(&memos_of_thread, memos = g_new0(Memo, 1U << MEMO_BITS));
+		g_private_set(&memos_of_thread, memos = written_zeros(sizeof(Memo) << MEMO_BITS));
 	uint64_t head = 0;
 	memcpy(&head, bytes, sizeof head);
 	head <<= 64 - 8 * (opcode ? opcode : key_size(bytes));

@@ -1,0 +1,71 @@
+#include "support/sort.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+typedef struct {
+	uint64_t key;
+	size_t index;
+} Keyed;
+
+static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, unsigned shift)
+{
+	size_t places[DIGITS + 1] = {0};
+	for (size_t i = 0; i < count; i++)
+		places[(from[i].key >> shift) % DIGITS + 1]++;
+	for (size_t digit = 1; digit < DIGITS; digit++)
+		places[digit] += places[digit - 1];
+	for (size_t i = 0; i < count; i++)
+		to[places[(from[i].key >> shift) % DIGITS]++] = from[i];
+}
+
+/* In place, a cycle at a time. */
+static void arrange(GArray *array, Keyed *order)
+{
+	size_t size = g_array_get_element_size(array);
+	g_autofree char *first = g_malloc(size);
+	for (size_t start = 0; start < array->len; start++) {
+		if (order[start].index == start)
+			continue;
+		memcpy(first, array->data + start * size, size);
+		for (size_t at = start, from = 0; order[at].index != at; at = from) {
+			from = order[at].index;
+			order[at].index = at;
+			memcpy(array->data + at * size,
+			       from == start ? first : array->data + from * size, size);
+		}
+	}
+}
+
+static bool is_sorted(const GArray *array, size_t size, uint64_t (*key_of)(const void *element))
+{
+	for (size_t i = 1; i < array->len; i++)
+		if (key_of(array->data + (i - 1) * size) > key_of(array->data + i * size))
+			return false;
+	return true;
+}
+
+void sort_by_key(GArray *array, uint64_t (*key_of)(const void *element))
+{
+	size_t size = g_array_get_element_size(array), count = array->len;
+	if (is_sorted(array, size, key_of))
+		return;
+	g_autofree Keyed *both = g_new(Keyed, 2 * count);
+	Keyed *order = both, *spare = both + count;
+	uint64_t varying = 0;
+	for (size_t i = 0; i < count; i++) {
+		order[i] = (Keyed){key_of(array->data + i * size), i};
+		varying |= order[i].key ^ order[0].key;
+	}
+	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
+		if ((varying >> shift) % DIGITS == 0)
+			continue;
+		sort_by_digit(order, spare, count, shift);
+		Keyed *sorted = spare;
+		spare = order;
+		order = sorted;
+	}
+	arrange(array, order);
+}
