@@ -5,18 +5,19 @@
 #include "support/memory.h"
 
 /* Judges the pending references into a range whose entries are all known. */
-static void settle_references(DwarfWalk *walk, guint first, uint64_t end)
+static void settle_references(DwarfWalk *walk, size_t first, uint64_t end)
 {
-	guint kept = first;
-	for (guint i = first; i < walk->pending->len; i++) {
-		Reference reference = g_array_index(walk->pending, Reference, i);
+	Reference *pending = walk->pending.data;
+	size_t kept = first;
+	for (size_t i = first; i < walk->pending.len; i++) {
+		Reference reference = pending[i];
 		walk->entry = reference.entry;
 		if (reference.target >= end)
-			g_array_index(walk->pending, Reference, kept++) = reference;
+			pending[kept++] = reference;
 		else if (!bit_is_set(walk->entry_starts, reference.target))
 			walk_note_flaw(walk, reference.kind, reference.target);
 	}
-	g_array_set_size(walk->pending, kept);
+	walk->pending.len = kept;
 }
 
 static void walk_list(DwarfWalk *walk, uint32_t attribute, ValueClass class, uint64_t number)
@@ -107,11 +108,11 @@ static bool walk_entries(DwarfWalk *walk, const LineTable *lines, UnitDigest *di
 
 		bit_set(walk->entry_starts, walk->entry);
 		depth += abbreviation->has_children;
-		for (guint i = 0; i < abbreviation->count; i++) {
-			const DwarfAttribute *attribute =
-				dwarf_attribute(unit->table, abbreviation, i);
+		const DwarfAttribute *attribute = dwarf_attribute(unit->table, abbreviation, 0);
+		for (guint left = abbreviation->count; left; left--, attribute++) {
 			DwarfValue value = dwarf_read_attribute(&cursor, unit, attribute);
-			digest->constants += attribute->constant * attribute->name;
+			if (!attribute->plain.storage)
+				digest->constants += attribute->constant * attribute->name;
 			walk_value(walk, attribute->name, value, lines, digest);
 		}
 	} while (depth && dwarf_left(&cursor));
@@ -126,7 +127,7 @@ static void walk_unit(DwarfWalk *walk, const DwarfUnit *unit)
 {
 	const LineTable *lines = dwarf_line_table(walk->audit->lines, unit);
 	UnitDigest digest = {.unit = unit};
-	guint first_pending = walk->pending->len;
+	size_t first_pending = walk->pending.len;
 	walk->unit = unit;
 	walk->entry = unit->offset;
 	if (!unit->table || !walk_entries(walk, lines, &digest))
@@ -148,7 +149,7 @@ DwarfAudit *dwarf_audit(const DwarfSections *sections)
 	uint64_t size =
 		dwarf_left(&sections->of[DEBUG_INFO]) + dwarf_left(&sections->of[DEBUG_TYPES]);
 	DwarfWalk walk = {audit, sections, .entry_starts = written_zeros(size / 8 + 1),
-			  .pending = g_array_new(FALSE, FALSE, sizeof(Reference)),
+
 			  .names = written_zeros(sizeof(HashedName) * REMEMBERED_NAMES)};
 	for (DebugSection i = DEBUG_LOC; i <= DEBUG_RNGLISTS; i++) {
 		walk.seen_lists[i] = written_zeros(dwarf_left(&sections->of[i]) / 8 + 1);
@@ -162,7 +163,7 @@ DwarfAudit *dwarf_audit(const DwarfSections *sections)
 		g_free(walk.seen_lists[i]);
 	g_free(walk.entry_starts);
 	g_free(walk.names);
-	g_array_unref(walk.pending);
+	g_free(walk.pending.data);
 	return audit;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/dwarf/frames.h"
 
 #include "support/hash.h"
+#include "support/memory.h"
 
 typedef struct {
 	uint64_t address, size, place;
@@ -18,6 +19,7 @@ struct FrameTables {
 
 	const uint8_t *index; /* Pairs of a function and its entry, counted from `index_base`. */
 	uint64_t index_base, index_count;
+	gint *lacks_handlers; /* For each row, once its entry has been read. Atomic. */
 };
 
 enum { INDEX_FIELD = 4, INDEX_ROW = 2 * INDEX_FIELD };
@@ -63,6 +65,7 @@ FrameTables *frame_tables_new(const Image *image)
 				.debug = {section_bytes(image->file, ".debug_frame"), true, NULL}};
 	tables->debug.bytes.address = 0;
 	read_index(tables);
+	tables->lacks_handlers = written_zeros(tables->index_count * sizeof(gint));
 	return tables;
 }
 
@@ -70,6 +73,7 @@ void frame_tables_free(FrameTables *tables)
 {
 	g_clear_pointer(&tables->loaded.listed, g_array_unref);
 	g_clear_pointer(&tables->debug.listed, g_array_unref);
+	g_free(tables->lacks_handlers);
 	g_free(tables);
 }
 
@@ -209,8 +213,7 @@ static uint64_t index_field(const FrameTables *tables, uint64_t row, unsigned co
 	return tables->index_base + (uint64_t)(int64_t)offset;
 }
 
-/* Unwinders differ on whether the index or the entry gives the start, so both must agree. */
-static bool find_by_index(const FrameTables *tables, uint64_t address, FrameEntry *entry)
+static uint64_t rows_until(const FrameTables *tables, uint64_t address)
 {
 	uint64_t low = 0, high = tables->index_count;
 	while (low < high) {
@@ -220,6 +223,13 @@ static bool find_by_index(const FrameTables *tables, uint64_t address, FrameEntr
 		else
 			high = middle;
 	}
+	return low;
+}
+
+/* Unwinders differ on whether the index or the entry gives the start, so both must agree. */
+static bool find_by_index(const FrameTables *tables, uint64_t address, FrameEntry *entry)
+{
+	uint64_t low = rows_until(tables, address);
 	return low && read_entry(tables, &tables->loaded, index_field(tables, low - 1, 1), entry) &&
 	       entry->address == index_field(tables, low - 1, 0) &&
 	       address - entry->address < entry->size;
@@ -233,6 +243,19 @@ bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t a
 	return find_by_reading(tables,
 			       source == FRAMES_FOR_DEBUGGER ? &tables->debug : &tables->loaded,
 			       address, entry);
+}
+
+bool frame_tables_find_handlers(const FrameTables *tables, uint64_t address, FrameEntry *entry)
+{
+	uint64_t rows = rows_until(tables, address);
+	if (rows && g_atomic_int_get(&tables->lacks_handlers[rows - 1]))
+		return false;
+	if (!frame_tables_find(tables, FRAMES_AT_RUN_TIME, address, entry))
+		return false;
+	bool has_handlers = entry->lsda && entry->personality;
+	if (rows && !has_handlers)
+		g_atomic_int_set(&tables->lacks_handlers[rows - 1], true);
+	return has_handlers;
 }
 
 GArray *frame_tables_list(const FrameTables *tables)

@@ -40,6 +40,9 @@ typedef enum {
 /* False when no readable entry covers the address. */
 bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t address,
 		       FrameEntry *entry);
+/* The same at run time, if the entry has an LSDA and a personality routine. Quick where it has not.
+ */
+bool frame_tables_find_handlers(const FrameTables *tables, uint64_t address, FrameEntry *entry);
 
 /* Each FrameEntry of .eh_frame, in its order. NULL when one is unreadable. */
 GArray *frame_tables_list(const FrameTables *tables);

@@ -15,7 +15,7 @@ void walk_note_reference(DwarfWalk *walk, FlawKind kind, ValueClass class, uint6
 	if (offset >= limit)
 		walk_note_flaw(walk, kind, reference.target);
 	else if (!bit_is_set(walk->entry_starts, reference.target))
-		g_array_append_val(walk->pending, reference);
+		*(Reference *)vector_add(&walk->pending, sizeof reference) = reference;
 }
 
 void walk_address_index(DwarfWalk *walk, uint64_t index)

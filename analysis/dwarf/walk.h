@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/dwarf/flaws.h"
+#include "support/vector.h"
 
 typedef struct {
 	uint64_t entry, target;
@@ -22,7 +23,7 @@ typedef struct {
 	uint64_t entry; /* The offset of the one that is being read. */
 
 	uint8_t *entry_starts; /* A bit for each offset. */
-	GArray *pending;       /* Reference: those whose target had not been reached. */
+	Vector pending;	       /* Reference: those whose target had not been reached. */
 	uint8_t *seen_lists[DEBUG_SECTION_COUNT];
 	uint64_t allowances[DEBUG_SECTION_COUNT];
 	HashedName *names;

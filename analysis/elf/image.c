@@ -12,11 +12,6 @@ int compare_leading_addresses(gconstpointer left, gconstpointer right)
 	return (a > b) - (a < b);
 }
 
-static const uint64_t *element(const GArray *array, guint size, guint index)
-{
-	return (const uint64_t *)(array->data + (size_t)index * size);
-}
-
 static uint64_t leading_address(const void *element)
 {
 	return *(const uint64_t *)element;
@@ -27,26 +22,9 @@ void sort_by_address(GArray *array)
 	sort_by_key(array, leading_address);
 }
 
-/* How many elements start at or before the address. */
-static guint count_until(const GArray *array, guint size, uint64_t address)
-{
-	guint low = 0, high = array->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (*element(array, size, middle) <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 const void *span_holding(const GArray *spans, uint64_t address)
 {
-	guint size = g_array_get_element_size((GArray *)spans);
-	guint count = count_until(spans, size, address);
-	const Span *span = count ? (const Span *)element(spans, size, count - 1) : NULL;
-	return span && address - span->address < span->size ? span : NULL;
+	return sized_span_holding(spans, g_array_get_element_size((GArray *)spans), address);
 }
 
 static GArray *read_entries(const ElfFile *file, const GElf_Shdr *header, guint size)

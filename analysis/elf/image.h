@@ -61,6 +61,26 @@ void image_read_routines(Image *image);
 int compare_leading_addresses(gconstpointer left, gconstpointer right);
 void sort_by_address(GArray *array);
 
+/* How many elements of a sorted array start at or before the address. */
+static inline guint count_until(const GArray *array, size_t size, uint64_t address)
+{
+	if (!array->len)
+		return 0;
+	const char *last = array->data;
+	for (size_t left = array->len; left > 1; left -= left / 2) {
+		const char *middle = last + left / 2 * size;
+		last = *(const uint64_t *)middle <= address ? middle : last;
+	}
+	return (guint)((size_t)(last - array->data) / size) + (*(const uint64_t *)last <= address);
+}
+
+static inline const void *sized_span_holding(const GArray *spans, size_t size, uint64_t address)
+{
+	guint count = count_until(spans, size, address);
+	const Span *span = count ? (const Span *)(spans->data + (count - 1) * size) : NULL;
+	return span && address - span->address < span->size ? span : NULL;
+}
+
 /* The element of a sorted array, which starts like a Span, that holds an address; or NULL. */
 const void *span_holding(const GArray *spans, uint64_t address);
 /* How many of them start at or before it. */
@@ -68,12 +88,12 @@ guint spans_starting_until(const GArray *spans, uint64_t address);
 
 static inline const Region *image_region_at(const Image *image, uint64_t address)
 {
-	return span_holding(image->regions, address);
+	return sized_span_holding(image->regions, sizeof(Region), address);
 }
 
 static inline const Routine *image_routine_at(const Image *image, uint64_t address)
 {
-	return span_holding(image->routines, address);
+	return sized_span_holding(image->routines, sizeof(Routine), address);
 }
 
 static inline guint image_routine_index(const Image *image, const Routine *routine)

@@ -4,7 +4,7 @@ enum { LONGEST_LOOK = 12, LONGEST_COPY = 64 };
 
 static const Executed *executed(const Walk *walk, Side side, guint index)
 {
-	return &g_array_index(walk->sides[side].executed, Executed, index);
+	return (const Executed *)walk->sides[side].executed->data + index;
 }
 
 /* BOLT may rename a register or shift a slot, but it keeps the operation. */
@@ -80,8 +80,9 @@ static bool is_direct_jump(const Instruction *instruction)
 
 static void pair_executed(Walk *walk, bool ends_in_guard)
 {
-	guint inputs = walk->sides[SIDE_INPUT].executed->len,
-	      outputs = walk->sides[SIDE_OUTPUT].executed->len, next = 0;
+	Vector *input = walk->sides[SIDE_INPUT].executed,
+	       *output = walk->sides[SIDE_OUTPUT].executed;
+	guint inputs = (guint)input->len, outputs = (guint)output->len, next = 0;
 	for (guint i = 0; inputs && i < outputs; i++) {
 		const Instruction *after = executed(walk, SIDE_OUTPUT, i)->instruction;
 		/* The last of each side is the event. */
@@ -109,10 +110,9 @@ static void pair_executed(Walk *walk, bool ends_in_guard)
 						  is_counterpart));
 		next = is_counterpart ? origin + 1 : next;
 	}
-	if (inputs)
-		g_array_remove_range(walk->sides[SIDE_INPUT].executed, 0, inputs - ends_in_guard);
-	if (outputs)
-		g_array_set_size(walk->sides[SIDE_OUTPUT].executed, 0);
+	input->len = output->len = 0;
+	if (inputs && ends_in_guard)
+		((Executed *)input->data)[input->len++] = *executed(walk, SIDE_INPUT, inputs - 1);
 }
 
 void origins_pair(Walk *walk)

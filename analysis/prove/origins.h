@@ -13,8 +13,8 @@ static inline void origins_note(Walk *walk, Side side, const Instruction *instru
 				guint inlining)
 {
 	if (walk->proof.pieces && walk->is_first_visit && instruction->kind != INSTRUCTION_NOTHING)
-		g_array_append_vals(walk->sides[side].executed, &(Executed){instruction, inlining},
-				    1);
+		*(Executed *)vector_add(walk->sides[side].executed, sizeof(Executed)) =
+			(Executed){instruction, inlining};
 }
 
 /* When both sides are in step. Adds to the proof's pieces. */

@@ -147,7 +147,7 @@ Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		prover.blank.sides[side] = (SideRecord){.visited = ARRAY_OF(Visited),
 							.rows = ARRAY_OF(FrameRow),
-							.executed = ARRAY_OF(Executed)};
+							.executed = g_new0(Vector, 1)};
 	return g_memdup2(&prover, sizeof prover);
 }
 
@@ -164,9 +164,7 @@ static void for_each_array(Walk *walk, void (*apply)(GArray *))
 			    walk->sides[SIDE_INPUT].visited,
 			    walk->sides[SIDE_INPUT].rows,
 			    walk->sides[SIDE_OUTPUT].visited,
-			    walk->sides[SIDE_OUTPUT].rows,
-			    walk->sides[SIDE_INPUT].executed,
-			    walk->sides[SIDE_OUTPUT].executed};
+			    walk->sides[SIDE_OUTPUT].rows};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		apply(arrays[i]);
 }
@@ -176,6 +174,10 @@ void prover_free(Prover *prover)
 	agenda_free(prover->blank.agenda);
 	g_hash_table_unref(prover->blank.label_indexes);
 	for_each_array(&prover->blank, g_array_unref);
+	for (Side side = 0; side < SIDE_COUNT; side++) {
+		g_free(prover->blank.sides[side].executed->data);
+		g_free(prover->blank.sides[side].executed);
+	}
 	g_free(prover);
 }
 
@@ -248,6 +250,8 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	list_parts(&walk);
 	visits_clear(&walk);
 	for_each_array(&walk, empty);
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		walk.sides[side].executed->len = 0;
 	if (g_hash_table_size(walk.label_indexes))
 		g_hash_table_remove_all(walk.label_indexes);
 	return walk;

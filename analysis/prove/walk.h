@@ -9,6 +9,7 @@
 #include "analysis/prove/callees.h"
 #include "analysis/prove/state.h"
 #include "analysis/prove/verdict.h"
+#include "support/vector.h"
 
 /* How a walk takes the stack. See rules/frames.h. */
 typedef enum { FRAME_EXACT, FRAME_PRIVATE, FRAME_SHARED } FrameModel;
@@ -58,7 +59,7 @@ typedef struct {
 	GArray *visited;     /* Visited: see visits.h. */
 	GArray *rows;	     /* The FrameRows of `rows_span`. */
 	Span rows_span;
-	GArray *executed; /* Executed: see origins.h. */
+	Vector *executed; /* Executed: see origins.h. */
 } SideRecord;
 
 typedef struct Agenda Agenda;

@@ -92,8 +92,7 @@ Throw exception_tables_at(const ExceptionTables *tables, uint64_t return_address
 {
 	uint64_t address = return_address - 1;
 	FrameEntry entry;
-	if (!frame_tables_find(tables->frames, FRAMES_AT_RUN_TIME, address, &entry) ||
-	    !entry.lsda || !entry.personality)
+	if (!frame_tables_find_handlers(tables->frames, address, &entry))
 		return (Throw){.kind = THROW_PASSES};
 
 	Lsda table;
@@ -132,8 +131,8 @@ GArray *exception_tables_sites(const ExceptionTables *tables, uint64_t address)
 {
 	FrameEntry entry;
 	Lsda table;
-	if (!frame_tables_find(tables->frames, FRAMES_AT_RUN_TIME, address, &entry) ||
-	    !entry.lsda || !entry.personality || !lsda_read(tables->image, &entry, &table))
+	if (!frame_tables_find_handlers(tables->frames, address, &entry) ||
+	    !lsda_read(tables->image, &entry, &table))
 		return NULL;
 	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(CallSiteRange));
 	for (CallSite site;
