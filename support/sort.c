@@ -21,22 +21,12 @@ static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, unsigned s
 		to[places[(from[i].key >> shift) % DIGITS]++] = from[i];
 }
 
-/* In place, a cycle at a time. */
-static void arrange(GArray *array, Keyed *order)
+static void arrange(GArray *array, const Keyed *order)
 {
 	size_t size = g_array_get_element_size(array);
-	g_autofree char *first = g_malloc(size);
-	for (size_t start = 0; start < array->len; start++) {
-		if (order[start].index == start)
-			continue;
-		memcpy(first, array->data + start * size, size);
-		for (size_t at = start, from = 0; order[at].index != at; at = from) {
-			from = order[at].index;
-			order[at].index = at;
-			memcpy(array->data + at * size,
-			       from == start ? first : array->data + from * size, size);
-		}
-	}
+	g_autofree char *before = g_memdup2(array->data, array->len * size);
+	for (size_t i = 0; i < array->len; i++)
+		memcpy(array->data + i * size, before + order[i].index * size, size);
 }
 
 static bool is_sorted(const GArray *array, size_t size, uint64_t (*key_of)(const void *element))

@@ -50,7 +50,7 @@ static GArray *read_moved_objects(const Image *input, const Image *output)
 				      partner->symbol.st_value};
 		g_array_append_val(objects, object);
 	}
-	g_array_sort(objects, compare_leading_addresses);
+	sort_by_address(objects);
 
 	guint kept = 0; /* Of aliases, one is enough. */
 	for (guint i = 0; i < objects->len; i++) {

@@ -101,7 +101,7 @@ static void index_entries(Pairing *pairing)
 {
 	GArray *entries = pairing->entries;
 	guint kept = 0;
-	g_array_sort(entries, compare_entries);
+	sort_by_address(entries);
 	for (guint i = 0; i < entries->len; i++)
 		if (!kept || compare_entries(&g_array_index(entries, Entry, kept - 1),
 					     &g_array_index(entries, Entry, i)))

@@ -189,7 +189,7 @@ GArray *slots_read(const Image *image)
 			for (guint j = 0; region->relocations && j < region->relocations->len; j++)
 				add_kept(image, region->relocations, j, slots);
 	}
-	g_array_sort(slots, compare_leading_addresses);
+	sort_by_address(slots);
 	return slots;
 }
 
@@ -203,7 +203,7 @@ GArray *data_objects_read(const Image *image)
 		    entry->symbol.st_shndx != SHN_UNDEF)
 			g_array_append_val(objects, object);
 	}
-	g_array_sort(objects, compare_leading_addresses);
+	sort_by_address(objects);
 	return objects;
 }
 

@@ -32,6 +32,47 @@ static void a_remembered_instruction_has_its_own_distance(void **state G_GNUC_UN
 	assert_int_equal(x86("\xff\x25\x10\0\0\0", 6, 0x2000).load.displacement, 0x2016);
 }
 
+static void assert_decoded_alike(const uint8_t *bytes, size_t size, uint64_t address)
+{
+	Instruction fresh, remembered;
+	bool is_instruction = x86_64_decode(bytes, size, address, &fresh);
+	assert_int_equal(x86_64_decode_remembered(bytes, size, address, &remembered),
+			 is_instruction);
+	if (!is_instruction)
+		return;
+	assert_int_equal(remembered.address, fresh.address);
+	assert_int_equal(remembered.length, fresh.length);
+	assert_int_equal(remembered.kind, fresh.kind);
+	assert_int_equal(remembered.operation, fresh.operation);
+	assert_int_equal(remembered.immediate, fresh.immediate);
+	assert_int_equal(remembered.target, fresh.target);
+	assert_int_equal(remembered.load.displacement, fresh.load.displacement);
+	assert_int_equal(remembered.load.flavor, fresh.load.flavor);
+	assert_int_equal(remembered.store.displacement, fresh.store.displacement);
+	assert_int_equal(remembered.store.flavor, fresh.store.flavor);
+	assert_true(instruction_reads(&remembered) == instruction_reads(&fresh));
+	assert_true(instruction_writes(&remembered) == instruction_writes(&fresh));
+}
+
+/* Every opcode with every ModRM; then the same with each later byte changed in turn. */
+static void remembering_changes_no_instruction(void **state G_GNUC_UNUSED)
+{
+	static const char *const leads[] = {"", "\x48", "\x66", "\x0f", "\xf3\x41\x0f"};
+	g_autoptr(GRand) random = g_rand_new_with_seed(1);
+	for (unsigned code = 0; code < G_N_ELEMENTS(leads) << 16; code++) {
+		uint8_t bytes[24] = {0};
+		size_t at = g_strlcpy((char *)bytes, leads[code >> 16], sizeof bytes);
+		bytes[at++] = (uint8_t)(code >> 8);
+		bytes[at++] = (uint8_t)code;
+		bytes[at] = g_rand_boolean(random) ? 0x25 : 0;
+		assert_decoded_alike(bytes, sizeof bytes, 0x1000);
+		for (size_t i = 5; i-- > 0;) {
+			bytes[at + i] = (uint8_t)g_rand_int(random);
+			assert_decoded_alike(bytes, sizeof bytes, 0x2000 + i);
+		}
+	}
+}
+
 static void opposite_branches_share_their_operation(void **state G_GNUC_UNUSED)
 {
 	Instruction less = X86("\x7c\x02"), not_less = X86("\x0f\x8d\x02\0\0\0");
@@ -82,6 +123,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_remembered_instruction_has_its_own_distance),
+		cmocka_unit_test(remembering_changes_no_instruction),
 		cmocka_unit_test(opposite_branches_share_their_operation),
 		cmocka_unit_test(an_integer_operation_does_not_depend_on_its_operands_kinds),
 		cmocka_unit_test(landings_and_notrack_are_told_apart),

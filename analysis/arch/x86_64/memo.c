@@ -1,61 +1,153 @@
-/* Most instructions have been seen before, and copying one is far faster than decoding it. */
+/*
+ * Most instructions have been seen before, perhaps with another displacement. Copying one is far
+ * faster than decoding it.
+ */
 #include <string.h>
 
 #include "analysis/arch/machine.h"
 #include "support/memory.h"
 
-enum { LONGEST = 16, MEMO_BITS = 13 };
+enum { LONGEST = 16, MEMO_BITS = 13, USUAL_LEAD = 4, PUSH = 6 };
+
+typedef unsigned __int128 Bytes;
 
 typedef struct {
-	uint8_t bytes[LONGEST];
+	Bytes bytes;		 /* Without the displacement. */
 	Instruction instruction; /* Its length is 0 while the place is free. */
 } Memo;
 
+/* What follows an opcode. It is a guess: only what the decoder agrees with is remembered. */
+enum { BYTE = 1, WORD = 4, IMMEDIATE = 7, MODRM = 8, DISTANCE = 16, KNOWN = 32 };
+#define ARITHMETIC(first)                                                                          \
+	[(first)...(first) + 3] = KNOWN | MODRM, [(first) + 4] = KNOWN | BYTE,                     \
+			     [(first) + 5] = KNOWN | WORD
+
+static const uint8_t first_map[256] = {
+	ARITHMETIC(0x00),
+	ARITHMETIC(0x08),
+	ARITHMETIC(0x10),
+	ARITHMETIC(0x18),
+	ARITHMETIC(0x20),
+	ARITHMETIC(0x28),
+	ARITHMETIC(0x30),
+	ARITHMETIC(0x38),
+	[0x50 ... 0x5f] = KNOWN,
+	[0x63] = KNOWN | MODRM,
+	[0x70 ... 0x7f] = KNOWN | DISTANCE | BYTE,
+	[0x80] = KNOWN | MODRM | BYTE,
+	[0x81] = KNOWN | MODRM | WORD,
+	[0x83] = KNOWN | MODRM | BYTE,
+	[0x84 ... 0x8b] = KNOWN | MODRM,
+	[0x8d] = KNOWN | MODRM,
+	[0x90 ... 0x99] = KNOWN,
+	[0xa8] = KNOWN | BYTE,
+	[0xb0 ... 0xb7] = KNOWN | BYTE,
+	[0xb8 ... 0xbf] = KNOWN | WORD,
+	[0xc0 ... 0xc1] = KNOWN | MODRM | BYTE,
+	[0xc3] = KNOWN,
+	[0xc6] = KNOWN | MODRM | BYTE,
+	[0xc7] = KNOWN | MODRM | WORD,
+	[0xc9] = KNOWN,
+	[0xd0 ... 0xd3] = KNOWN | MODRM,
+	[0xe8 ... 0xe9] = KNOWN | DISTANCE | WORD,
+	[0xeb] = KNOWN | DISTANCE | BYTE,
+	[0xf6] = KNOWN | MODRM | BYTE,
+	[0xfe ... 0xff] = KNOWN | MODRM,
+};
+
+/* After 0x0f. */
+static const uint8_t second_map[256] = {
+	[0x10 ... 0x17] = KNOWN | MODRM, [0x1f] = KNOWN | MODRM,
+	[0x28 ... 0x2f] = KNOWN | MODRM, [0x40 ... 0x6f] = KNOWN | MODRM,
+	[0x7e ... 0x7f] = KNOWN | MODRM, [0x80 ... 0x8f] = KNOWN | DISTANCE | WORD,
+	[0x90 ... 0x9f] = KNOWN | MODRM, [0xaf] = KNOWN | MODRM,
+	[0xb6 ... 0xb7] = KNOWN | MODRM, [0xbe ... 0xbf] = KNOWN | MODRM,
+	[0xd6] = KNOWN | MODRM,
+};
+
+typedef struct {
+	unsigned length;	    /* 0 when it is not known. */
+	unsigned field, field_size; /* The displacement, or the distance to the target. */
+	bool is_transfer;
+} Shape;
+
+static Shape shape_of(const uint8_t *bytes)
+{
+	static const uint8_t displacement_sizes[] = {0, BYTE, WORD, 0};
+	unsigned at = bytes[0] == 0x66 || (bytes[0] | 1) == 0xf3;
+	at += bytes[at] >> 4 == 4;
+	bool is_escaped = bytes[at] == 0x0f;
+	at += is_escaped;
+	unsigned opcode = bytes[at++], follows = (is_escaped ? second_map : first_map)[opcode];
+	unsigned immediate = follows & IMMEDIATE;
+	if (!(follows & MODRM))
+		return (Shape){follows ? at + immediate : 0, at, follows & DISTANCE ? immediate : 0,
+			       follows & DISTANCE};
+
+	unsigned mode = bytes[at] >> 6, operation = bytes[at] >> 3 & 7, base = bytes[at++] & 7;
+	if (mode != 3 && base == 4)
+		base = bytes[at++] & 7;
+	unsigned size = !mode && base == 5 ? WORD : displacement_sizes[mode];
+	/* A push of memory has two addresses, and the displacement is of one. */
+	bool pushes = opcode == 0xff && operation == PUSH;
+	return (Shape){pushes ? 0 : at + size + immediate, at, pushes ? 0 : size, false};
+}
+
+static Bytes first_bytes(unsigned count)
+{
+	return ((Bytes)1 << 8 * count) - 1;
+}
+
 static GPrivate memos_of_thread = G_PRIVATE_INIT(g_free);
 
-/* The bytes before a distance: of a call, a jump or a branch, or of a plain access. Else 0. */
-static unsigned opcode_size(const uint8_t *bytes)
-{
-	if (bytes[0] == 0xe8 || bytes[0] == 0xe9 || bytes[0] == 0xeb || bytes[0] >> 4 == 7)
-		return 1;
-	if (bytes[0] == 0x0f && bytes[1] >> 4 == 8)
-		return 2;
-	bool is_move = bytes[1] == 0x8d || bytes[1] == 0x8b;
-	return bytes[0] >> 4 == 4 && is_move && (bytes[2] & 0xc7) == 5 ? 3 : 0;
-}
-
-/* How many bytes pick its place. What follows a short instruction must not count. */
-static unsigned key_size(const uint8_t *bytes)
-{
-	unsigned rex = bytes[0] >> 4 == 4, opcode = bytes[rex], modrm = bytes[rex + 1];
-	if (opcode >> 4 == 5 || opcode == 0xc3 || opcode == 0x90 || opcode == 0x98)
-		return rex + 1;
-	bool has_only_modrm = (opcode < 0x40 && (opcode & 7) < 4) ||
-			      (opcode >= 0x84 && opcode <= 0x8d) || opcode == 0x63 ||
-			      opcode == 0xff;
-	if (!has_only_modrm)
-		return 4;
-	static const uint8_t displacements[] = {0, 1, 4, 0};
-	return rex + 2 + (modrm < 0xc0 && (modrm & 7) == 4) + displacements[modrm >> 6];
-}
-
-static Memo *memo_for(const uint8_t *bytes, unsigned opcode)
+static Memo *memo_for(Bytes key)
 {
 	static _Thread_local Memo *memos;
 	if (!memos)
 		g_private_set(&memos_of_thread, memos = written_zeros(sizeof(Memo) << MEMO_BITS));
-	uint64_t head = 0;
-	memcpy(&head, bytes, sizeof head);
-	head <<= 64 - 8 * (opcode ? opcode : key_size(bytes));
-	return &memos[(head ^ head >> 32) * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS)];
+	uint64_t folded = (uint64_t)key + (uint64_t)(key >> 64) * 0xff51afd7ed558ccdU;
+	return &memos[(folded ^ folded >> 32) * 0x9e3779b97f4a7c15U >> (64 - MEMO_BITS)];
 }
 
-static bool starts_alike(const uint8_t *a, const uint8_t *b, unsigned length)
+static void displace(Memory *memory, int64_t amount, uint64_t end)
 {
-	unsigned __int128 first = 0, second = 0;
-	memcpy(&first, a, LONGEST);
-	memcpy(&second, b, LONGEST);
-	return !((first ^ second) << 8 * (LONGEST - length));
+	if (memory->size || memory->base != NO_REGISTER || memory->index != NO_REGISTER ||
+	    memory->is_relative)
+		memory->displacement =
+			(int64_t)((uint64_t)amount + (memory->is_relative ? end : 0));
+}
+
+static void fill_field(Instruction *instruction, Shape shape, const uint8_t *bytes)
+{
+	int32_t word = 0;
+	memcpy(&word, bytes + shape.field, sizeof word);
+	int64_t amount = shape.field_size == BYTE ? (word & 0x7f) - (word & 0x80) : word;
+	uint64_t end = instruction->address + shape.length;
+	if (shape.is_transfer) {
+		instruction->target = end + (uint64_t)amount;
+	} else {
+		displace(&instruction->load, amount, end);
+		displace(&instruction->store, amount, end);
+	}
+}
+
+static bool is_direct(const Instruction *instruction)
+{
+	return instruction->kind >= INSTRUCTION_BRANCH && instruction->kind <= INSTRUCTION_CALL &&
+	       !instruction_is_indirect(instruction);
+}
+
+static bool can_be_remembered(const Instruction *instruction, Shape shape)
+{
+	const Memory *load = &instruction->load, *store = &instruction->store;
+	if (!shape.length)
+		return !load->is_relative && !store->is_relative && !is_direct(instruction);
+	/* The address of an operand with no register and no access is its displacement alone. */
+	bool is_number = instruction->kind == INSTRUCTION_ADDRESS && shape.field_size &&
+			 load->base == NO_REGISTER && load->index == NO_REGISTER &&
+			 !load->is_relative;
+	return instruction->length == shape.length && !is_number &&
+	       shape.is_transfer == is_direct(instruction);
 }
 
 bool x86_64_decode_remembered(const uint8_t *bytes, size_t size, uint64_t address,
@@ -63,33 +155,23 @@ bool x86_64_decode_remembered(const uint8_t *bytes, size_t size, uint64_t addres
 {
 	if (size < LONGEST)
 		return x86_64_decode(bytes, size, address, instruction);
-	unsigned opcode = opcode_size(bytes);
-	Memo *memo = memo_for(bytes, opcode);
+	Shape shape = shape_of(bytes);
+	Bytes fixed = 0;
+	memcpy(&fixed, bytes, LONGEST);
+	fixed &= ~(first_bytes(shape.field_size) << 8 * shape.field);
+	Memo *memo = memo_for(fixed & first_bytes(shape.length ? shape.length : USUAL_LEAD));
 	unsigned length = memo->instruction.length;
-	if (length && starts_alike(memo->bytes, bytes, opcode ? opcode : length)) {
+	if (length && (fixed & first_bytes(length)) == memo->bytes) {
 		*instruction = memo->instruction;
 		instruction->address = address;
-		int32_t distance = bytes[opcode] - (bytes[opcode] & 0x80) * 2;
-		if (opcode && length - opcode == sizeof distance)
-			memcpy(&distance, bytes + opcode, sizeof distance);
-		if (opcode && instruction->load.is_relative)
-			instruction->load.displacement =
-				(int64_t)instruction_end(instruction) + distance;
-		else if (opcode)
-			instruction->target =
-				instruction_end(instruction) + (uint64_t)(int64_t)distance;
+		if (shape.field_size)
+			fill_field(instruction, shape, bytes);
 		return true;
 	}
 
 	if (!x86_64_decode(bytes, size, address, instruction))
 		return false;
-	bool is_relative =
-		instruction->load.is_relative || instruction->store.is_relative ||
-		(instruction->kind >= INSTRUCTION_BRANCH && instruction->kind <= INSTRUCTION_CALL &&
-		 !instruction_is_indirect(instruction));
-	if (opcode || !is_relative) {
-		memcpy(memo->bytes, bytes, LONGEST);
-		memo->instruction = *instruction;
-	}
+	if (can_be_remembered(instruction, shape))
+		*memo = (Memo){fixed & first_bytes(instruction->length), *instruction};
 	return true;
 }
