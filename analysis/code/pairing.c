@@ -4,19 +4,13 @@
 #include <xxhash.h>
 
 #include "analysis/code/unnamed.h"
+#include "support/threads.h"
 
 #define OLD_PREFIX ".bolt.org"
 
 static gpointer key_of(uint64_t address)
 {
 	return (gpointer)(uintptr_t)address;
-}
-
-static int compare_entries(gconstpointer left, gconstpointer right)
-{
-	const Entry *a = left, *b = right;
-	return (a->addresses[SIDE_INPUT] > b->addresses[SIDE_INPUT]) -
-	       (a->addresses[SIDE_INPUT] < b->addresses[SIDE_INPUT]);
 }
 
 /* The names of C++ are long, and g_str_hash() takes a byte at a time. */
@@ -65,7 +59,7 @@ static void pair_symbols(Pairing *pairing)
 	const Image *input = pairing->images[SIDE_INPUT], *output = pairing->images[SIDE_OUTPUT];
 	g_autoptr(GHashTable) first_unpaired = g_hash_table_new(hash_name, g_str_equal);
 	g_autofree guint *next_of_name = g_new0(guint, output->symbols->len + 1);
-	g_autoptr(GHashTable) surplus = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) surplus = g_hash_table_new(hash_name, g_str_equal);
 	count_functions(surplus, output, 1);
 	count_functions(surplus, input, -1);
 	for (guint i = output->symbols->len; i-- > 1;) {
@@ -97,25 +91,30 @@ static void pair_symbols(Pairing *pairing)
 	}
 }
 
-static void index_entries(Pairing *pairing)
+static void keep_first_of_each_address(GArray *entries)
 {
-	GArray *entries = pairing->entries;
 	guint kept = 0;
 	sort_by_address(entries);
 	for (guint i = 0; i < entries->len; i++)
-		if (!kept || compare_entries(&g_array_index(entries, Entry, kept - 1),
-					     &g_array_index(entries, Entry, i)))
+		if (!kept || compare_leading_addresses(&g_array_index(entries, Entry, kept - 1),
+						       &g_array_index(entries, Entry, i)))
 			g_array_index(entries, Entry, kept++) = g_array_index(entries, Entry, i);
 	g_array_set_size(entries, kept);
+}
 
-	for (Side side = 0; side < SIDE_COUNT; side++) {
-		pairing->entry_at[side] = g_hash_table_new(NULL, NULL);
-		for (guint i = kept; i-- > 0;) {
-			Entry *entry = &g_array_index(entries, Entry, i);
-			g_hash_table_insert(pairing->entry_at[side], key_of(entry->addresses[side]),
-					    entry);
-		}
+static GHashTable *index_entries(const GArray *entries, Side side)
+{
+	GHashTable *index = g_hash_table_new(NULL, NULL);
+	for (guint i = entries->len; i-- > 0;) {
+		Entry *entry = &g_array_index(entries, Entry, i);
+		g_hash_table_insert(index, key_of(entry->addresses[side]), entry);
 	}
+	return index;
+}
+
+static gpointer index_output_entries(gpointer entries)
+{
+	return index_entries(entries, SIDE_OUTPUT);
 }
 
 static bool is_in_new_text(const Pairing *pairing, uint64_t address)
@@ -172,9 +171,9 @@ static gpointer read_image(gpointer file)
 
 Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 {
-	GThread *beside = g_thread_try_new("image", read_image, (gpointer)input, NULL);
+	Future reading = future_start(read_image, (gpointer)input);
 	g_autoptr(Image) after = image_read(output);
-	g_autoptr(Image) before = beside ? g_thread_join(beside) : image_read(input);
+	g_autoptr(Image) before = future_wait(&reading);
 	if (!before || !after)
 		return NULL;
 
@@ -199,8 +198,11 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 		g_array_set_size(pairing->entries, 0);
 		pair_symbols(pairing);
 	}
-	index_entries(pairing);
+	keep_first_of_each_address(pairing->entries);
+	Future indexing = future_start(index_output_entries, pairing->entries);
+	pairing->entry_at[SIDE_INPUT] = index_entries(pairing->entries, SIDE_INPUT);
 	pair_routines(pairing);
+	pairing->entry_at[SIDE_OUTPUT] = future_wait(&indexing);
 	return pairing;
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "analysis/elf/crel.h"
 #include "support/sort.h"
@@ -166,8 +167,8 @@ static Routine routine_for(const ElfSymbol *entry, guint index)
 		part = strstr(entry->name, ".warm");
 	Routine routine = {entry->symbol.st_value, entry->symbol.st_size, index,
 			   .is_fragment = part != NULL};
-	for (const char *at = entry->name; *at && at != part; at++)
-		routine.family = routine.family * 33 + (unsigned char)*at;
+	routine.family = (guint)XXH3_64bits(entry->name, part ? (size_t)(part - entry->name)
+							      : strlen(entry->name));
 	return routine;
 }
 
