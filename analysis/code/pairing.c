@@ -164,15 +164,22 @@ static char *read_command_line(const ElfFile *output)
 		    : g_strdup("");
 }
 
-static gpointer read_image(gpointer file)
+static gpointer open_image(gpointer file)
 {
-	return image_read(file);
+	return image_open(file);
+}
+
+static gpointer read_relocations(gpointer pairing)
+{
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		image_read_relocations(((Pairing *)pairing)->images[side]);
+	return NULL;
 }
 
 Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 {
-	Future reading = future_start(read_image, (gpointer)input);
-	g_autoptr(Image) after = image_read(output);
+	Future reading = future_start(open_image, (gpointer)input);
+	g_autoptr(Image) after = image_open(output);
 	g_autoptr(Image) before = future_wait(&reading);
 	if (!before || !after)
 		return NULL;
@@ -190,8 +197,12 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 				   !elf_section_named(input, OLD_PREFIX ".text"),
 		.is_instrumented = elf_section_named(output, ".bolt.instr.counters") != NULL,
 	};
+	reading = future_start(read_relocations, pairing);
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		image_read_code(pairing->images[side]);
 	if (pairing->has_symbols)
 		pair_symbols(pairing);
+	future_wait(&reading);
 	if (pairing->has_symbols &&
 	    unnamed_functions_add(pairing->images[SIDE_INPUT], pairing->images[SIDE_OUTPUT],
 				  pairing->entries, pairing->moves_functions)) {

@@ -245,6 +245,17 @@ bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t a
 			       address, entry);
 }
 
+bool frame_tables_find_whole(const FrameTables *tables, uint64_t address, FrameEntry *entry)
+{
+	if (!frame_tables_find(tables, FRAMES_AT_RUN_TIME, address, entry))
+		return false;
+	uint64_t end = entry->address + entry->size - 1;
+	FrameEntry last;
+	return (tables->index && rows_until(tables, end) == rows_until(tables, address)) ||
+	       (frame_tables_find(tables, FRAMES_AT_RUN_TIME, end, &last) &&
+		last.place == entry->place);
+}
+
 bool frame_tables_find_handlers(const FrameTables *tables, uint64_t address, FrameEntry *entry)
 {
 	uint64_t rows = rows_until(tables, address);

@@ -40,6 +40,9 @@ typedef enum {
 /* False when no readable entry covers the address. */
 bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t address,
 		       FrameEntry *entry);
+/* The same at run time, if its last byte leads to it too: a stale row of the index may hide that.
+ */
+bool frame_tables_find_whole(const FrameTables *tables, uint64_t address, FrameEntry *entry);
 /* The same at run time, if the entry has an LSDA and a personality routine. Quick where it has not.
  */
 bool frame_tables_find_handlers(const FrameTables *tables, uint64_t address, FrameEntry *entry);

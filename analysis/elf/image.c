@@ -116,7 +116,7 @@ static void add_dynamic_relocations(Image *image, const GArray *entries)
 	}
 }
 
-static void read_relocations(Image *image)
+void image_read_relocations(Image *image)
 {
 	enum { PACKED = 19 }; /* SHT_RELR, which older headers lack. */
 	const ElfFile *file = image->file;
@@ -287,7 +287,7 @@ static void read_islands(Image *image)
 	}
 }
 
-Image *image_read(const ElfFile *file)
+Image *image_open(const ElfFile *file)
 {
 	if (!elf_is_native64(file))
 		return NULL;
@@ -307,9 +307,22 @@ Image *image_read(const ElfFile *file)
 	};
 	g_array_set_clear_func(image->regions, clear_region);
 	read_regions(image);
-	read_relocations(image);
+	return image;
+}
+
+void image_read_code(Image *image)
+{
 	image_read_routines(image);
 	read_islands(image);
+}
+
+Image *image_read(const ElfFile *file)
+{
+	Image *image = image_open(file);
+	if (image) {
+		image_read_relocations(image);
+		image_read_code(image);
+	}
 	return image;
 }
 

@@ -49,6 +49,10 @@ typedef struct {
 
 /* NULL unless the file has this machine's 64-bit layout. The file must outlast it. */
 Image *image_read(const ElfFile *file);
+/* The same in steps, of which the last two may run at once. */
+Image *image_open(const ElfFile *file);
+void image_read_relocations(Image *image);
+void image_read_code(Image *image);
 void image_free(Image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 

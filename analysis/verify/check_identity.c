@@ -57,7 +57,7 @@ static GArray *find_folded(const Pairing *pairing)
 						      .function = function},
 					    1);
 	}
-	g_array_sort(all, compare_leading_addresses);
+	sort_by_address(all);
 
 	guint kept = 0;
 	Folded *each = (Folded *)all->data;

@@ -11,21 +11,11 @@ typedef struct {
 	unsigned lost;
 } Search;
 
-/* A stale row of the index may hide just the end of a function. */
-static bool finds_all_of(const FrameTables *frames, uint64_t address, FrameEntry *entry)
-{
-	FrameEntry last;
-	return frame_tables_find(frames, FRAMES_AT_RUN_TIME, address, entry) &&
-	       frame_tables_find(frames, FRAMES_AT_RUN_TIME, entry->address + entry->size - 1,
-				 &last) &&
-	       last.place == entry->place;
-}
-
 /* False when there are no rules to find, or the index has lost them. */
 static bool look_up(Search *search, uint64_t address, FrameEntry *entry, bool *is_lost)
 {
 	const FrameTables *frames = search->frames[SIDE_OUTPUT];
-	if (finds_all_of(frames, address, entry))
+	if (frame_tables_find_whole(frames, address, entry))
 		return true;
 	*is_lost = frame_tables_find(frames, FRAMES_IN_SECTION, address, entry);
 	if (*is_lost && !search->lost++)
@@ -69,7 +59,8 @@ static void check_function(Search *search, const FunctionPair *function)
 	const Routine *before = function->routines[SIDE_INPUT];
 	const Routine *after = function->routines[SIDE_OUTPUT];
 	FrameEntry original, found;
-	if (!after || !finds_all_of(search->frames[SIDE_INPUT], before->address, &original))
+	if (!after ||
+	    !frame_tables_find_whole(search->frames[SIDE_INPUT], before->address, &original))
 		return;
 
 	bool is_lost = false, is_found = look_up(search, after->address, &found, &is_lost);

@@ -33,6 +33,8 @@ static const uint8_t first_map[256] = {
 	ARITHMETIC(0x38),
 	[0x50 ... 0x5f] = KNOWN,
 	[0x63] = KNOWN | MODRM,
+	[0x69] = KNOWN | MODRM | WORD,
+	[0x6b] = KNOWN | MODRM | BYTE,
 	[0x70 ... 0x7f] = KNOWN | DISTANCE | BYTE,
 	[0x80] = KNOWN | MODRM | BYTE,
 	[0x81] = KNOWN | MODRM | WORD,
@@ -52,17 +54,26 @@ static const uint8_t first_map[256] = {
 	[0xe8 ... 0xe9] = KNOWN | DISTANCE | WORD,
 	[0xeb] = KNOWN | DISTANCE | BYTE,
 	[0xf6] = KNOWN | MODRM | BYTE,
+	[0xf7] = KNOWN | MODRM,
 	[0xfe ... 0xff] = KNOWN | MODRM,
 };
 
 /* After 0x0f. */
 static const uint8_t second_map[256] = {
-	[0x10 ... 0x17] = KNOWN | MODRM, [0x1f] = KNOWN | MODRM,
-	[0x28 ... 0x2f] = KNOWN | MODRM, [0x40 ... 0x6f] = KNOWN | MODRM,
-	[0x7e ... 0x7f] = KNOWN | MODRM, [0x80 ... 0x8f] = KNOWN | DISTANCE | WORD,
-	[0x90 ... 0x9f] = KNOWN | MODRM, [0xaf] = KNOWN | MODRM,
-	[0xb6 ... 0xb7] = KNOWN | MODRM, [0xbe ... 0xbf] = KNOWN | MODRM,
-	[0xd6] = KNOWN | MODRM,
+	[0x10 ... 0x17] = KNOWN | MODRM,
+	[0x1f] = KNOWN | MODRM,
+	[0x28 ... 0x2f] = KNOWN | MODRM,
+	[0x40 ... 0x6f] = KNOWN | MODRM,
+	[0x70 ... 0x73] = KNOWN | MODRM | BYTE,
+	[0x74 ... 0x76] = KNOWN | MODRM,
+	[0x7e ... 0x7f] = KNOWN | MODRM,
+	[0x80 ... 0x8f] = KNOWN | DISTANCE | WORD,
+	[0x90 ... 0x9f] = KNOWN | MODRM,
+	[0xa3] = KNOWN | MODRM,
+	[0xaf] = KNOWN | MODRM,
+	[0xb6 ... 0xb7] = KNOWN | MODRM,
+	[0xbe ... 0xbf] = KNOWN | MODRM,
+	[0xd1 ... 0xfe] = KNOWN | MODRM,
 };
 
 typedef struct {
@@ -80,6 +91,8 @@ static Shape shape_of(const uint8_t *bytes)
 	at += is_escaped;
 	unsigned opcode = bytes[at++], follows = (is_escaped ? second_map : first_map)[opcode];
 	unsigned immediate = follows & IMMEDIATE;
+	if (bytes[0] == 0x66 && immediate == WORD)
+		immediate /= 2;
 	if (!(follows & MODRM))
 		return (Shape){follows ? at + immediate : 0, at, follows & DISTANCE ? immediate : 0,
 			       follows & DISTANCE};
