@@ -141,6 +141,15 @@ static void add_data_labels(Walk *walk, const GArray *all)
 	}
 }
 
+static void add_outside_labels(Walk *walk)
+{
+	for (guint i = 0; walk->outside_labels && i < walk->outside_labels->len; i++) {
+		Match place = g_array_index(walk->outside_labels, Match, i);
+		if (walk_owns(walk, SIDE_INPUT, place.addresses[SIDE_INPUT]))
+			walk_label(walk, address_add_label(walk, place, false))->has_escaped = true;
+	}
+}
+
 /* Any code may jump to a label that has escaped, with the registers that it finds. */
 static bool follow_label(Walk *walk, guint index)
 {
@@ -307,6 +316,7 @@ bool coverage_walk_all(Walk *walk, const GArray *data_labels)
 	walk_entries(walk);
 	follow_labels(walk);
 	add_data_labels(walk, data_labels);
+	add_outside_labels(walk);
 	follow_labels(walk);
 	if (!walk->is_stopped)
 		account_for_the_rest(walk);

@@ -236,6 +236,7 @@ static void write_results(const Step *step, const Mix *mix, unsigned first)
 
 static void read_all(const Step *step, Value *values)
 {
+	values[0] = values[1] = value_constant(0);
 	for (unsigned i = 0; i < step->instruction->read_count; i++)
 		values[i] = read_operand(step, step->instruction->reads[i]);
 }
@@ -396,12 +397,17 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 	}
 }
 
-static bool run_computation(const Step *step, Event *event)
+static bool subtracts_label(const Instruction *instruction, const Value *values)
+{
+	Form form = value_form(values[1]);
+	return instruction->meaning == MEANS_DIFFERENCE &&
+	       (form == FORM_LABEL || form == FORM_FROM_LABEL);
+}
+
+static bool compute(const Step *step, Event *event, const Value *values)
 {
 	const Instruction *instruction = step->instruction;
-	Value values[MOST_OPERANDS], result;
-	values[0] = values[1] = value_constant(0);
-	read_all(step, values);
+	Value result;
 	Mix flags = mix_for_flags(step, values, 0);
 	if (instruction->kind == INSTRUCTION_COMPARE) {
 		write_results(step, &flags, 0);
@@ -413,6 +419,7 @@ static bool run_computation(const Step *step, Event *event)
 		return false;
 	}
 
+	step->walk->measures_distances |= subtracts_label(instruction, values);
 	Mix mix = {0};
 	for (unsigned i = 0; i < instruction->read_count; i++)
 		if (value_form(values[i]) != FORM_PLAIN && !instruction->toggles_signing)
@@ -436,6 +443,13 @@ static bool run_computation(const Step *step, Event *event)
 	}
 	write_results(step, &mix, 0);
 	return is_shared;
+}
+
+static bool run_computation(const Step *step, Event *event)
+{
+	Value values[MOST_OPERANDS];
+	read_all(step, values);
+	return compute(step, event, values);
 }
 
 static void start_effect(const Step *step, Event *event)
@@ -475,12 +489,15 @@ static void run_insert(const Step *step, Event *event)
 		run_computation(step, event);
 }
 
-static void run_address(const Step *step)
+static void run_address(const Step *step, Event *event)
 {
 	const Instruction *instruction = step->instruction;
 	Value values[MOST_OPERANDS], address;
-	values[0] = values[1] = value_constant(0);
 	read_all(step, values);
+	if (subtracts_label(instruction, values)) {
+		compute(step, event, values);
+		return;
+	}
 	if (!instruction->meaning || !interpret(step, values, &address))
 		address = address_of(step, &instruction->load);
 	write_operand(step, instruction->writes[0],
@@ -509,7 +526,7 @@ static bool run_data(const Step *step, Event *event)
 		run_copy(step);
 		return false;
 	case INSTRUCTION_ADDRESS:
-		run_address(step);
+		run_address(step, event);
 		return false;
 	case INSTRUCTION_PAGE:
 		write_operand(step, result, address_of_page(step->pair, step->side, instruction));

@@ -97,8 +97,37 @@ static bool is_counterpart(const Walk *walk, const Instruction *before, const In
 		image_relocation_in(input, before->address, before->length));
 }
 
+static void check_table(Walk *walk, const Label *label)
+{
+	JumpTable table;
+	if (!jump_tables_find(walk->tables, SIDE_INPUT, label->place.addresses[SIDE_INPUT], &table))
+		return;
+	JumpTable copy = {label->place.addresses[SIDE_OUTPUT], table.kind};
+	for (unsigned i = 0; i < jump_tables_count(walk->tables, table); i++) {
+		Match target = {{jump_tables_target(walk->tables, SIDE_INPUT, table, i),
+				 jump_tables_target(walk->tables, SIDE_OUTPUT, copy, i)}};
+		if (target.addresses[SIDE_INPUT])
+			layout_require_rigid(walk, target);
+	}
+}
+
+/* The other end of a distance may be any label that has been in memory. */
+static void check_measured_labels(Walk *walk)
+{
+	for (guint i = 0; i < walk->labels->len; i++) {
+		const Label *label = walk_label(walk, i);
+		if (label->has_escaped && label->is_table)
+			check_table(walk, label);
+		else if (label->has_escaped &&
+			 walk_owns(walk, SIDE_INPUT, label->place.addresses[SIDE_INPUT]))
+			layout_require_rigid(walk, label->place);
+	}
+}
+
 void layout_check_rigid(Walk *walk)
 {
+	if (walk->measures_distances)
+		check_measured_labels(walk);
 	const Routine *own = walk_routine(walk, SIDE_INPUT);
 	for (uint64_t at = own->address; at - own->address < own->size && !walk->is_stopped;) {
 		Match place = {{at, at + shift_of(walk)}};

@@ -326,6 +326,14 @@ static void walk_parents(const Prover *prover, const Routine *fragment, Proof *p
 	}
 }
 
+Proof prover_prove_entered(Prover *prover, const FunctionPair *function, const GArray *labels)
+{
+	prover->blank.outside_labels = labels;
+	Proof proof = prover_prove(prover, function);
+	prover->blank.outside_labels = NULL;
+	return proof;
+}
+
 Proof prover_prove(Prover *prover, const FunctionPair *function)
 {
 	Proof proof = prove_alone(prover, function);

@@ -24,3 +24,5 @@ void prover_free(Prover *prover);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)
 
 Proof prover_prove(Prover *prover, const FunctionPair *function);
+/* The same, if code that is not walked may go on at `labels`, each a Match in that function. */
+Proof prover_prove_entered(Prover *prover, const FunctionPair *function, const GArray *labels);

@@ -2,6 +2,12 @@
 
 bool walk_refute(Walk *walk, Topic topic, Match place, const char *format, ...)
 {
+	/* Such a distance may fit the new layout, but the walk does not follow it through memory.
+	 */
+	if (walk->measures_distances && walk->jumps.rigid)
+		return walk_give_up(
+			walk,
+			"it jumps by distances that it measures as it runs, and its code differs");
 	if (walk->is_stopped || walk->doubt)
 		return walk_give_up(walk, walk->doubt);
 	va_list values;

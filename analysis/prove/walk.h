@@ -74,6 +74,7 @@ typedef struct {
 	Callees *callees;
 	RegisterSet saved, scratch;
 	Agenda *agenda;
+	const GArray *outside_labels; /* Match: see prover_prove_entered(). Or NULL. */
 
 	const FunctionPair *function;
 	JumpTables *tables;
@@ -92,7 +93,8 @@ typedef struct {
 	GArray *dead_ends;   /* Match: what follows a trap, or a call that does not return. */
 	bool fails_at_label; /* At one that has escaped, where no model of the frame would help. */
 	bool is_rigid;	     /* The layout must be as it was. */
-	GArray *numbers;     /* Immediates of the input that only look like addresses in code. */
+	bool measures_distances; /* It subtracts a label from another address. */
+	GArray *numbers; /* Immediates of the input that only look like addresses in code. */
 
 	struct {
 		GArray *escapes, *saves; /* Offsets. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/code/relocation_tables.h"
+#include "analysis/verify/outside_labels.h"
 #include "analysis/verify/pointers.h"
 
 enum { MOST_NAMED = 500 };
@@ -154,6 +155,19 @@ static bool has_lost_its_instruction(const PointerCheck *check, const FunctionPa
 	       (before->kind >= INSTRUCTION_COMPUTE && before->operation != after->operation);
 }
 
+/* The function's own proof follows the labels in data. */
+static void note_outside_label(const PointerCheck *check, const Pointer *pointer)
+{
+	const uint64_t *targets = pointer->targets;
+	uint64_t user = pointer->places[SIDE_INPUT];
+	if (pointer->use != USE_ACCESS && check->input->machine &&
+	    image_is_code(check->input, user) &&
+	    is_outside_label(check->pairing, user, targets[SIDE_INPUT]))
+		g_array_append_vals(
+			check->labels,
+			&(OutsideLabel){{{targets[SIDE_INPUT], targets[SIDE_OUTPUT]}}, user}, 1);
+}
+
 void pointers_judge(PointerCheck *check, const Pointer *pointer)
 {
 	uint64_t target = pointer->targets[SIDE_INPUT];
@@ -176,6 +190,7 @@ void pointers_judge(PointerCheck *check, const Pointer *pointer)
 	if (target != pointer->targets[SIDE_OUTPUT]) {
 		notes->has_new_address |= is_entry && pointer->use == USE_VALUE;
 		notes->has_new_labels |= !is_entry;
+		note_outside_label(check, pointer);
 	} else if (fate == FATE_RIGHT && function->is_rewritten) {
 		if (pointer->use != USE_ACCESS && has_lost_its_instruction(check, function, target))
 			pointers_report(check, pointer, DEFECT_STALE_LABEL, LEVEL_ERROR,
@@ -284,6 +299,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	g_autoptr(GArray) slots = slots_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(GArray) kernel_tables = kernel_tables_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(Pointer));
+	g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(OutsideLabel));
 	g_autoptr(GPtrArray) entered = g_ptr_array_new();
 	g_autofree FunctionNotes *notes = g_new0(FunctionNotes, pairing->functions->len + 1);
 	PointerCheck check = {comparison,
@@ -295,6 +311,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 			      kernel_tables,
 			      .notes = notes,
 			      .stale = stale,
+			      .labels = labels,
 			      .entered = entered};
 
 	pointers_follow_type_tables(&check);
@@ -307,6 +324,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	pointers_check_placement(&check);
 	pointers_check_type_tables(&check);
 	judge_stale_addresses(&check);
+	prove_outside_labels(comparison, labels);
 
 	for (Level level = LEVEL_WARNING; level <= LEVEL_ERROR; level++) {
 		if (check.counts[level] <= MOST_NAMED)

@@ -42,6 +42,7 @@ typedef struct {
 	GArray *objects;      /* The input's DataObjects, once a defect has needed them. */
 	FunctionNotes *notes; /* By the function's index. */
 	GArray *stale;	      /* Pointer: old addresses of code that still runs there. */
+	GArray *labels;	      /* OutsideLabel: those that BOLT has updated in code that stayed. */
 	GPtrArray *entered;   /* FunctionPair: old copies that can run. */
 	bool has_lost_code;
 	bool has_tried_relocations, has_corrected_relocations;

@@ -28,6 +28,8 @@ from sweep import FLAG_SETS, FOR_19, LAYOUT  # noqa: E402
 
 STYLES = {name: flags for name, flags in FLAG_SETS.items() if name != "instrumented"}
 STYLES["frames"] = f"{LAYOUT} -frame-opt=all -reg-reassign -peepholes=all"
+IN_PLACE_SHARE = 0.2
+NEED_RELOCATIONS = ("-reorder-functions", "-split-strategy", "-jump-tables")
 OWN_OPTIONS = re.compile(r'dg-(?:additional-)?options "([^"$]*)"\s*}')
 
 
@@ -80,12 +82,18 @@ def judge(boltguard: Path, tests: list[list[Path]], folder: Path) -> collections
     flags = [FOR_19.get(flag, flag) if major == 19 else flag for flag in STYLES[style].split()]
     build = [draw.toolchain.cxx if test.suffix == ".C" else draw.toolchain.c, chance.choice(["-O0", "-O1", "-O2", "-O3", "-Os"]),
              *chance.choice([["-fPIE", "-pie"], ["-fno-pie", "-no-pie"]])]
+    # Without relocations BOLT rewrites in place, and refuses to reorder functions.
+    is_in_place = chance.random() < IN_PLACE_SHARE
+    if is_in_place:
+        flags, style = [flag for flag in flags if not flag.startswith(NEED_RELOCATIONS)], f"{style}-in-place"
     own = " ".join(OWN_OPTIONS.findall(test.read_text("latin-1"))).split()
-    if not (draw.run(*build, *own, "-w", "-Wno-everything", "-Wl,--emit-relocs", test, "-lm", "-o", "app") and draw.passes("app")):
+    command = [*build, *own, "-w", "-Wno-everything", test, "-lm", "-o"]
+    if not (draw.run(*command, "relocated", "-Wl,--emit-relocs") and draw.passes("relocated")):
         return collections.Counter(unbuilt=1)
+    draw.run(*([*command, "app"] if is_in_place else ["cp", "relocated", "app"]))
 
     if not draw.toolchain.machine:
-        draw.run(bolt, "app", "-instrument", "-instrumentation-file=app.fdata", "-o", "counting")
+        draw.run(bolt, "relocated", "-instrument", "-instrumentation-file=app.fdata", "-o", "counting")
         flags += ["-data=app.fdata"] * (draw.passes("counting") and (folder / "app.fdata").exists())
     is_bare_good = draw.run(bolt, "app", "-o", "bare", *flags) and draw.passes("bare")
     if is_bare_good:
