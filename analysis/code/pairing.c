@@ -8,6 +8,8 @@
 
 #define OLD_PREFIX ".bolt.org"
 
+enum { MOST_FRAGMENTS = 4 };
+
 static gpointer key_of(uint64_t address)
 {
 	return (gpointer)(uintptr_t)address;
@@ -151,6 +153,41 @@ static void pair_routines(Pairing *pairing)
 	}
 }
 
+static bool starts_routine(const Image *image, uint64_t address)
+{
+	const Routine *routine = image_routine_at(image, address);
+	return routine && routine->address == address;
+}
+
+/* The function that NAME.icf.0 speaks of, or NULL. It is listed next, but for its fragments. */
+static const ElfSymbol *folded_symbol(const Image *output, guint index)
+{
+	static const char suffix[] = ".icf.0";
+	const char *name = image_symbol(output, index)->name;
+	if (!g_str_has_suffix(name, suffix))
+		return NULL;
+	size_t stem = strlen(name) - strlen(suffix);
+	for (guint i = index + 1; i < MIN(output->symbols->len, index + MOST_FRAGMENTS + 2); i++)
+		if (!strncmp(image_symbol(output, i)->name, name, stem) &&
+		    !image_symbol(output, i)->name[stem])
+			return image_symbol(output, i);
+	return NULL;
+}
+
+static void list_folds(Pairing *pairing)
+{
+	const Image *input = pairing->images[SIDE_INPUT], *output = pairing->images[SIDE_OUTPUT];
+	for (guint i = 1; !pairing->moves_functions && i < output->symbols->len; i++) {
+		const ElfSymbol *folded = folded_symbol(output, i);
+		Entry fold = {{folded ? folded->symbol.st_value : 0,
+			       image_symbol(output, i)->symbol.st_value}};
+		if (folded && starts_routine(input, fold.addresses[SIDE_INPUT]) &&
+		    starts_routine(output, fold.addresses[SIDE_OUTPUT]))
+			g_array_append_val(pairing->folds, fold);
+	}
+	keep_first_of_each_address(pairing->folds);
+}
+
 static char *read_command_line(const ElfFile *output)
 {
 	static const char lead[] = "command line: ";
@@ -190,6 +227,7 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 		.images = {g_steal_pointer(&before), g_steal_pointer(&after)},
 		.functions = g_array_new(FALSE, FALSE, sizeof(FunctionPair)),
 		.entries = g_array_new(FALSE, FALSE, sizeof(Entry)),
+		.folds = g_array_new(FALSE, FALSE, sizeof(Entry)),
 		.command_line = read_command_line(output),
 		.has_symbols = elf_section_of_type(output, SHT_SYMTAB) ||
 			       !elf_section_of_type(input, SHT_SYMTAB),
@@ -213,6 +251,7 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 	Future indexing = future_start(index_output_entries, pairing->entries);
 	pairing->entry_at[SIDE_INPUT] = index_entries(pairing->entries, SIDE_INPUT);
 	pair_routines(pairing);
+	list_folds(pairing);
 	pairing->entry_at[SIDE_OUTPUT] = future_wait(&indexing);
 	return pairing;
 }
@@ -225,6 +264,7 @@ void pairing_free(Pairing *pairing)
 	}
 	g_array_unref(pairing->functions);
 	g_array_unref(pairing->entries);
+	g_array_unref(pairing->folds);
 	g_free(pairing->command_line);
 	g_free(pairing);
 }

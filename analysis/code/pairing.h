@@ -20,6 +20,7 @@ typedef struct {
 	GArray *functions; /* FunctionPair, one for each of the input's routines and in that order.
 			    */
 	GArray *entries;   /* By the input's address. Folded functions share the output's. */
+	GArray *folds; /* Entry, likewise: functions that stay in place, and their twins' starts. */
 
 	char *command_line;   /* As BOLT recorded it in the output, or "". */
 	bool has_symbols;     /* Without them in the output, no function has a partner. */

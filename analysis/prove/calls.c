@@ -1,6 +1,7 @@
 #include "analysis/prove/calls.h"
 
 #include "analysis/prove/execute.h"
+#include "analysis/prove/rules/folding.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/leftovers.h"
 #include "analysis/prove/rules/stubs.h"
@@ -33,7 +34,8 @@ bool calls_have_one_callee(Pair *pair)
 	/* The old copy of a function that moved does the same, or leads to the new one. */
 	if (input->destination && input->destination == output->destination)
 		return pairing_keeps_old_code(pair->walk->pairing, input->destination);
-	return stubs_are_aliases(pair->walk, input->destination, output->destination);
+	return folding_gives_twin(pair->walk, input->destination, output->destination) ||
+	       stubs_are_aliases(pair->walk, input->destination, output->destination);
 }
 
 /* An exact walk asks about a callee only for a leftover. */

@@ -6,6 +6,7 @@
 #include "analysis/prove/jumps.h"
 #include "analysis/prove/layout.h"
 #include "analysis/prove/lockstep.h"
+#include "analysis/prove/rules/folding.h"
 #include "analysis/prove/throws.h"
 #include "analysis/prove/visits.h"
 
@@ -98,6 +99,11 @@ static void walk_entries(Walk *walk)
 {
 	const Pairing *pairing = walk->pairing;
 	const Routine *own = walk_routine(walk, SIDE_INPUT);
+	Match twins = {{own->address, walk_routine(walk, SIDE_OUTPUT)->address}};
+	if (folding_gives_twin(walk, twins.addresses[SIDE_INPUT], twins.addresses[SIDE_OUTPUT])) {
+		walk_from(walk, twins, !own->is_fragment);
+		return;
+	}
 	const Entry *end = &g_array_index(pairing->entries, Entry, pairing->entries->len);
 	for (const Entry *entry = pairing_entry(pairing, SIDE_INPUT, own->address);
 	     entry < end && walk_owns(walk, SIDE_INPUT, entry->addresses[SIDE_INPUT]); entry++) {

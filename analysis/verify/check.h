@@ -52,7 +52,7 @@ CheckFunction check_layout, check_symbols, check_stripping;
 
 CheckFunction measure_footprint;
 
-CheckFunction check_pointers, check_labels, check_identity;
+CheckFunction check_folds, check_pointers, check_labels, check_identity;
 
 /* A check of one rewritten function, in the thread that has just walked it. */
 typedef struct {

@@ -49,6 +49,14 @@ static bool takes_another_stack(const Sweep *sweep)
 	       from != machine->stack_pointer && from != machine->frame_pointer;
 }
 
+static bool starts_instruction(const Image *image, uint64_t address)
+{
+	uint64_t at = image_routine_at(image, address)->address;
+	for (Instruction instruction; at < address;)
+		at += image_decode(image, at, &instruction) ? instruction.length : 1;
+	return at == address;
+}
+
 static void note_reference(const Sweep *sweep, const LabelCheck *check, Reference named)
 {
 	const Pairing *pairing = check->comparison->pairing;
@@ -58,6 +66,10 @@ static void note_reference(const Sweep *sweep, const LabelCheck *check, Referenc
 	    named.target - check->routine->address < check->routine->size ||
 	    !is_outside_label(pairing, user, named.target) ||
 	    function_has_moved(pairing_function_at(pairing, SIDE_INPUT, named.target)))
+		return;
+	/* Tables among the code are read as instructions too. */
+	if (!elf_symbol_is_function(image_symbol(input, check->routine->symbol)) ||
+	    !starts_instruction(input, named.target))
 		return;
 	bool is_certain =
 		!named.is_doubtful || image_relocation_in(input, user, sweep->instruction.length);

@@ -8,6 +8,7 @@ const Check checks[] = {
 	{"structure", check_structure, CHECK_FIRST | CHECK_BASIC, ALL_PARTS},
 	{"structure", check_layout, 0, PART_HEADERS | PART_DYNAMIC},
 	{"code", check_code, 0, PARTS_OF_THE_PROOF},
+	{"code", check_folds, 0, PARTS_OF_THE_PROOF},
 	{"pointer", check_pointers, 0, PART_CODE | PART_HEADERS | PART_DYNAMIC},
 	{"pointer", check_labels, 0, PART_CODE},
 	{"identity", check_identity, 0, PART_CODE},

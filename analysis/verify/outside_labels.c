@@ -1,6 +1,6 @@
 #include "analysis/verify/outside_labels.h"
 
-#include "analysis/prove/proof.h"
+#include "analysis/prove/spot_prover.h"
 
 bool is_outside_label(const Pairing *pairing, uint64_t user, uint64_t target)
 {
@@ -39,14 +39,14 @@ static void report(Comparison *comparison, const FunctionPair *function, const O
 }
 
 /* A function that fails without its labels too is reported by the check of code. */
-static void prove_function(Comparison *comparison, Prover *prover, const FunctionPair *function,
+static void prove_function(Comparison *comparison, SpotProver *prover, const FunctionPair *function,
 			   const OutsideLabel *first, const OutsideLabel *end)
 {
 	g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Match));
 	for (const OutsideLabel *label = first; label < end; label++)
 		g_array_append_val(places, label->place);
-	Proof proof = prover_prove_entered(prover, function, places);
-	if (proof.state != PROOF_PROVED && is_proved(prover_prove(prover, function)))
+	Proof proof = spot_prover_prove(prover, function, places);
+	if (proof.state != PROOF_PROVED && is_proved(spot_prover_prove(prover, function, NULL)))
 		report(comparison, function, first, &proof);
 	proof_clear(&proof);
 }
@@ -56,14 +56,7 @@ void prove_outside_labels(Comparison *comparison, GArray *labels)
 	const Pairing *pairing = comparison->pairing;
 	if (!labels->len || !pairing->images[SIDE_OUTPUT]->machine)
 		return;
-	g_autoptr(ExceptionTables) old_tables = exception_tables_read(pairing->images[SIDE_INPUT]);
-	g_autoptr(ExceptionTables) new_tables = exception_tables_read(pairing->images[SIDE_OUTPUT]);
-	g_autoptr(ProofBasis) basis =
-		proof_basis_new(pairing, (const ExceptionTables *[]){old_tables, new_tables});
-	g_autoptr(CodeReader) before = code_reader_of_side(pairing, SIDE_INPUT);
-	g_autoptr(CodeReader) after = code_reader_of_side(pairing, SIDE_OUTPUT);
-	g_autoptr(Prover) prover = prover_new(basis, (CodeReader *[]){before, after}, false);
-
+	g_autoptr(SpotProver) prover = spot_prover_new(pairing);
 	sort_by_address(labels);
 	const OutsideLabel *next = (const OutsideLabel *)labels->data, *end = next + labels->len;
 	while (next < end) {
@@ -75,7 +68,5 @@ void prove_outside_labels(Comparison *comparison, GArray *labels)
 					   next->place.addresses[SIDE_INPUT]) == function)
 			next++;
 		prove_function(comparison, prover, function, first, next);
-		code_reader_forget(before);
-		code_reader_forget(after);
 	}
 }

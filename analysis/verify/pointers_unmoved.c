@@ -340,6 +340,15 @@ static bool has_nameless_code(const PointerCheck *check, uint64_t address)
 	       !pairing_has_flag(check->pairing, "trap-old-code");
 }
 
+static uint64_t past_no_ops(const Image *image, uint64_t address)
+{
+	for (Instruction next; !image_routine_at(image, address) &&
+			       image_decode(image, address, &next) &&
+			       next.kind == INSTRUCTION_NOTHING && !next.landing;)
+		address += next.length;
+	return address;
+}
+
 /* The room after a rewritten function is BOLT's to use, and so is all of a reused .text. */
 static void check_region(PointerCheck *check, const Region *region, guint *next,
 			 const AddressSet *old_entries)
@@ -363,6 +372,8 @@ static void check_region(PointerCheck *check, const Region *region, guint *next,
 			check_stretch(check, (Span){routine->address, routine->size}, old_entries);
 		at = routine->address + routine->size;
 		owns_gap = is_reused || (!stays && !has_nameless_code(check, at));
+		if (!owns_gap && function->is_rewritten && !function_has_moved(function))
+			at = past_no_ops(check->input, at);
 	}
 	if (!owns_gap && at < end)
 		check_gap(check, (Span){at, end - at}, old_entries);

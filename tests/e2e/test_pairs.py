@@ -39,8 +39,11 @@ def test_pair(source, tmp_path):
 
     found = verify(tmp_path)
     counts = found["functions"]
-    assert (counts["proved"] == counts["rewritten"]) == (label != "differs") and counts["rewritten"], found
-    assert label == "differs" or not [defect for defect in found["defects"] if defect["level"] == "error"]
+    errors = [defect for defect in found["defects"] if defect["level"] == "error"]
+    # These are obligations beside the proofs of the functions, which they leave as they are.
+    fails_beside = any(defect["kind"] == "stale-label" or "in place of" in defect["message"] for defect in errors)
+    assert (counts["proved"] == counts["rewritten"] and not fails_beside) == (label != "differs") and counts["rewritten"], found
+    assert label == "differs" or not errors
 
 
 def test_the_manual_shows_each_assumption_by_its_pair():

@@ -1,0 +1,11 @@
+/*
+ * Without relocations, -icf leaves a folded function where it is, and sends the calls of rewritten
+ * code to its twin. A symbol says which that is. The rule takes its word, and check_folds() proves
+ * that the twin's code does what the folded function did.
+ */
+#pragma once
+
+#include "analysis/prove/walk.h"
+
+/* Whether the output's destination is the twin of the input's. */
+bool folding_gives_twin(const Walk *walk, uint64_t input, uint64_t output);

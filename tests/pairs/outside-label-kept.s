@@ -1,0 +1,25 @@
+# same x86-64: A function that stayed goes to a label of another, which has changed only after it.
+	.include "pair.inc"
+
+tries 3
+
+function f
+	push	%rbx
+	mov	%rsp, %rsi
+	call	nested
+	nopl	(%rax)
+	add	$1, %edi
+	add	$2, %edi
+	.if	!OUT
+	nopl	(%rax)
+	.endif
+	mov	%edi, %eax
+	pop	%rbx
+	ret
+end f
+
+function nested
+	lea	f+12(%rip), %rax
+	mov	%rsi, %rsp
+	jmp	*%rax
+end nested
