@@ -151,6 +151,7 @@ typedef struct {
 	RegisterSet arguments, results;
 	uint8_t first_arguments[3];
 	RegisterSet vectors, flags;
+	RegisterSet zero_flag; /* Empty unless it is a register of its own. */
 	/* The settings of the flags that a difference or a conjunction of integers can leave. */
 	uint32_t integer_outcomes;
 

@@ -84,8 +84,14 @@ bool jump_tables_find(const JumpTables *tables, Side side, uint64_t address, Jum
 	const Region *region = address % 4 && !image_relocation_in(image, address, 1)
 				       ? NULL
 				       : image_region_at(image, address);
-	if (!region || !region->bytes || !region_is_constant(region))
+	if (!region || !region->bytes)
 		return false;
+	if (!region_is_constant(region)) {
+		*table = (JumpTable){address, ENTRY_DISTANCE};
+		return side == SIDE_INPUT && !region->is_code &&
+		       image_relocation_of_role(image, address, RELOCATION_MINUEND) &&
+		       is_in_function(tables, side, read_entry(image, *table, 0));
+	}
 	/* Elsewhere only -jt-footprint-reduction makes the last kind. */
 	bool may_be_short = side == SIDE_OUTPUT || image->machine->has_short_tables;
 	for (unsigned i = 0; i < G_N_ELEMENTS(kinds) - !may_be_short; i++) {

@@ -26,7 +26,7 @@ bool elf_fail_errno(GError **error)
 	return false;
 }
 
-typedef enum { MAGIC_UNREAD, MAGIC_ELF, MAGIC_OTHER } Magic;
+typedef enum { MAGIC_UNREAD, MAGIC_ELF, MAGIC_MACH_O, MAGIC_OTHER } Magic;
 
 static Magic read_magic(const char *path)
 {
@@ -42,6 +42,8 @@ static Magic read_magic(const char *path)
 	close(fd);
 	if (size < 0)
 		return MAGIC_UNREAD;
+	if (size == SELFMAG && memcmp(magic, "\xcf\xfa\xed\xfe", SELFMAG) == 0)
+		return MAGIC_MACH_O;
 	return size == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0 ? MAGIC_ELF : MAGIC_OTHER;
 }
 
@@ -52,7 +54,12 @@ bool elf_is_elf(const char *path)
 
 bool elf_is_not_elf(const char *path)
 {
-	return read_magic(path) == MAGIC_OTHER;
+	return read_magic(path) >= MAGIC_MACH_O;
+}
+
+bool elf_is_mach_o(const char *path)
+{
+	return read_magic(path) == MAGIC_MACH_O;
 }
 
 static bool read_sections(ElfFile *file)

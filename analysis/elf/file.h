@@ -36,6 +36,9 @@ typedef struct {
 /* By the magic number only. Neither holds for a file that the system does not let us read now. */
 bool elf_is_elf(const char *path);
 bool elf_is_not_elf(const char *path);
+/* The other format that BOLT takes. */
+bool elf_is_mach_o(const char *path);
+#define MACH_O_REASON "the input is Mach-O, and only ELF files are compared"
 
 /* An error of G_FILE_ERROR is the system's, and says nothing about the content. */
 ElfFile *elf_file_open(const char *path, GError **error);

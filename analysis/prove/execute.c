@@ -1,5 +1,6 @@
 #include "analysis/prove/execute.h"
 
+#include "analysis/code/slots.h"
 #include "analysis/prove/addresses.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/leftovers.h"
@@ -139,6 +140,16 @@ static Value address_of(const Step *step, const Memory *memory)
 	return mix_result(&mix, 0, WHOLE);
 }
 
+/* An entry of a table that can be written may be another at each load. */
+static Value as_of_now(const Step *step, Value element)
+{
+	const Region *region = image_region_at(walk_image(step->walk, step->side),
+					       address_of_sided(step->walk, step->side, element));
+	if (region && !region_is_constant(region))
+		element.base += step->pair->state->memory & ~(uint64_t)VALUE_LOW_BITS;
+	return element;
+}
+
 static Value load(const Step *step, Value address, unsigned size)
 {
 	Form form = value_form(address);
@@ -148,7 +159,7 @@ static Value load(const Step *step, Value address, unsigned size)
 	if (form == FORM_TABLE)
 		address = address_of_element(address, value_constant(0), size);
 	if (value_form(address) == FORM_ELEMENT && (size == 4 || size == WHOLE))
-		return address_load_element(address, size);
+		return address_load_element(as_of_now(step, address), size);
 	if (form == FORM_LABEL &&
 	    address_holds(step->pair, step->side, address_of_sided(step->walk, step->side, address),
 			  size, &value))
@@ -218,6 +229,14 @@ static void write_operand(const Step *step, Operand operand, Value value)
 		frames_note_stack_pointer(step->pair, step->side);
 }
 
+/* Of a flag that moving the stack pointer has set: no stack lies at address 0. */
+static bool is_clear(const Step *step, unsigned flag)
+{
+	const Machine *machine = step->walk->machine;
+	return (machine->zero_flag & register_bit(flag)) &&
+	       value_is_in_stack(value_in(step, machine->stack_pointer));
+}
+
 /* A flag is named by its register, so that one can ask which instruction set it. */
 static void write_results(const Step *step, const Mix *mix, unsigned first)
 {
@@ -229,7 +248,7 @@ static void write_results(const Step *step, const Mix *mix, unsigned first)
 		Value result = is_flag ? value_unknown(name_of_part(mix->name, to.reg), WHOLE)
 				       : mix_result(mix, i, to.size);
 		if (is_flag && leftovers_are_flags_of(step->walk, instruction))
-			result.base |= VALUE_LEFTOVER;
+			result = leftover_of(is_clear(step, to.reg) ? value_constant(0) : result);
 		write_operand(step, to, result);
 	}
 }

@@ -73,13 +73,24 @@ static void add_specification(Chain *chain, uint64_t filter)
 	chain->extent->end = MAX(chain->extent->end, list.address);
 }
 
+/* A personality routine knows no sections: it reads on, into the padding after one. */
+static Cursor action_at(const Image *image, uint64_t place)
+{
+	enum { SHORTEST_ACTION = 2 };
+	const uint8_t *padding = image_region_at(image, place)
+					 ? NULL
+					 : image_loaded_bytes(image, place, SHORTEST_ACTION);
+	return padding ? (Cursor){padding, padding + SHORTEST_ACTION, place, false}
+		       : cursor_at(image, place);
+}
+
 bool lsda_follow_actions(const Image *image, const Lsda *table, uint64_t action, LsdaExtent *extent)
 {
 	Chain chain = {image, table, extent, 0, 0, false};
 	bool catches = false;
 	uint64_t place = table->actions + action - 1;
 	for (uint64_t step = action; step && !chain.has_failed; place += step) {
-		Cursor cursor = cursor_at(image, place);
+		Cursor cursor = action_at(image, place);
 		uint64_t filter = cursor_leb(&cursor, true);
 		place = cursor.address;
 		step = cursor_leb(&cursor, true);

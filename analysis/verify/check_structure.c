@@ -94,7 +94,10 @@ bool check_files(Comparison *comparison, GError **error)
 	if (!exists)
 		comparison_report(comparison, DEFECT_MISSING, LEVEL_ERROR,
 				  "BOLT exited 0 and wrote no output");
-	comparison->is_over = !exists || !request->input;
+	bool is_mach_o = request->input && elf_is_mach_o(request->input);
+	if (exists && is_mach_o && request->level != VERIFY_BASIC)
+		verification_add_unproved(comparison->verification, EVERY_FUNCTION, MACH_O_REASON);
+	comparison->is_over = !exists || !request->input || is_mach_o;
 	if (comparison->is_over)
 		return true;
 

@@ -44,6 +44,10 @@ bool preflight_run(const Session *session, Preflight *preflight, GError **error)
 	if (!session->writes_binary || !session->command->tool->rewrites ||
 	    !session->command->input || !(must_prove(session) || session->mends_outputs))
 		return true;
+	if (must_prove(session) && elf_is_mach_o(session->command->input)) {
+		preflight->obstacle = g_strdup(MACH_O_REASON);
+		return true;
+	}
 	CallSpec spec = {read_input, session, "(baay)", .timeout = 60 + session->input_megabytes};
 	g_autoptr(Call) call = call_run(session->supervisor, &spec, "reads the input", error);
 	if (!call || !call_result(call)->answer)

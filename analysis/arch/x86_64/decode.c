@@ -381,6 +381,7 @@ const Machine x86_64_machine = {
 	.first_arguments = {RDI, RSI, RDX},
 	.vectors = 0xffffffffffULL << VECTORS,
 	.flags = 0xfULL << CARRY,
+	.zero_flag = 1ULL << ZERO,
 	.integer_outcomes = ~(WHEN_ZERO & (WHEN_CARRY | WHEN_SIGN | WHEN_OVERFLOW | ~WHEN_PARITY)),
 	.role = role,
 	.register_of_dwarf = register_of_dwarf,
