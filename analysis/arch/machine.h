@@ -37,7 +37,7 @@ static inline unsigned register_take(RegisterSet *set)
 /* A read is of the low `size` bytes. A write of 4 clears the rest. */
 typedef struct {
 	uint8_t reg, size;
-	bool keeps; /* A write that may leave the register as it was, but for a `size` of 1. */
+	bool keeps; /* A write that may leave the register as it was, but for a `size` of 1 or 2. */
 } Operand;
 
 /* base + index * scale + displacement. */
@@ -70,7 +70,7 @@ typedef enum {
 /* The few operations whose result must be understood, and not only be the same on both sides. */
 typedef enum {
 	MEANS_OTHER,
-	MEANS_BYTE_COPY,      /* reads[0], into the low byte of a register. */
+	MEANS_LOW_COPY,	      /* reads[0], into as many low bytes of a register. */
 	MEANS_SUM,	      /* reads[0] + reads[1] */
 	MEANS_DIFFERENCE,     /* reads[0] - reads[1] */
 	MEANS_CONJUNCTION,    /* reads[0] & reads[1] */

@@ -63,8 +63,8 @@ static Value mix_result(const Mix *mix, unsigned which, unsigned size)
 
 static Value narrowed(const Step *step, Value value, unsigned size)
 {
-	if (size >= WHOLE || value_form(value) == FORM_PLAIN ||
-	    value_form(value) == FORM_LOW_BYTE || (size == 4 && value_is_narrow(value)))
+	if (size >= WHOLE || value_form(value) == FORM_PLAIN || value_low_size(value) ||
+	    (size == 4 && value_is_narrow(value)))
 		return value_narrowed(value, size);
 	Mix mix = {.name = size};
 	mix_add(step, &mix, value);
@@ -84,7 +84,7 @@ static Value sum(const Step *step, Value value, int64_t amount)
 	bool leaves_frame = form == FORM_STACK &&
 			    ((uint64_t)amount + LARGEST_FRAME > 2ULL * LARGEST_FRAME ||
 			     result.offset + INT32_MAX > 2ULL * INT32_MAX - LARGEST_FRAME);
-	if (!value_is_sided(value) && !leaves_frame && form != FORM_LOW_BYTE)
+	if (!value_is_sided(value) && !leaves_frame && !value_low_size(value))
 		return result;
 	Mix mix = {.name = hash_pair((uint64_t)amount, 3)};
 	mix_add(step, &mix, value);
@@ -100,7 +100,7 @@ static bool sum_in_table(Value a, Value b, unsigned scale, Value *result)
 		return false;
 	if (value_form(b) == FORM_DISTANCE && scale == 1 && a.offset == b.offset)
 		*result = value_of_form(FORM_RELATIVE_TARGET, value_name(b), b.offset);
-	else if (value_form(b) == FORM_PLAIN || value_form(b) == FORM_LOW_BYTE)
+	else if (value_form(b) == FORM_PLAIN || value_low_size(b))
 		*result = address_of_element(a, b, scale);
 	else
 		return false;
@@ -191,8 +191,9 @@ static Value read_whole(const Step *step, Operand operand)
 static Value read_operand(const Step *step, Operand operand)
 {
 	Value value = read_whole(step, operand);
-	bool is_loaded_byte = operand.reg == OPERAND_LOADED && step->instruction->load.size == 1;
-	return is_loaded_byte ? value : narrowed(step, value, operand.size);
+	bool has_its_size =
+		operand.reg == OPERAND_LOADED && step->instruction->load.size == operand.size;
+	return has_its_size ? value : narrowed(step, value, operand.size);
 }
 
 Value execute_read(Pair *pair, Side side, const Instruction *instruction, unsigned operand)
@@ -208,12 +209,13 @@ static void write_operand(const Step *step, Operand operand, Value value)
 	Value *place = register_of(step, operand.reg);
 	if (operand.keeps) {
 		renaming_note_partial_write(step->walk, operand.reg);
-		if (operand.size == 1 && value_form(*place) == FORM_LOW_BYTE &&
-		    value_is_identical(value, value_narrowed(*place, 1)))
-			return; /* It holds that byte already. */
+		if (value_low_size(*place) == operand.size &&
+		    value_is_identical(value, value_narrowed(*place, operand.size)))
+			return; /* It holds that already. */
 		uint64_t leftover = place->base & VALUE_LEFTOVER;
-		if (operand.size == 1) {
-			value = value_of_form(FORM_LOW_BYTE, hash_pair(value_key(value), 1),
+		if (operand.size <= 2) {
+			value = value_of_form(operand.size == 1 ? FORM_LOW_BYTE : FORM_LOW_WORD,
+					      hash_pair(value_key(value), 1),
 					      hash_pair(value_key(*place), 1));
 		} else {
 			value = value_unknown(hash_pair(value_key(value), value_key(*place)),
@@ -311,13 +313,6 @@ static Value vector_bytes(Value value, unsigned size)
 	return value_unknown(hash_pair(value_key(value), size), WHOLE);
 }
 
-static void run_copy(const Step *step)
-{
-	Operand from = step->instruction->reads[0], to = step->instruction->writes[0];
-	Value value = read_operand(step, from);
-	write_operand(step, to, to.size == from.size ? value : narrowed(step, value, to.size));
-}
-
 static void run_loads(const Step *step)
 {
 	const Instruction *instruction = step->instruction;
@@ -371,7 +366,7 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 {
 	const Instruction *instruction = step->instruction;
 	Operand to = instruction->writes[0];
-	if (instruction->meaning == MEANS_BYTE_COPY) {
+	if (instruction->meaning == MEANS_LOW_COPY) {
 		*result = values[0];
 		return value_form(values[0]) == FORM_PLAIN;
 	}
@@ -542,7 +537,9 @@ static bool run_data(const Step *step, Event *event)
 		execute_scratching(step->pair, step->side, instruction);
 		return false;
 	case INSTRUCTION_COPY:
-		run_copy(step);
+		write_operand(
+			step, result,
+			narrowed(step, read_operand(step, instruction->reads[0]), result.size));
 		return false;
 	case INSTRUCTION_ADDRESS:
 		run_address(step, event);

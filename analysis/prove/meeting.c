@@ -225,9 +225,9 @@ static Value joined(Join *join, Cell *cell)
 
 	cell->varies = true;
 	uint64_t name = name_of_group(join, value_key(held), value_key(other), cell->place);
-	if (value_form(held) == FORM_LOW_BYTE && value_form(other) == FORM_LOW_BYTE)
+	if (value_low_size(held) && value_form(held) == value_form(other))
 		return value_of_form(
-			FORM_LOW_BYTE,
+			value_form(held),
 			name_of_group(join, value_name(held), value_name(other), ~cell->place - 1),
 			name);
 	Value value =

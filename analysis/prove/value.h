@@ -19,6 +19,7 @@ typedef enum {
 	FORM_STACK,    /* From the stack pointer at the function's entry. */
 	FORM_IMAGE,    /* From where a position-independent file is loaded. */
 	FORM_LOW_BYTE, /* Its name is its low byte's, and `offset` stands for the rest. */
+	FORM_LOW_WORD, /* The same of its low two bytes. */
 	FORM_PAGE,     /* Half an address in code. */
 
 	/*
@@ -79,6 +80,12 @@ static inline Form value_form(Value value)
 	return (Form)((value.base & VALUE_LOW_BITS) >> FORM_SHIFT);
 }
 
+/* How many low bytes were set apart from the rest: 1, 2, or 0 for another form. */
+static inline unsigned value_low_size(Value value)
+{
+	return value_form(value) == FORM_LOW_BYTE ? 1 : value_form(value) == FORM_LOW_WORD ? 2 : 0;
+}
+
 static inline uint64_t value_name(Value value)
 {
 	return value.base & ~(uint64_t)VALUE_LOW_BITS;
@@ -124,12 +131,12 @@ static inline bool values_agree(Value a, Value b)
 	       (a.offset == b.offset || value_is_sided(a));
 }
 
-/* Whether they are the same but for what is left over. A byte that was set since is not. */
+/* Whether they are the same but for what is left over. A low part that was set since is not. */
 static inline bool values_differ_by_leftover(Value a, Value b)
 {
-	bool has_low_byte = value_form(a) == FORM_LOW_BYTE || value_form(b) == FORM_LOW_BYTE;
+	bool has_low_part = value_low_size(a) || value_low_size(b);
 	return ((a.base | b.base) & VALUE_LEFTOVER) &&
-	       (!has_low_byte || value_in_use(a).base == value_in_use(b).base);
+	       (!has_low_part || value_in_use(a).base == value_in_use(b).base);
 }
 
 static inline bool value_is_short_or_negative(Value value)
@@ -147,7 +154,7 @@ static inline Value value_narrowed(Value value, unsigned size)
 {
 	if (size >= 8 || (size == 4 && value_is_narrow(value)))
 		return value;
-	if (value_form(value) == FORM_LOW_BYTE && size == 1)
+	if (value_low_size(value) == size)
 		return value_unknown(value.base, size);
 	if (value_is_constant(value))
 		return value_constant(value.offset & ((UINT64_C(1) << 8 * size) - 1));

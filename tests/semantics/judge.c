@@ -114,7 +114,7 @@ static void perturb(const Record *record, const State *first, State *second)
 	for (unsigned i = 0; i < record->read_count; i++)
 		keep_register(second, first, record->reads[i].reg, record->reads[i].size);
 	for (unsigned i = 0; i < record->write_count; i++)
-		if (record->writes[i].keeps && record->writes[i].size != 1)
+		if (record->writes[i].keeps && record->writes[i].size > 2)
 			keep_register(second, first, record->writes[i].reg, 8);
 	const uint8_t addressing[] = {record->load.base, record->load.index, record->store.base,
 				      record->store.index};
@@ -139,7 +139,7 @@ static const char *check_changes(const Record *record, const State *before, cons
 		if (reg != record->updated && !written && memcmp(old, new, sizeof *old) != 0)
 			return "changes a register that it is not said to";
 		if (written && ((written->size == 4 && new->low >> 32) ||
-				(written->size == 1 && (old->low ^ new->low) >> 8)))
+				(written->size <= 2 && (old->low ^ new->low) >> 8 * written->size)))
 			return "writes another part of a register";
 	}
 	for (unsigned at = 0; at < MEMORY_SIZE && !record->is_effect; at++)

@@ -58,8 +58,8 @@ static void describe_move(Decoded *decoded)
 		instruction->kind = INSTRUCTION_STORE;
 	else if (wide_register(to).size)
 		instruction->kind = instruction->load.size ? INSTRUCTION_LOAD : INSTRUCTION_COPY;
-	else if (to->size == 8 && is_plain(to))
-		instruction->meaning = MEANS_BYTE_COPY;
+	else if ((to->size == 8 || (to->size == 16 && from->size == 16)) && is_plain(to))
+		instruction->meaning = MEANS_LOW_COPY;
 	if (decoded->info.mnemonic == ZYDIS_MNEMONIC_MOVZX && wide_register(to).size)
 		instruction->writes[0].size = 4;
 }

@@ -117,6 +117,13 @@ static bool is_vector(unsigned reg)
 	return reg >= VECTORS && reg < MASKS;
 }
 
+static bool is_plain_arithmetic(const Decoded *decoded)
+{
+	ZydisInstructionCategory category = decoded->info.meta.category;
+	return category == ZYDIS_CATEGORY_DATAXFER || category == ZYDIS_CATEGORY_BINARY ||
+	       category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_SHIFT;
+}
+
 void x86_64_add_destination(Decoded *decoded, const ZydisDecodedOperand *operand)
 {
 	Instruction *instruction = decoded->instruction;
@@ -136,9 +143,10 @@ void x86_64_add_destination(Decoded *decoded, const ZydisDecodedOperand *operand
 		instruction_write_part(instruction, written.reg);
 	else
 		instruction_write(instruction, written.reg, written.size);
-	if (written.size == 1 && !(operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE) &&
-	    !instruction->implicit)
-		instruction->writes[instruction->write_count - 1].size = 1;
+	if ((written.size == 1 ||
+	     (written.size == 2 && operand->size == 16 && is_plain_arithmetic(decoded))) &&
+	    !(operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE) && !instruction->implicit)
+		instruction->writes[instruction->write_count - 1].size = written.size;
 }
 
 bool x86_64_is_special(ZydisRegister name)
