@@ -2,8 +2,7 @@
 
 bool walk_refute(Walk *walk, Topic topic, Match place, const char *format, ...)
 {
-	/* Such a distance may fit the new layout, but the walk does not follow it through memory.
-	 */
+	/* Such a distance may fit the new layout, but is not followed through memory. */
 	if (walk->measures_distances && walk->jumps.rigid)
 		return walk_give_up(
 			walk,
