@@ -10,7 +10,7 @@ WERROR :=
 
 # scripts/install-packages unpacks there what it cannot install without removing another package.
 FIND_LIBRARIES = PKG_CONFIG_PATH="$(addsuffix :,$(wildcard build/beside/usr/lib/*/pkgconfig))$(PKG_CONFIG_PATH)" $(PKG_CONFIG)
-PACKAGES := glib-2.0 jansson libelf libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
+PACKAGES := glib-2.0 jansson libelf zlib libzstd libxxhash yaml-0.1 libarchive libunwind-ptrace \
 	libunwind-generic capstone
 # For dwarf.h alone. Debian 12's libdwarf has no pkg-config file.
 DWARF_CFLAGS ?= $(shell $(FIND_LIBRARIES) --cflags libdwarf 2>/dev/null || echo -I/usr/include/libdwarf)

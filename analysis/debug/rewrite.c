@@ -144,13 +144,19 @@ static bool translate_all(Rewrite *rewrite)
 	       indexes_translate(rewrite->translator, rewrite->sections);
 }
 
+static char *plain_name_of(const ElfSection *section)
+{
+	return g_str_has_prefix(section->name, ".zdebug_")
+		       ? g_strconcat(".", section->name + 2, NULL)
+		       : g_strdup(section->name);
+}
+
 /* The unwind mend sees to .debug_frame. */
 static bool is_ours(const ElfSection *section)
 {
-	return !(section->header.sh_flags & SHF_ALLOC) &&
-	       !g_str_equal(section->name, ".debug_frame") &&
-	       (g_str_has_prefix(section->name, ".debug_") ||
-		g_str_equal(section->name, ".gdb_index"));
+	g_autofree char *name = plain_name_of(section);
+	return !(section->header.sh_flags & SHF_ALLOC) && !g_str_equal(name, ".debug_frame") &&
+	       (g_str_has_prefix(name, ".debug_") || g_str_equal(name, ".gdb_index"));
 }
 
 static void install_section(ElfEdit *edit, const char *name, const ElfSection *old,
@@ -178,17 +184,17 @@ void debug_info_install(NewSections *sections, ElfEdit *edit)
 		const char *name = dwarf_section_name(i);
 		if (sections->of[i] && g_hash_table_add(written, (char *)name))
 			install_section(
-				edit, name, elf_section_named(input, name),
+				edit, name, sections->old->headers[i],
 				g_byte_array_free_to_bytes(g_steal_pointer(&sections->of[i])));
 	}
 	for (const ElfSection *old = input->sections; old < input->sections + input->section_count;
 	     old++) {
-		g_autoptr(GBytes) contents =
-			is_ours(old) && !g_hash_table_contains(written, old->name)
-				? elf_debug_contents(input, old)
-				: NULL;
+		g_autofree char *name = plain_name_of(old);
+		g_autoptr(GBytes) contents = is_ours(old) && !g_hash_table_contains(written, name)
+						     ? elf_debug_contents(input, old)
+						     : NULL;
 		if (contents)
-			install_section(edit, old->name, old,
+			install_section(edit, name, old,
 					g_bytes_new(g_bytes_get_data(contents, NULL),
 						    g_bytes_get_size(contents)));
 	}
@@ -204,8 +210,8 @@ bool debug_info_translate(const Translator *translator, SplitPlace place, NewSec
 	g_autoptr(SplitFiles) split_files = split_files_new(place);
 	g_autoptr(GArray) address_bases = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	Rewrite rewrite = {translator, units, sections, split_files, address_bases, NULL};
-	bool is_done = units->units->len && elf_section_named(input->file, ".debug_info") &&
-		       translate_all(&rewrite) && split_files_publish(split_files);
+	bool is_done = units->units->len && input->headers[DEBUG_INFO] && translate_all(&rewrite) &&
+		       split_files_publish(split_files);
 	g_clear_pointer(&rewrite.line_tables, g_hash_table_unref);
 	return is_done;
 }

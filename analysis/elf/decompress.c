@@ -1,6 +1,7 @@
 #include "analysis/elf/decompress.h"
 
 #include <errno.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include "support/reading.h"
@@ -30,39 +31,51 @@ const char *elf_debug_compression(const ElfFile *file, const ElfSection *section
 	return is_zstd(section, &header) ? "zstd" : "zlib";
 }
 
-static GBytes *inflate_zstd(const ElfFile *file, const ElfSection *section, size_t size)
+typedef struct {
+	size_t header_size;
+	uint64_t plain_size;
+	bool is_zstd;
+} Packing;
+
+static Packing packing_of(const ElfFile *file, const ElfSection *section)
 {
-	const uint8_t *packed = elf_bytes(file, section->header.sh_offset, section->header.sh_size);
-	g_autofree void *plain = g_try_malloc(size);
-	if (!plain || section->header.sh_size < sizeof(Elf64_Chdr) ||
-	    ZSTD_decompress(plain, size, packed + sizeof(Elf64_Chdr),
-			    section->header.sh_size - sizeof(Elf64_Chdr)) != size)
-		return NULL;
-	return g_bytes_new_take(g_steal_pointer(&plain), size);
+	enum { GNU_MAGIC_SIZE = 4, GNU_HEADER_SIZE = 12 };
+	GElf_Chdr header = {0};
+	if (!is_gnu_compressed(section)) {
+		bool has_zstd = is_zstd(section, &header);
+		return (Packing){gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT), header.ch_size,
+				 has_zstd};
+	}
+	const uint8_t *bytes = elf_bytes(file, section->header.sh_offset, GNU_HEADER_SIZE);
+	uint64_t size = 0;
+	if (bytes)
+		memcpy(&size, bytes + GNU_MAGIC_SIZE, sizeof size);
+	return (Packing){GNU_HEADER_SIZE, GUINT64_FROM_BE(size), false};
 }
 
-static GBytes *inflate_zlib(const ElfSection *section)
-{
-	int status = is_gnu_compressed(section) ? elf_compress_gnu(section->handle, 0, 0)
-						: elf_compress(section->handle, 0, 0);
-	const Elf_Data *data = status < 0 ? NULL : elf_getdata(section->handle, NULL);
-	return data ? g_bytes_new_static(data->d_buf, data->d_size) : NULL;
-}
-
-static GBytes *inflate(const ElfFile *file, const ElfSection *section)
+/* Not by elf_compress(), which changes the headers of the file's image, and works only once. */
+static GBytes *unpack(const ElfFile *file, const ElfSection *section)
 {
 	/* Neither format packs more tightly. To ask for more would pass for a lack of memory. */
 	enum { BEST_RATIO = 1 << 16 };
-	GElf_Chdr header = {0};
-	bool has_zstd = is_zstd(section, &header);
-	if (header.ch_size / BEST_RATIO > section->header.sh_size)
+	Packing packing = packing_of(file, section);
+	if (section->header.sh_size < packing.header_size ||
+	    packing.plain_size / BEST_RATIO > section->header.sh_size)
 		return NULL;
+	const uint8_t *packed =
+		elf_bytes(file, section->header.sh_offset, section->header.sh_size) +
+		packing.header_size;
+	size_t packed_size = section->header.sh_size - packing.header_size;
+
 	errno = 0;
-	GBytes *plain =
-		has_zstd ? inflate_zstd(file, section, header.ch_size) : inflate_zlib(section);
-	if (!plain)
-		reading_note_failure();
-	return plain;
+	uLongf size = packing.plain_size;
+	g_autofree uint8_t *plain = g_try_malloc(MAX(size, 1));
+	if (plain && (packing.is_zstd ? ZSTD_decompress(plain, size, packed, packed_size) == size
+				      : uncompress(plain, &size, packed, packed_size) == Z_OK &&
+						size == packing.plain_size))
+		return g_bytes_new_take(g_steal_pointer(&plain), size);
+	reading_note_failure();
+	return NULL;
 }
 
 GBytes *elf_debug_contents(const ElfFile *file, const ElfSection *section)
@@ -71,7 +84,7 @@ GBytes *elf_debug_contents(const ElfFile *file, const ElfSection *section)
 	if (!bytes || section->header.sh_type == SHT_NOBITS)
 		return NULL;
 	return elf_debug_compression(file, section)
-		       ? inflate(file, section)
+		       ? unpack(file, section)
 		       : g_bytes_new_static(bytes, section->header.sh_size);
 }
 
@@ -88,7 +101,7 @@ static bool rename_gnu_section(const ElfFile *file, Elf64_Shdr *header, int fd, 
 static bool append_section(const ElfFile *file, size_t index, int fd, uint64_t *end, GError **error)
 {
 	const ElfSection *section = &file->sections[index];
-	g_autoptr(GBytes) plain = inflate(file, section);
+	g_autoptr(GBytes) plain = unpack(file, section);
 	if (!plain) {
 		g_set_error(error, ANALYSIS_ERROR, 0, "%s cannot be decompressed", section->name);
 		return false;

@@ -267,6 +267,7 @@ bool elf_move_section(const ElfFile *file, const ElfSection *section, const GByt
 	Elf64_Shdr header = section->header;
 	header.sh_offset = (uint64_t)end;
 	header.sh_size = contents->len;
+	header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
 	uint64_t index = (uint64_t)(section - file->sections);
 	return elf_write_at(fd, contents->data, contents->len, header.sh_offset, error) &&
 	       elf_write_at(fd, &header, sizeof header,

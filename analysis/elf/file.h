@@ -79,7 +79,7 @@ int elf_open_with_size(const char *path, uint64_t size, GError **error);
 /* Sets `error` from errno when the write is short. */
 bool elf_write_at(int fd, const void *bytes, size_t size, uint64_t offset, GError **error);
 
-/* Writes new contents for a section at the end of `fd`, a copy of the file. */
+/* Writes new, plain contents for a section at the end of `fd`, a copy of the file. */
 bool elf_move_section(const ElfFile *file, const ElfSection *section, const GByteArray *contents,
 		      int fd, GError **error);
 /* Adds one that is not loaded to a relocatable file, which `path` names and `fd` has open for
