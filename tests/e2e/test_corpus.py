@@ -165,14 +165,12 @@ def test_repair_depends_on_the_inputs_alone(prepare, tmp_path, name, version, fa
     assert len(outputs) == 1
 
 
-def test_bolt_15_needs_allow_for_compressed_dwarf5(prepare):
+def test_bolt_15_keeps_the_debug_info_of_compressed_dwarf5(prepare):
     """It crashes on this program's debug info even when that is not compressed."""
     case = prepare("compressed-dwarf5", 15)
-    refused = case.guard(*case.args)
-    assert (refused.returncode, refused.report["needs_allow"]) == (139, "debug-info")
-    assert blamed(refused.report) == [("crash", [DEBUG])]
-    assert not (case / "app.out").exists()
-    assert changes(case.rescue("--guard-allow=debug-info").report)[:3] == remove(DEBUG)[:3]
+    report = case.rescue().report
+    assert blamed(report) == [("crash", [DEBUG])] and changes(report)[:3] == ([], [], [])
+    assert line_of_main(case, "app.out") == line_of_main(case, "app")
 
 
 def line_of_main(case, binary):

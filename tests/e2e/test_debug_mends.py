@@ -147,3 +147,51 @@ def test_the_guard_of_a_promoted_call_has_the_line_of_that_call(prepare):
     listing = case.sh("objdump --disassemble=main app.out")
     guard, inlined = (re.search(rf"(\w+):.*cmp +\$0x{operand},", listing)[1] for operand in ("[0-9a-f]{6}", "1e61"))
     assert re.findall(r"guard\.c:(\d+)", case.sh(f"llvm-addr2line-19 -e app.out {guard} {inlined}")) == ["4", "1"]
+
+
+def assert_gdb_sees_the_input(case, function):
+    """Without the input's .dwo files, if it has any."""
+    commands = (f"info scope {function}", f"ptype {function}")
+    names = lambda text: re.findall(r"^Symbol (\w+)|^type = (.*)", text, re.M)
+    before, lines = names(gdb(case, "app", *commands)), places(case, "app", function)
+    case.sh("find . -name '*.dwo' ! -name '*.dwo.dwo' -exec mv {} {}.old ';'")
+    assert len(before) > 1 and names(gdb(case, "app.out", *commands)) == before
+    assert set() < places(case, "app.out", function) <= lines
+
+
+@pytest.mark.parametrize("options", ["-gz=zlib", "-gz=zlib-gnu", "-gz=zlib -gsplit-dwarf", "-gz=zlib -g3"])
+def test_compressed_strings_and_dwo_files_are_written_whole(prepare, options):
+    case = prepare("inline-across-units", 22)
+    rebuild(case, f"{GCC} {options} main.c leaf.c", "main", "scale")
+    case.flags = ["-update-debug-sections", "-reorder-blocks=ext-tsp"]
+    result = case.guard(*case.args, MENDS)
+    assert result.returncode == 0 and "debug-info" in result.report["repair"]["output_mends"]
+    assert "boltguard: warning" not in result.stderr and not said(case, "debug-info")
+    assert_gdb_sees_the_input(case, "scale")
+
+
+@pytest.mark.parametrize("version, options", [(19, ""), (22, "-gz"), (22, "-gsplit-dwarf")])
+def test_debug_info_that_bolt_cannot_update_is_written_without_it(prepare, version, options):
+    """BOLT crashes on all DWARF 5 that GCC writes for RISC-V."""
+    case = prepare("inline-across-units", version)
+    case.sh(f"riscv64-linux-gnu-gcc -O1 -gdwarf-5 {options} -Wl,-q main.c leaf.c -o app")
+    args = ["app", "-o", "app.out", "-update-debug-sections", "-reorder-blocks=reverse"]
+    assert case.bare(*args).returncode
+    result = case.guard(*args, MENDS)
+    assert result.returncode == 0 and blamed(result.report) == [("crash", ["-update-debug-sections"])]
+    assert changes(result.report)[:3] == ([], [], []) and "withheld-debug-info" in result.report["repair"]["mends"]
+    assert not said(case, "debug-info") and "compressed-debug-sections" not in result.stderr
+    assert bool(list(case.folder.glob("*.dwo.dwo"))) == ("split" in options)
+    before, after = (case.sh(f"llvm-addr2line-19 -f -e {binary} 0x$(nm {binary} | awk '$3 == \"scale\" {{ print $1 }}')")
+                     for binary in ("app", "app.out"))
+    assert "leaf.c:" in before and after == before
+
+
+def test_withholding_is_no_repair_where_the_debug_info_cannot_be_written(prepare):
+    """The entries of clang's DWARF64 have no room for the offset of a list of ranges."""
+    case = prepare("inline-across-units", 22)
+    rebuild(case, "clang-19 -gdwarf-5 -gdwarf64 main.c leaf.c", "main")
+    case.flags = ["-update-debug-sections", "-reorder-functions=random"]
+    result = case.guard(*case.args, MENDS, case.wrapped_bolt("has -update-debug-sections && kill -SEGV $$"))
+    assert result.returncode and result.report["needs_allow"] == "debug-info" and not (case / "app.out").exists()
+    assert blamed(result.report) == [("crash", ["-update-debug-sections"])]

@@ -160,7 +160,7 @@ def test_a_demand_is_lost_in_one_function_rather_than_in_all(healthy):
 def test_of_two_last_resorts_the_allowed_one_is_taken(healthy, allow, removed):
     healthy.flags = ["-update-debug-sections", ERRATUM]
     bolt = healthy.wrapped_bolt(f"has {ERRATUM} && has -update-debug-sections && {CRASH}")
-    assert changes(healthy.rescue(bolt, f"--guard-allow={allow}").report) == ([removed], [], [], 0)
+    assert changes(healthy.rescue(bolt, "--guard-mend=off", f"--guard-allow={allow}").report) == ([removed], [], [], 0)
 
 
 def test_a_copy_of_the_input_undoes_a_demand(healthy):

@@ -108,7 +108,7 @@ def verdict(case, log):
 def test_the_corpus_alone_in_a_build_and_under_titles(prepare, name, version, kind, suspect, functions):
     case = prepare(name, version)
     command, log = run_by_hand(case)
-    if suspect == "x86-only-pass" and verdict(case, log)[1] is None:
+    if suspect == "x86-only-pass" and None in (verdict(case, log)[1], verdict(case, f"$ {command}\n{log}")[1]):
         command, log = run_by_hand(case)  # These passes run into undefined code, and rarely end elsewhere.
     earlier = f"{real_bolt(version)} app -o other\nBOLT-INFO: Target architecture: x86_64\nBOLT-INFO: setting _end to 0x9\n"
     alone, typed = verdict(case, log), verdict(case, f"$ {command}\n{log}")

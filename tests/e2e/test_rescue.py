@@ -82,11 +82,12 @@ def test_a_failure_that_our_own_flags_would_hide(healthy):
 def test_debug_info_is_dropped_only_when_allowed(healthy):
     bolt = healthy.wrapped_bolt(f"has -update-debug-sections && {CRASH}")
     (healthy / "app.out").write_text("earlier")
-    refused = healthy.guard(*healthy.args, bolt)
+    refused = healthy.guard(*healthy.args, bolt, "--guard-mend=off")
     assert refused.returncode == 139 and "--guard-allow=debug-info" in refused.stderr
     assert blamed(refused.report) == [("crash", ["-update-debug-sections"])]
     assert (healthy / "app.out").read_text() == "earlier"
-    assert "no debug info" in healthy.rescue(bolt, "--guard-allow=debug-info").stderr
+    assert "no debug info" in healthy.rescue(bolt, "--guard-mend=off", "--guard-allow=debug-info").stderr
+    assert healthy.rescue(bolt, "--guard-allow=debug-info").report["repair"]["mends"][-1] == "withheld-debug-info"
 
 
 def test_allow_is_a_last_resort(crashing):

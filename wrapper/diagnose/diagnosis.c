@@ -100,10 +100,12 @@ GPtrArray *diagnosis_suspects(const Diagnosis *diagnosis, const Fault *fault)
 		if (earlier->flaw) /* What was mended cannot be the cause again. */
 			g_ptr_array_remove(findings, (gpointer)earlier->finding);
 
-	/* Nor can flags that an earlier remedy has dropped. */
+	/* Nor can flags that an earlier remedy has dropped, or a flaw that the plan mends. */
 	for (guint i = findings->len; i-- > 0;) {
 		const Finding *finding = findings->pdata[i];
+		const char *mend = finding->hazard->mend;
 		if (has_lost_its_flags(finding, fault->plan) ||
+		    (mend && strings_contain(fault->plan->mends, mend)) ||
 		    shows_otherwise(finding->hazard, fault))
 			g_ptr_array_remove_index(findings, i);
 	}

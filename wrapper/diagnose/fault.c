@@ -81,6 +81,14 @@ Plan *fault_cause_plan(const Fault *fault)
 	return plan_keeping(fault->plan, fault->flags);
 }
 
+const Argument *fault_debug_flag(const Fault *fault)
+{
+	for (guint i = 0; i < fault->flags->len; i++)
+		if (((const Argument *)fault->flags->pdata[i])->traits & KEEPS_DEBUG_INFO)
+			return fault->flags->pdata[i];
+	return NULL;
+}
+
 Strings *fault_flag_texts(const Fault *fault)
 {
 	Strings *texts = strings_new();

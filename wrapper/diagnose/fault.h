@@ -53,6 +53,9 @@ void fault_take_evidence(Fault *fault, const Failure *same);
 /* Its plan with the flags of the cause alone. */
 Plan *fault_cause_plan(const Fault *fault);
 
+/* -update-debug-sections if the cause has it, or NULL. */
+const Argument *fault_debug_flag(const Fault *fault);
+
 /* The flags as the user spelled them, in the user's order. */
 Strings *fault_flag_texts(const Fault *fault);
 

@@ -57,7 +57,8 @@ static Finding *meet_conditions(const Hazard *hazard, const Command *command, un
 
 bool hazard_can_be_forestalled(const Hazard *hazard)
 {
-	return hazard->mend && hazard->flags && (hazard->kinds & 1U << KIND_CRASH);
+	return hazard->mend && !hazard->is_mended_first && hazard->flags &&
+	       (hazard->kinds & 1U << KIND_CRASH);
 }
 
 bool hazards_may_be_forestalled(const Command *command, unsigned version)

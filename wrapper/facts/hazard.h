@@ -38,8 +38,9 @@ struct Hazard {
 	bool only_costs_gain; /* Unless the user has set a gate. */
 
 	/* A cure that needs no search. */
-	const char *mend; /* Of an input. */
-	const char *adds; /* A flag. One that ends in "=" gets the output's folder. */
+	const char *mend;     /* Of an input. */
+	bool is_mended_first; /* Before any run. */
+	const char *adds;     /* A flag. One that ends in "=" gets the output's folder. */
 	bool skips_suspects;
 	bool drops_flag;  /* That costs less than to skip what its defects name. */
 	bool has_no_cure; /* So nothing is tried. */

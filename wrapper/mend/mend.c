@@ -5,9 +5,10 @@
 #include "support/error.h"
 #include "support/files.h"
 
-static const Mend *const mends[] = {&decompression_mend, &line_tables_mend, &profile_mend,
-				    &profile_keys_mend,	 &cold_parent_mend, &relaxed_loads_mend,
-				    &notrack_mend,	 &resolvers_mend};
+static const Mend *const mends[] = {
+	&decompression_mend, &line_tables_mend, &profile_mend,
+	&profile_keys_mend,  &cold_parent_mend, &relaxed_loads_mend,
+	&notrack_mend,	     &resolvers_mend,	&withheld_debug_info_mend};
 
 const Mend *mend_named(const char *id)
 {
@@ -49,6 +50,11 @@ bool mend_write_edited(const char *source, const char *copy, bool (*change)(ElfE
 	if (!edit || !change(edit))
 		return fail(error, "%s cannot be edited", source);
 	return elf_edit_write_patched(edit, copy, error);
+}
+
+bool mends_withhold_debug_info(const Strings *ids)
+{
+	return strings_contain(ids, withheld_debug_info_mend.id);
 }
 
 bool mends_need_undoing(const Strings *ids)

@@ -14,7 +14,8 @@ typedef struct {
 
 	/* Both run in a child. The first fills in the texts when the inputs have the flaw. */
 	bool (*find)(const Inputs *inputs, Flaw *flaw);
-	/* An error of G_FILE_ERROR is the disk's; any other says that the input is past mending. */
+	/* An error of G_FILE_ERROR is the disk's; any other says that the input is past mending.
+	 * NULL for a mend that needs no copy. */
 	bool (*write)(const char *source, const char *copy, GError **error);
 
 	bool needs_hazard; /* Most inputs have the flaw, so it is no suspect by itself. */
@@ -31,7 +32,8 @@ typedef struct {
 } Mend;
 
 extern const Mend decompression_mend, line_tables_mend, profile_mend, profile_keys_mend,
-	cold_parent_mend, relaxed_loads_mend, notrack_mend, resolvers_mend;
+	cold_parent_mend, relaxed_loads_mend, notrack_mend, resolvers_mend,
+	withheld_debug_info_mend;
 
 /* For a `write` that is an edit, which returns whether it could be made. */
 bool mend_write_edited(const char *source, const char *copy, bool (*change)(ElfEdit *edit),
@@ -45,6 +47,9 @@ void mends_find_certain(const Command *command, const ElfFile *binary, Strings *
 
 /* For facts_gather(). */
 FlawFinder mends_find_flaws;
+
+/* Whether BOLT runs without -update-debug-sections, and yet the output is to have debug info. */
+bool mends_withhold_debug_info(const Strings *ids);
 
 bool mends_need_undoing(const Strings *ids);
 /* In a child. Writes the output to `path`; a file that cannot be edited is copied. */

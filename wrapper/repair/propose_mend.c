@@ -19,3 +19,14 @@ void propose_mends(Occasion *occasion)
 				(Proposal){changes_of(change_mending(flaw->mend)), .flaw = flaw});
 	}
 }
+
+/* The flaw is BOLT's, so the input takes no blame. */
+void propose_withholding_debug_info(Occasion *occasion)
+{
+	const Session *session = occasion->diagnosis->session;
+	const Fault *fault = occasion->fault;
+	const char *mend = withheld_debug_info_mend.id;
+	if (!session->settings->never_mends && fault_debug_flag(fault) &&
+	    facts_flaw(session->facts, mend) && !strings_contain(fault->plan->mends, mend))
+		occasion_propose(occasion, (Proposal){.changes = changes_of(change_mending(mend))});
+}

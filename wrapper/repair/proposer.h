@@ -53,6 +53,6 @@ extern const Proposer proposers[];
 /* Not in the table: the policy asks it before all of those. */
 ProposeFunction propose_directly;
 
-ProposeFunction propose_mends, propose_dropping_last, propose_dropping_any, propose_weakening,
-	propose_switches, propose_broad_switches, propose_skipping, propose_skipping_class,
-	propose_skipping_partner, propose_other_bolts;
+ProposeFunction propose_mends, propose_withholding_debug_info, propose_dropping_last,
+	propose_dropping_any, propose_weakening, propose_switches, propose_broad_switches,
+	propose_skipping, propose_skipping_class, propose_skipping_partner, propose_other_bolts;

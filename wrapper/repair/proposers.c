@@ -12,6 +12,7 @@ const Proposer proposers[] = {
 	{propose_mends, SECURES},
 	{propose_dropping_last, SECURES},
 	{propose_dropping_any, SECURES | NEEDS_MINIMAL},
+	{propose_withholding_debug_info, SECURES | REFINES | NEEDS_MINIMAL},
 	{propose_switches, SECURES | NEEDS_MINIMAL},
 	{propose_skipping, SECURES | REFINES | NEEDS_MINIMAL},
 	{propose_skipping_class, SECURES | REFINES},

@@ -23,18 +23,10 @@ static Route *search_from(Policy *policy, Route *route)
 	return policy_refine(policy, verified);
 }
 
-static const Argument *debug_flag_of(const Fault *fault)
-{
-	for (guint i = 0; i < fault->flags->len; i++)
-		if (((const Argument *)fault->flags->pdata[i])->traits & KEEPS_DEBUG_INFO)
-			return fault->flags->pdata[i];
-	return NULL;
-}
-
 /* NULL unless the fault needs -update-debug-sections. */
 static Route *search_without_debug_info(Policy *policy, const Plan *plan, Fault *fault)
 {
-	const Argument *flag = debug_flag_of(fault);
+	const Argument *flag = fault_debug_flag(fault);
 	if (!flag)
 		return NULL;
 	g_autoptr(Plan) start = plan_with_one(plan, change_dropping(flag));
@@ -51,7 +43,7 @@ static Route *give_up_debug_info(Policy *policy, const Plan *own)
 
 	/* The deepest may be flaky, and blame nothing. */
 	for (guint i = 0; i < policy->dead_ends->len; i++)
-		if (debug_flag_of(policy->dead_ends->pdata[i]))
+		if (fault_debug_flag(policy->dead_ends->pdata[i]))
 			return search_without_debug_info(policy, own, policy->dead_ends->pdata[i]);
 	return NULL;
 }

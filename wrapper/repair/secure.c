@@ -41,7 +41,8 @@ bool proposal_has_helped(const Proposal *proposal, const Trial *trial, const Fau
 {
 	Verdict verdict = trial_verdict(trial, fault->failure);
 	if (verdict == VERDICT_OTHER)
-		return trial->failure->blame != BLAME_USER;
+		return trial->failure->blame != BLAME_USER &&
+		       !trial_has_caused(trial, trial->failure);
 	return verdict == VERDICT_PASS || (verdict == VERDICT_SAME && proposal->is_sure);
 }
 

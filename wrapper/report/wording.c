@@ -90,7 +90,8 @@ char *wording_mends(const Repair *repair)
 	for (guint i = 0; i < repair->mends->len; i++)
 		strings_add(subjects, mend_named(repair->mends->pdata[i])->subject);
 	for (guint i = 0; i < repair->output_mends->len; i++)
-		strings_add(subjects, output_mend_named(repair->output_mends->pdata[i])->subject);
+		strings_add_unique(subjects,
+				   output_mend_named(repair->output_mends->pdata[i])->subject);
 	return subjects->len ? strings_join(subjects, ", ") : NULL;
 }
 

@@ -68,7 +68,7 @@ const char *copies_path(const Session *session, MendTarget target, const Strings
 		const Mend *mend = mend_named(mends->pdata[i]);
 		if (!mend)
 			return NULL;
-		if (mend->target != target)
+		if (mend->target != target || !mend->write)
 			continue;
 		g_autofree char *key = g_strconcat(mend->id, " ", path, NULL);
 		if (!g_hash_table_contains(session->copies, key))

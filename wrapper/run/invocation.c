@@ -6,6 +6,7 @@
 #include "analysis/elf/note.h"
 #include "bolt/function_names.h"
 #include "bolt/response_file.h"
+#include "mend/mend.h"
 #include "run/spool.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -146,6 +147,7 @@ static Strings *build_arguments(const Builder *builder, const Arguments *spelled
 
 	unsigned left_out = (trial->mode->is_real ? 0 : LITTERS) |
 			    (trial->only ? JUDGES_THE_WHOLE : 0) |
+			    (mends_withhold_debug_info(trial->plan->mends) ? KEEPS_DEBUG_INFO : 0) |
 			    (lists_names(trial) ? SKIPS_FUNCTIONS | PICKS_FUNCTIONS : 0);
 	for (guint i = 0; i < spelled->len; i++) {
 		const Argument *argument = spelled->pdata[i];

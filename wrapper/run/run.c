@@ -172,6 +172,12 @@ void run_test(Run *run)
 		start_child(run, &run->test->spec, (Listener){on_test_output, on_tested, run});
 }
 
+static bool folder_has_files(const char *path)
+{
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	return !folder || g_dir_read_name(folder);
+}
+
 static void on_verified(void *context)
 {
 	Run *run = context;
@@ -186,6 +192,8 @@ static void on_verified(void *context)
 		return;
 	}
 
+	/* A mend may have written .dwo files. */
+	trial->has_side_files |= folder_has_files(run->invocation->side_folder);
 	Failure *failure = verification_failure(trial->verification, trial->sought);
 	run->accidents = 0;
 	if (failure || trial->checks != CHECK_FILE_AND_TEST)
@@ -282,12 +290,6 @@ static void try_again(Run *run, const ChildExit *exit)
 	}
 	clear_attempt(run);
 	start_bolt(run);
-}
-
-static bool folder_has_files(const char *path)
-{
-	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-	return !folder || g_dir_read_name(folder);
 }
 
 static void note_measures(Run *run, const ChildExit *exit)

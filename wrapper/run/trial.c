@@ -1,6 +1,7 @@
 #include "run/trial.h"
 
 #include "analysis/mend/output.h"
+#include "mend/mend.h"
 #include "run/key.h"
 
 const RunMode own_run = {"own", .is_real = true, .is_shown = true, .keeps_output = true};
@@ -125,6 +126,12 @@ void trial_free(Trial *trial)
 	g_free(trial);
 }
 
+bool trial_has_caused(const Trial *trial, const Failure *failure)
+{
+	return failure_defect(failure) == DEFECT_DEBUG_INFO &&
+	       mends_withhold_debug_info(trial->plan->mends);
+}
+
 GPtrArray *trial_mended_errors(const Trial *trial)
 {
 	GPtrArray *failures =
@@ -135,7 +142,7 @@ GPtrArray *trial_mended_errors(const Trial *trial)
 			verification_has(trial->found, failure_defect(failure), LEVEL_ERROR) &&
 			!verification_has(trial->verification, failure_defect(failure),
 					  LEVEL_ERROR);
-		if (!failure->is_mended)
+		if (!failure->is_mended || trial_has_caused(trial, failure))
 			g_ptr_array_remove_index(failures, i);
 	}
 	return failures;

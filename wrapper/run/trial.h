@@ -98,6 +98,9 @@ static inline const Verification *trial_evidence(const Trial *trial, const Failu
 /* Whether it is a defect that its mend has not cured, which only a mended output shows. */
 bool failure_resists_mend(const Failure *failure);
 
+/* The output lacks the debug info that the plan itself has withheld from BOLT. */
+bool trial_has_caused(const Trial *trial, const Failure *failure);
+
 /* One Failure for each kind of error that the mends have cured. */
 GPtrArray *trial_mended_errors(const Trial *trial);
 
