@@ -2,10 +2,11 @@
 
 miss     the published output fails
 refusal  nothing is published
+warning  the published output has a defect that no mend has cured
 alarm    bare BOLT's output passes, and the checks find an error in it: read whether that is true
 rescue   bare BOLT or its output fails, and the published one passes
 
-The folder of each miss, refusal and alarm is kept. The status is 1 after a miss or a refusal.
+The folder of each but a rescue is kept. The status is 1 after a miss or a refusal.
 """
 
 import argparse
@@ -30,6 +31,11 @@ STYLES = {name: flags for name, flags in FLAG_SETS.items() if name != "instrumen
 STYLES["frames"] = f"{LAYOUT} -frame-opt=all -reg-reassign -peepholes=all"
 IN_PLACE_SHARE = 0.2
 NEED_RELOCATIONS = ("-reorder-functions", "-split-strategy", "-jump-tables")
+DEBUG_SHARE = 0.3
+DEBUG_OPTIONS = ["-g", "-g3", "-gdwarf-4", "-g -gz", "-g -gsplit-dwarf", "-gdwarf-4 -gsplit-dwarf", "-g -gsplit-dwarf -gz",
+                 "-g -fdebug-types-section", "-gdwarf-4 -fdebug-types-section", "-g -flto", "-g -gz=zlib-gnu", "-gdwarf-3 -gpubnames"]
+WARNING = re.compile(r"^boltguard: +warning: +(.*)", re.M)
+UNSEEN_BY_TESTS = ("folded-identity", "debug-info")
 OWN_OPTIONS = re.compile(r'dg-(?:additional-)?options "([^"$]*)"\s*}')
 
 
@@ -86,6 +92,8 @@ def judge(boltguard: Path, tests: list[list[Path]], folder: Path) -> collections
     is_in_place = chance.random() < IN_PLACE_SHARE
     if is_in_place:
         flags, style = [flag for flag in flags if not flag.startswith(NEED_RELOCATIONS)], f"{style}-in-place"
+    # clang's DWARF64 is past the limits of the debug-info mend.
+    build += chance.choice(DEBUG_OPTIONS + ["-g -gdwarf64"] * ("clang" not in build[0])).split() * (chance.random() < DEBUG_SHARE)
     own = " ".join(OWN_OPTIONS.findall(test.read_text("latin-1"))).split()
     command = [*build, *own, "-w", "-Wno-everything", test, "-lm", "-o"]
     if not (draw.run(*command, "relocated", "-Wl,--emit-relocs") and draw.passes("relocated")):
@@ -102,11 +110,12 @@ def judge(boltguard: Path, tests: list[list[Path]], folder: Path) -> collections
     is_published, is_good = (folder / "out").exists(), draw.passes("out")
 
     found = draw.verification()
-    errors = [each for each in found["defects"] if each["level"] == "error" and each["kind"] != "folded-identity"]
-    verdicts = {"miss": is_published and not is_good, "refusal": not is_published, "alarm": bool(errors)}
+    errors = [each for each in found["defects"] if each["level"] == "error" and each["kind"] not in UNSEEN_BY_TESTS]
+    warning = WARNING.search((folder / "log").read_text("latin-1"))
+    verdicts = {"miss": is_published and not is_good, "refusal": not is_published, "alarm": bool(errors), "warning": bool(warning)}
+    details = {"alarm": errors and f"{errors[0]['kind']}: {errors[0]['message']}", "warning": warning and warning[1]}
     for verdict in filter(verdicts.get, verdicts):
-        detail = f"{errors[0]['kind']}: {errors[0]['message']}" if verdict == "alarm" else ""
-        print(verdict, folder.name, test.name, *build[:3], f"bolt-{major}", style, detail, flush=True)
+        print(verdict, folder.name, test.name, *build, f"bolt-{major}", style, details.get(verdict, ""), flush=True)
     functions = {name: found["functions"].get(name, 0) for name in ("proved", "unproved")}
     return +collections.Counter(verdicts | functions | {"judged": 1, "rescue": is_good and not is_bare_good})
 
@@ -128,13 +137,13 @@ def main() -> bool:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         counts = judge(options.boltguard, tests, folder)
-        if not counts.keys() & {"miss", "refusal", "alarm"}:
+        if not counts.keys() & {"miss", "refusal", "alarm", "warning"}:
             shutil.rmtree(folder)
         return counts
 
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         total = sum(pool.map(take, options.only or range(options.count)), collections.Counter())
-    names = ("judged", "unbuilt", "miss", "refusal", "alarm", "rescue", "proved", "unproved")
+    names = ("judged", "unbuilt", "miss", "refusal", "alarm", "warning", "rescue", "proved", "unproved")
     print(", ".join(f"{name}: {total[name]}" for name in names))
     return bool(total["miss"] or total["refusal"] or not total["judged"])
 
