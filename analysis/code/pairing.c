@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "analysis/code/unnamed.h"
+#include "analysis/dwarf/frames.h"
 #include "support/threads.h"
 
 #define OLD_PREFIX ".bolt.org"
@@ -126,7 +127,18 @@ static bool is_in_new_text(const Pairing *pairing, uint64_t address)
 	       g_str_has_prefix(region->section->name, ".text");
 }
 
-static bool is_rewritten(const Pairing *pairing, const Routine *before, const Routine *after)
+/* In place, BOLT may emit the very same code, and lose some of what an exception does in it. */
+static bool has_other_handlers(FrameTables *const *frames, uint64_t address)
+{
+	FrameEntry before, after;
+	return frame_tables_find(frames[SIDE_INPUT], FRAMES_AT_RUN_TIME, address, &before) &&
+	       frame_tables_find(frames[SIDE_OUTPUT], FRAMES_AT_RUN_TIME, address, &after) &&
+	       (before.lsda != after.lsda || before.personality != after.personality ||
+		memcmp(before.traits, after.traits, sizeof before.traits) != 0);
+}
+
+static bool is_rewritten(const Pairing *pairing, FrameTables *const *frames, const Routine *before,
+			 const Routine *after)
 {
 	if (before->address != after->address)
 		return true;
@@ -135,11 +147,15 @@ static bool is_rewritten(const Pairing *pairing, const Routine *before, const Ro
 	uint64_t size = MAX(before->size, after->size);
 	const uint8_t *old_bytes = image_bytes(pairing->images[SIDE_INPUT], before->address, size);
 	const uint8_t *new_bytes = image_bytes(pairing->images[SIDE_OUTPUT], before->address, size);
-	return !old_bytes || !new_bytes || memcmp(old_bytes, new_bytes, size) != 0;
+	return !old_bytes || !new_bytes || memcmp(old_bytes, new_bytes, size) != 0 ||
+	       has_other_handlers(frames, before->address);
 }
 
 static void pair_routines(Pairing *pairing)
 {
+	g_autoptr(FrameTables) old_frames = frame_tables_new(pairing->images[SIDE_INPUT]);
+	g_autoptr(FrameTables) new_frames = frame_tables_new(pairing->images[SIDE_OUTPUT]);
+	FrameTables *const frames[SIDE_COUNT] = {old_frames, new_frames};
 	const GArray *routines = pairing->images[SIDE_INPUT]->routines;
 	for (guint i = 0; i < routines->len; i++) {
 		const Routine *before = &g_array_index(routines, Routine, i);
@@ -148,7 +164,7 @@ static void pair_routines(Pairing *pairing)
 								entry->addresses[SIDE_OUTPUT])
 					     : NULL;
 		FunctionPair pair = {{before, after},
-				     after && is_rewritten(pairing, before, after)};
+				     after && is_rewritten(pairing, frames, before, after)};
 		g_array_append_val(pairing->functions, pair);
 	}
 }
