@@ -334,6 +334,14 @@ Proof prover_prove_entered(Prover *prover, const FunctionPair *function, const G
 	return proof;
 }
 
+Proof prover_prove_twins(Prover *prover, const FunctionPair *twins, GArray *further)
+{
+	prover->blank.further_twins = further;
+	Proof proof = prover_prove(prover, twins);
+	prover->blank.further_twins = NULL;
+	return proof;
+}
+
 Proof prover_prove(Prover *prover, const FunctionPair *function)
 {
 	Proof proof = prove_alone(prover, function);

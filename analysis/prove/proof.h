@@ -26,3 +26,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Prover, prover_free)
 Proof prover_prove(Prover *prover, const FunctionPair *function);
 /* The same, if code that is not walked may go on at `labels`, each a Match in that function. */
 Proof prover_prove_entered(Prover *prover, const FunctionPair *function, const GArray *labels);
+/* The same for a folded function and its twin. It holds only if each Entry that this adds to
+ * `further` does too. */
+Proof prover_prove_twins(Prover *prover, const FunctionPair *twins, GArray *further);

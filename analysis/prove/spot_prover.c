@@ -30,10 +30,9 @@ void spot_prover_free(SpotProver *spot)
 	g_free(spot);
 }
 
-Proof spot_prover_prove(SpotProver *spot, const FunctionPair *function, const GArray *labels)
+Prover *spot_prover_renew(SpotProver *spot)
 {
-	Proof proof = prover_prove_entered(spot->prover, function, labels);
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		code_reader_forget(spot->readers[side]);
-	return proof;
+	return spot->prover;
 }

@@ -10,5 +10,5 @@ SpotProver *spot_prover_new(const Pairing *pairing);
 void spot_prover_free(SpotProver *spot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SpotProver, spot_prover_free)
 
-/* `labels` is NULL, or as for prover_prove_entered(). */
-Proof spot_prover_prove(SpotProver *spot, const FunctionPair *function, const GArray *labels);
+/* For the next proof, without the code that was read for the last. */
+Prover *spot_prover_renew(SpotProver *spot);

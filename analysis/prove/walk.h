@@ -75,6 +75,7 @@ typedef struct {
 	RegisterSet saved, scratch;
 	Agenda *agenda;
 	const GArray *outside_labels; /* Match: see prover_prove_entered(). Or NULL. */
+	GArray *further_twins;	      /* Entry: see prover_prove_twins(). Or NULL. */
 
 	const FunctionPair *function;
 	JumpTables *tables;

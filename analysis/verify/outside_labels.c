@@ -45,8 +45,9 @@ static void prove_function(Comparison *comparison, SpotProver *prover, const Fun
 	g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Match));
 	for (const OutsideLabel *label = first; label < end; label++)
 		g_array_append_val(places, label->place);
-	Proof proof = spot_prover_prove(prover, function, places);
-	if (proof.state != PROOF_PROVED && is_proved(spot_prover_prove(prover, function, NULL)))
+	Proof proof = prover_prove_entered(spot_prover_renew(prover), function, places);
+	if (proof.state != PROOF_PROVED &&
+	    is_proved(prover_prove(spot_prover_renew(prover), function)))
 		report(comparison, function, first, &proof);
 	proof_clear(&proof);
 }

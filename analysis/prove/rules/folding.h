@@ -1,7 +1,8 @@
 /*
  * Without relocations, -icf leaves a folded function where it is, and sends the calls of rewritten
  * code to its twin. A symbol says which that is. The rule takes its word, and check_folds() proves
- * that the twin's code does what the folded function did.
+ * that the twin's code does what the folded function did. Twins may in turn call two
+ * functions that share a twin; it then proves the one against the other.
  */
 #pragma once
 
