@@ -128,11 +128,11 @@ static bool is_in_new_text(const Pairing *pairing, uint64_t address)
 }
 
 /* In place, BOLT may emit the very same code, and lose some of what an exception does in it. */
-static bool has_other_handlers(FrameTables *const *frames, uint64_t address)
+static bool has_other_handlers(FrameTables *const *frames, Span code)
 {
 	FrameEntry before, after;
-	return frame_tables_find(frames[SIDE_INPUT], FRAMES_AT_RUN_TIME, address, &before) &&
-	       frame_tables_find(frames[SIDE_OUTPUT], FRAMES_AT_RUN_TIME, address, &after) &&
+	return frame_tables_find_first(frames[SIDE_INPUT], FRAMES_AT_RUN_TIME, code, &before) &&
+	       frame_tables_find_first(frames[SIDE_OUTPUT], FRAMES_AT_RUN_TIME, code, &after) &&
 	       (before.lsda != after.lsda || before.personality != after.personality ||
 		memcmp(before.traits, after.traits, sizeof before.traits) != 0);
 }
@@ -148,7 +148,7 @@ static bool is_rewritten(const Pairing *pairing, FrameTables *const *frames, con
 	const uint8_t *old_bytes = image_bytes(pairing->images[SIDE_INPUT], before->address, size);
 	const uint8_t *new_bytes = image_bytes(pairing->images[SIDE_OUTPUT], before->address, size);
 	return !old_bytes || !new_bytes || memcmp(old_bytes, new_bytes, size) != 0 ||
-	       has_other_handlers(frames, before->address);
+	       has_other_handlers(frames, (Span){before->address, before->size});
 }
 
 static void pair_routines(Pairing *pairing)

@@ -196,13 +196,18 @@ static GArray *list_entries(const FrameTables *tables, const Section *section)
 	return listed;
 }
 
-static bool find_by_reading(const FrameTables *tables, const Section *section, uint64_t address,
-			    FrameEntry *entry)
+static const GArray *listed_in(const FrameTables *tables, const Section *section)
 {
 	GArray **once = (GArray **)&section->listed;
 	if (g_once_init_enter(once))
 		g_once_init_leave(once, list_entries(tables, section));
-	const Listed *listed = span_holding(*once, address);
+	return *once;
+}
+
+static bool find_by_reading(const FrameTables *tables, const Section *section, uint64_t address,
+			    FrameEntry *entry)
+{
+	const Listed *listed = span_holding(listed_in(tables, section), address);
 	return listed && read_entry(tables, section, listed->place, entry);
 }
 
@@ -243,6 +248,28 @@ bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t a
 	return find_by_reading(tables,
 			       source == FRAMES_FOR_DEBUGGER ? &tables->debug : &tables->loaded,
 			       address, entry);
+}
+
+/* Of the next entry that starts past an address; 0 when there is none. */
+static uint64_t next_start(const FrameTables *tables, FrameSource source, uint64_t address)
+{
+	if (source == FRAMES_AT_RUN_TIME && tables->index) {
+		uint64_t row = rows_until(tables, address);
+		return row < tables->index_count ? index_field(tables, row, 0) : 0;
+	}
+	const GArray *listed =
+		listed_in(tables, source == FRAMES_FOR_DEBUGGER ? &tables->debug : &tables->loaded);
+	guint next = spans_starting_until(listed, address);
+	return next < listed->len ? g_array_index(listed, Listed, next).address : 0;
+}
+
+bool frame_tables_find_first(const FrameTables *tables, FrameSource source, Span code,
+			     FrameEntry *entry)
+{
+	if (frame_tables_find(tables, source, code.address, entry))
+		return true;
+	uint64_t next = next_start(tables, source, code.address);
+	return next - code.address < code.size && frame_tables_find(tables, source, next, entry);
 }
 
 bool frame_tables_find_whole(const FrameTables *tables, uint64_t address, FrameEntry *entry)

@@ -40,7 +40,12 @@ typedef enum {
 /* False when no readable entry covers the address. */
 bool frame_tables_find(const FrameTables *tables, FrameSource source, uint64_t address,
 		       FrameEntry *entry);
-/* The same at run time, if its last byte leads to it too: a stale row of the index may hide that.
+/* The first that covers any of the code. GCC leaves out the no-ops of -fpatchable-function-entry.
+ */
+bool frame_tables_find_first(const FrameTables *tables, FrameSource source, Span code,
+			     FrameEntry *entry);
+/* As frame_tables_find() at run time, if its last byte leads to it too: a stale row of the index
+ * may hide that.
  */
 bool frame_tables_find_whole(const FrameTables *tables, uint64_t address, FrameEntry *entry);
 /* The same at run time, if the entry has an LSDA and a personality routine. Quick where it has not.

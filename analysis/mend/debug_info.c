@@ -38,4 +38,5 @@ static char *apply(Mender *mender)
 	return prepared->is_done ? g_strdup("wrote the debug info anew, from the input's") : NULL;
 }
 
-const OutputMend debug_info_mend = {"debug-info", "debug info", PART_DEBUG_INFO, apply, prepare};
+const OutputMend debug_info_mend = {"debug-info", "debug info", PART_DEBUG_INFO, .apply = apply,
+				    .prepare = prepare};

@@ -54,4 +54,4 @@ static char *apply(Mender *mender)
 }
 
 const OutputMend link_registers_mend = {"link-registers", "calls of millicode", PART_CODE,
-					.apply = apply};
+					.apply = apply, .goes_alone = true};

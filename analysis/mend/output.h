@@ -33,6 +33,7 @@ typedef struct {
 	char *(*apply)(Mender *mender);
 	/* Given the MendRequest, it runs beside the earlier mends. May be NULL. */
 	GThreadFunc prepare;
+	bool goes_alone; /* It changes what instructions do, and other mends read those. */
 } OutputMend;
 
 extern const OutputMend debug_info_mend, unwind_mend, end_symbol_mend, plt_order_mend,

@@ -29,22 +29,6 @@ static GArray *new_entries_new(void)
 	return entries;
 }
 
-static uint32_t *place_of(const FrameWalk *walk, uint64_t address)
-{
-	for (guint i = 0; i < walk->parts->len; i++) {
-		const FramePart *part = &g_array_index(walk->parts, FramePart, i);
-		if (address - part->address < part->size)
-			return &part->states[address - part->address];
-	}
-	return NULL;
-}
-
-static uint32_t state_at(const FrameWalk *walk, uint64_t address)
-{
-	const uint32_t *place = place_of(walk, address);
-	return place ? *place : 0;
-}
-
 /*
  * Wrong rules make the walk doubt that a call returns. Then it leaves out the jumps between the
  * call and code that it has reached in another way.
@@ -56,7 +40,7 @@ static void reach_detour(const FrameRequest *request, FrameWalk *walk, const Ins
 	unsigned count = 0;
 	uint64_t address = instruction_end(call);
 	for (uint32_t *place;
-	     count < LONGEST_DETOUR && (place = place_of(walk, address)) && !*place;) {
+	     count < LONGEST_DETOUR && (place = frame_walk_place(walk, address)) && !*place;) {
 		const Instruction *next = code_reader_at(request->reader, address);
 		bool jumps = next && next->kind == INSTRUCTION_JUMP && !next->read_count;
 		if (!jumps && (!next || next->kind != INSTRUCTION_NOTHING))
@@ -65,7 +49,7 @@ static void reach_detour(const FrameRequest *request, FrameWalk *walk, const Ins
 		address = jumps ? next->target : instruction_end(next);
 	}
 
-	uint32_t there = count ? state_at(walk, address) : 0;
+	uint32_t there = count ? frame_walk_state_at(walk, address) : 0;
 	if (!there || frame_walk_state(walk, there)->bases[BASE_STACK] != state.bases[BASE_STACK])
 		return;
 	FrameState after;
@@ -167,7 +151,7 @@ static void add_all(Deriver *deriver, const FrameEntry *entry)
 
 	uint64_t covered = entry->address;
 	for (uint64_t at = entry->address; at - entry->address < entry->size; at++) {
-		uint32_t state = state_at(deriver->walk, at);
+		uint32_t state = frame_walk_state_at(deriver->walk, at);
 		const Instruction *instruction =
 			state ? code_reader_at(deriver->request->reader, at) : NULL;
 		if (!instruction && at < covered)

@@ -312,9 +312,9 @@ static bool starts_function(const FrameEntry *entry, const Machine *machine)
 bool frame_find_original(const Image *image, const FrameTables *frames, const Routine *routine,
 			 FrameEntry *entry, bool *is_for_debugger)
 {
-	*is_for_debugger = !frame_tables_find(frames, FRAMES_AT_RUN_TIME, routine->address, entry);
-	if (*is_for_debugger &&
-	    !frame_tables_find(frames, FRAMES_FOR_DEBUGGER, routine->address, entry))
+	Span code = {routine->address, routine->size};
+	*is_for_debugger = !frame_tables_find_first(frames, FRAMES_AT_RUN_TIME, code, entry);
+	if (*is_for_debugger && !frame_tables_find_first(frames, FRAMES_FOR_DEBUGGER, code, entry))
 		return false;
 
 	/* A compiler's fragment is reached from its function, unless it is called like one. */

@@ -43,9 +43,9 @@ typedef struct {
 	bool is_too_large;
 } Walker;
 
-static uint32_t *known_place(const Walker *walker, uint64_t address)
+uint32_t *frame_walk_place(const FrameWalk *walk, uint64_t address)
 {
-	const GArray *parts = walker->walk->parts;
+	const GArray *parts = walk->parts;
 	for (guint i = 0; i < parts->len; i++) {
 		const FramePart *part = &g_array_index(parts, FramePart, i);
 		if (address - part->address < part->size)
@@ -57,7 +57,7 @@ static uint32_t *known_place(const Walker *walker, uint64_t address)
 /* NULL where the function is left, as by a tail call. */
 static uint32_t *place_of(Walker *walker, uint64_t address)
 {
-	uint32_t *place = known_place(walker, address);
+	uint32_t *place = frame_walk_place(walker->walk, address);
 	const Routine *routine = place ? NULL : image_routine_at(walker->request->image, address);
 	if (!routine || (routine != walker->own && !routine->is_fragment))
 		return place;
@@ -70,7 +70,7 @@ static uint32_t *place_of(Walker *walker, uint64_t address)
 	FramePart part = {routine->address, routine->size,
 			  written_zeros(routine->size * sizeof(uint32_t))};
 	g_array_append_val(walker->walk->parts, part);
-	return known_place(walker, address);
+	return frame_walk_place(walker->walk, address);
 }
 
 static uint32_t add_state(Walker *walker, const FrameState *state)
@@ -90,7 +90,7 @@ static void go_to(Walker *walker, uint64_t address, uint32_t state)
 
 static bool is_inside(const Walker *walker, uint64_t address)
 {
-	if (known_place(walker, address))
+	if (frame_walk_place(walker->walk, address))
 		return address != walker->request->entry;
 	const Routine *routine = image_routine_at(walker->request->image, address);
 	return routine && routine->is_fragment;
@@ -323,7 +323,7 @@ static void follow_all(Walker *walker)
 			follow(walker, next.address, next.state);
 		} else if (next_doubted < doubted->len && !walker->misses_paths) {
 			Arrival next = g_array_index(doubted, Arrival, next_doubted++);
-			const uint32_t *place = known_place(walker, next.destination);
+			const uint32_t *place = frame_walk_place(walker->walk, next.destination);
 			if (!place || !*place)
 				follow(walker, next.address, next.state);
 		} else if (!guess_target(walker, &guessed_to)) {

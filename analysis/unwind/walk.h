@@ -46,3 +46,13 @@ static inline const FrameState *frame_walk_state(const FrameWalk *walk, uint32_t
 {
 	return &g_array_index(walk->states, FrameState, index);
 }
+
+/* Of an address in `FramePart.states`, or NULL. */
+uint32_t *frame_walk_place(const FrameWalk *walk, uint64_t address);
+
+/* 0 unless an instruction that is reached starts there. */
+static inline uint32_t frame_walk_state_at(const FrameWalk *walk, uint64_t address)
+{
+	const uint32_t *place = frame_walk_place(walk, address);
+	return place ? *place : 0;
+}

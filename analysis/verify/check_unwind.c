@@ -168,19 +168,39 @@ static bool report_other_augmentation(const Subject *subject, const GArray *entr
 	return false;
 }
 
-static bool read_cfa_rule(const Subject *subject, Side side, uint64_t address, Rule *rule)
+/* The rules of the entry that was asked for last. */
+typedef struct {
+	Side side;
+	Span code;
+	GArray *rows;
+} RowReader;
+
+/* NULL when there is none. Valid until the next is read. */
+static const FrameRow *read_row(const Subject *subject, RowReader *reader, uint64_t address)
 {
-	FrameEntry entry;
-	g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
-	if (!frame_tables_find(frames_of(subject, side), FRAMES_AT_RUN_TIME, address, &entry) ||
-	    frame_rules_read(&entry, subject->comparison->pairing->images[side]->machine, rows) !=
-		    RULES_READ)
-		return false;
-	guint row = rows->len - 1;
-	while (row && g_array_index(rows, FrameRow, row).address > address)
-		row--;
-	*rule = g_array_index(rows, FrameRow, row).cfa;
-	return true;
+	const Machine *machine = subject->comparison->pairing->images[reader->side]->machine;
+	if (address - reader->code.address >= reader->code.size) {
+		FrameEntry entry;
+		reader->code = (Span){0};
+		if (!frame_tables_find(frames_of(subject, reader->side), FRAMES_AT_RUN_TIME,
+				       address, &entry) ||
+		    frame_rules_read(&entry, machine, g_array_set_size(reader->rows, 0)) !=
+			    RULES_READ)
+			return NULL;
+		reader->code = (Span){entry.address, entry.size};
+	}
+	return &g_array_index(reader->rows, FrameRow,
+			      MAX(spans_starting_until(reader->rows, address), 1) - 1);
+}
+
+static void report_rules_at(const Subject *subject, const uint64_t *at, const char *message)
+{
+	comparison_report_at(subject->comparison,
+			     (Spot){DEFECT_UNWIND_RULES,
+				    LEVEL_ERROR,
+				    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
+				    .function = subject->work->function},
+			     "%s", message);
 }
 
 static bool has_rewritten_parent(const Pairing *pairing, const Routine *fragment)
@@ -196,31 +216,71 @@ static bool has_rewritten_parent(const Pairing *pairing, const Routine *fragment
 }
 
 /* No walk leads into the fragment of a function that stayed, and its frame cannot have changed. */
-static void check_lone_fragment(const Subject *subject)
+static void check_lone_fragment(const Subject *subject, RowReader *readers)
 {
 	const Routine *own = subject->work->function->routines[SIDE_INPUT];
 	const GArray *matches = subject->work->proof->matches;
 	if (!own->is_fragment || !matches || !matches->len)
 		return;
 	const uint64_t *at = g_array_index(matches, Match, 0).addresses;
-	Rule before = {0}, after = {0};
-	if (at[SIDE_INPUT] - own->address < own->size &&
-	    read_cfa_rule(subject, SIDE_INPUT, at[SIDE_INPUT], &before) &&
-	    read_cfa_rule(subject, SIDE_OUTPUT, at[SIDE_OUTPUT], &after) &&
-	    (before.number != after.number || before.reg != after.reg) &&
+	if (at[SIDE_INPUT] - own->address >= own->size)
+		return;
+	const FrameRow *before = read_row(subject, &readers[SIDE_INPUT], at[SIDE_INPUT]);
+	const FrameRow *after = read_row(subject, &readers[SIDE_OUTPUT], at[SIDE_OUTPUT]);
+	if (before && after &&
+	    (before->cfa.number != after->cfa.number || before->cfa.reg != after->cfa.reg) &&
 	    !has_rewritten_parent(subject->comparison->pairing, own))
-		comparison_report_at(subject->comparison,
-				     (Spot){DEFECT_UNWIND_RULES,
-					    LEVEL_ERROR,
-					    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
-					    .function = subject->work->function},
-				     "its unwind rules are those of another frame");
+		report_rules_at(subject, at, "its unwind rules are those of another frame");
+}
+
+/* Where the code does not tell where the frame is, as after millicode, a call must have the rules
+ * that it had. */
+static void check_lost_calls(const Subject *subject, const FrameWalk *walk, RowReader *readers)
+{
+	const GArray *matches = subject->work->proof->matches;
+	const Image *input = subject->comparison->pairing->images[SIDE_INPUT];
+	for (guint i = 0; matches && i < matches->len; i++) {
+		const uint64_t *at = g_array_index(matches, Match, i).addresses;
+		uint32_t state = frame_walk_state_at(walk, at[SIDE_OUTPUT]);
+		if (!state || !frame_walk_state(walk, state)->is_lost)
+			continue;
+		const FrameRow *rows[SIDE_COUNT] = {0};
+		for (Side side = 0; side < SIDE_COUNT; side++) {
+			const Instruction *call =
+				code_reader_at(subject->work->readers[side], at[side]);
+			if (call && call->kind == INSTRUCTION_CALL)
+				rows[side] = read_row(subject, &readers[side],
+						      instruction_end(call) - 1);
+		}
+		const Routine *origin = image_routine_at(input, at[SIDE_INPUT]);
+		bool is_own =
+			origin &&
+			origin->family == subject->work->function->routines[SIDE_INPUT]->family;
+		if (is_own && rows[SIDE_INPUT] && rows[SIDE_OUTPUT] &&
+		    !frame_rows_agree(rows[SIDE_INPUT], rows[SIDE_OUTPUT])) {
+			report_rules_at(subject, at,
+					"the unwind rule at a call is not the input's");
+			return;
+		}
+	}
+}
+
+static bool is_ever_lost(const FrameWalk *walk)
+{
+	for (guint i = 0; i < walk->states->len; i++)
+		if (frame_walk_state(walk, i)->is_lost)
+			return true;
+	return false;
 }
 
 void check_unwind(Comparison *comparison, const FunctionWork *work)
 {
 	Subject subject = {comparison, .work = work};
-	check_lone_fragment(&subject);
+	g_autoptr(GArray) old_rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	g_autoptr(GArray) new_rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+	RowReader readers[SIDE_COUNT] = {{SIDE_INPUT, .rows = old_rows},
+					 {SIDE_OUTPUT, .rows = new_rows}};
+	check_lone_fragment(&subject, readers);
 	if (!frame_find_original(comparison->pairing->images[SIDE_INPUT],
 				 frames_of(&subject, SIDE_INPUT),
 				 work->function->routines[SIDE_INPUT], &subject.original,
@@ -234,4 +294,6 @@ void check_unwind(Comparison *comparison, const FunctionWork *work)
 	else if (!report_other_personality(&subject, survey->entries) &&
 		 !report_other_augmentation(&subject, survey->entries) && survey->flaws->len)
 		report_new_flaws(&subject, survey->flaws);
+	if (survey && is_ever_lost(survey->walk))
+		check_lost_calls(&subject, survey->walk, readers);
 }

@@ -59,11 +59,16 @@ static void check_function(Search *search, const FunctionPair *function)
 	const Routine *before = function->routines[SIDE_INPUT];
 	const Routine *after = function->routines[SIDE_OUTPUT];
 	FrameEntry original, found;
-	if (!after ||
-	    !frame_tables_find_whole(search->frames[SIDE_INPUT], before->address, &original))
+	if (!after || !frame_tables_find_first(search->frames[SIDE_INPUT], FRAMES_AT_RUN_TIME,
+					       (Span){before->address, before->size}, &original))
+		return;
+	uint64_t start = MAX(before->address, original.address);
+	if (!frame_tables_find_whole(search->frames[SIDE_INPUT], start, &original))
 		return;
 
-	bool is_lost = false, is_found = look_up(search, after->address, &found, &is_lost);
+	bool is_lost = false,
+	     is_found = look_up(search, function->is_rewritten ? after->address : start, &found,
+				&is_lost);
 	bool is_decoded = search->comparison->pairing->images[SIDE_OUTPUT]->machine != NULL;
 	if (is_lost || (function->is_rewritten && (is_found || is_decoded)) ||
 	    (is_found && has_same_rules(search, &original, &found)))

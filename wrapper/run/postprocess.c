@@ -201,8 +201,14 @@ static void choose_mends(Postprocess *process)
 	for (guint i = 0; process->spec.mending != MENDING_OFF && i < verification->defects->len;
 	     i++) {
 		const OutputMend *mend = output_mend_of(verification_defect(verification, i));
-		if (mend && !strings_contain(process->tried, mend->id) &&
-		    !(process->goes_singly && process->wanted->len))
+		if (!mend || strings_contain(process->tried, mend->id))
+			continue;
+		if (mend->goes_alone) {
+			g_ptr_array_set_size(process->wanted, 0);
+			strings_add(process->wanted, mend->id);
+			return;
+		}
+		if (!(process->goes_singly && process->wanted->len))
 			strings_add_unique(process->wanted, mend->id);
 	}
 	/* Debug info is written from the proof of the code as it will stay. */
