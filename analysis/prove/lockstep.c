@@ -6,6 +6,7 @@
 #include "analysis/prove/jumps.h"
 #include "analysis/prove/origins.h"
 #include "analysis/prove/rules/cmov.h"
+#include "analysis/prove/rules/folding.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/inline_memcpy.h"
 #include "analysis/prove/rules/inlining.h"
@@ -169,6 +170,11 @@ static bool take_detour(Pair *pair, unsigned guards)
 	}
 	if (frames_take_for_save(pair)) {
 		advance(pair, SIDE_OUTPUT, pair_event(pair, SIDE_OUTPUT)->next);
+		return true;
+	}
+	if (folding_enters_fragment(pair)) {
+		advance(pair, SIDE_OUTPUT,
+			(Point){pair_event(pair, SIDE_OUTPUT)->destination, .is_entry = true});
 		return true;
 	}
 	if (loads_agree(pair) && inline_memcpy_follow(pair)) {

@@ -24,3 +24,19 @@ bool folding_gives_twin(const Walk *walk, uint64_t input, uint64_t output)
 	g_array_append_vals(walk->further_twins, &(Entry){{input, output}}, 1);
 	return true;
 }
+
+bool folding_enters_fragment(Pair *pair)
+{
+	const Walk *walk = pair->walk;
+	const Event *jump = pair_event(pair, SIDE_OUTPUT);
+	if (jump->kind != EVENT_JUMP || !jump->destination)
+		return false;
+	const Routine *fragment = image_routine_at(walk_image(walk, SIDE_INPUT),
+						   pair_event(pair, SIDE_INPUT)->address);
+	const Entry *entry = fragment && fragment->is_fragment
+				     ? pairing_entry(walk->pairing, SIDE_INPUT, fragment->address)
+				     : NULL;
+	Value pointer = state_register(pair->state, walk->machine->stack_pointer)[SIDE_OUTPUT];
+	return entry && entry->addresses[SIDE_OUTPUT] == jump->destination &&
+	       value_is_in_stack(pointer) && !pointer.offset;
+}

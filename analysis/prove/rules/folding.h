@@ -6,7 +6,13 @@
  */
 #pragma once
 
-#include "analysis/prove/walk.h"
+#include "analysis/prove/event.h"
 
 /* Whether the output's destination is the twin of the input's. */
 bool folding_gives_twin(const Walk *walk, uint64_t input, uint64_t output);
+
+/*
+ * -icf may also fold a compiler's fragment into a whole function. The output's jump to that is then
+ * followed, if it has no frame: the unwind rules there know of none.
+ */
+bool folding_enters_fragment(Pair *pair);
