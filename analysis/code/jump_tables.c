@@ -77,6 +77,15 @@ static bool is_in_function(const JumpTables *tables, Side side, uint64_t address
 	return false;
 }
 
+/* Most numbers lead into some fragment of a large output, if they are read as distances. */
+static bool was_other_data(const JumpTables *tables, JumpTable table)
+{
+	const Image *input = tables->pairing->images[SIDE_INPUT];
+	const Region *region = image_region_at(input, table.address);
+	return table.kind == ENTRY_DISTANCE && region && !region->is_code &&
+	       !image_is_code(input, read_entry(input, table, 0));
+}
+
 bool jump_tables_find(const JumpTables *tables, Side side, uint64_t address, JumpTable *table)
 {
 	static const EntryKind kinds[] = {ENTRY_ADDRESS, ENTRY_DISTANCE, ENTRY_SHORT_ADDRESS};
@@ -96,7 +105,8 @@ bool jump_tables_find(const JumpTables *tables, Side side, uint64_t address, Jum
 	bool may_be_short = side == SIDE_OUTPUT || image->machine->has_short_tables;
 	for (unsigned i = 0; i < G_N_ELEMENTS(kinds) - !may_be_short; i++) {
 		*table = (JumpTable){address, kinds[i]};
-		if (is_in_function(tables, side, read_entry(image, *table, 0)))
+		if (is_in_function(tables, side, read_entry(image, *table, 0)) &&
+		    (side == SIDE_INPUT || !was_other_data(tables, *table)))
 			return true;
 	}
 	return false;

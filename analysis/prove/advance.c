@@ -229,7 +229,8 @@ static bool arrive(Runner *runner)
 		return true;
 	if (!is_at_home)
 		point->address = before_no_ops(walk, side, *point);
-	if (!is_at_home && is_tail_call(walk, side, *point)) {
+	if (!is_at_home && is_tail_call(walk, side, *point) &&
+	    !(point->inlining && inlining_stays_in_fragment(runner->pair, *point))) {
 		aim(runner, point->address);
 		leave(runner);
 		if (runner->pair->runs[side].must_wait)

@@ -33,8 +33,9 @@ enum { MOST_NAMED = 16 };
 
 typedef struct {
 	Event event;
-	uint64_t loads;	     /* A sum over those that could fault, or read a device. */
-	unsigned selections; /* Conditional moves. */
+	uint64_t loads;		/* A sum over those that could fault, or read a device. */
+	unsigned selections;	/* Conditional moves. */
+	uint64_t fragment_jump; /* By which an inlined function has taken its frame along; or 0. */
 	bool has_looped;
 	bool must_wait; /* The instruction that is running is void. */
 
@@ -55,7 +56,8 @@ typedef struct {
 
 static inline void run_start(Run *run)
 {
-	run->loads = run->arithmetic.name = run->upper_numbers = run->upper_count = 0;
+	run->loads = run->fragment_jump = run->arithmetic.name = run->upper_numbers =
+		run->upper_count = 0;
 	run->selections = run->named_count = run->labels_taken = run->tables_taken = 0;
 	run->has_looped = run->must_wait = false;
 }

@@ -226,9 +226,13 @@ static void write_operand(const Step *step, Operand operand, Value value)
 		if (value_is_sided(*place))
 			walk_let_escape(step->walk, step->side, *place);
 	}
+	Value before = *place;
 	*place = value;
-	if (operand.reg == step->walk->machine->stack_pointer)
-		frames_note_stack_pointer(step->pair, step->side);
+	if (operand.reg != step->walk->machine->stack_pointer)
+		return;
+	if (step->instruction->update.reg != operand.reg)
+		frames_allocate(step->pair, step->side, before, value);
+	frames_note_stack_pointer(step->pair, step->side);
 }
 
 /* Of a flag that moving the stack pointer has set: no stack lies at address 0. */

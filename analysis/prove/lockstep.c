@@ -205,6 +205,8 @@ static bool bring_in_step(Pair *pair, unsigned guards)
 		if (detours == MOST_DETOURS)
 			return walk_give_up(walk,
 					    "it takes more work than a function of its size may");
+		if (inlining_calls_fragment(pair))
+			return false;
 		if (input->kind == EVENT_UNDECODED)
 			return walk_give_up(walk, "the input has bytes that are no instruction");
 		/* rules/unreachable.c has found that no run of the input gets here. */

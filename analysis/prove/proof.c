@@ -4,6 +4,7 @@
 #include "analysis/prove/coverage.h"
 #include "analysis/prove/origins.h"
 #include "analysis/prove/rules/frames.h"
+#include "analysis/prove/rules/inlining.h"
 #include "analysis/prove/rules/renaming.h"
 #include "analysis/prove/visits.h"
 
@@ -45,6 +46,7 @@ void proof_clear(Proof *proof)
 	g_clear_pointer(&proof->promotions, g_array_unref);
 	g_clear_pointer(&proof->unreached, g_array_unref);
 	g_clear_pointer(&proof->lost_sites, g_array_unref);
+	g_clear_pointer(&proof->called_fragments, g_array_unref);
 	g_clear_pointer(&proof->parts, g_array_unref);
 	g_clear_pointer(&proof->pieces, g_array_unref);
 	flow_clear(&proof->flow);
@@ -238,6 +240,7 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	agenda_reset(walk.agenda);
 
 	bool is_covered = coverage_walk_all(&walk, prover->basis->data_labels);
+	inlining_check_walk(&walk);
 	frames_check_walk(&walk);
 	if (is_covered && !walk.is_stopped) {
 		walk.proof.state = PROOF_PROVED;

@@ -9,6 +9,7 @@ typedef enum { PROOF_UNPROVED, PROOF_REFUTED, PROOF_PROVED } ProofState;
 typedef enum {
 	TOPIC_CODE,
 	TOPIC_STACK,
+	TOPIC_CALLED_FRAGMENT,
 	TOPIC_EXCEPTIONS,
 	TOPIC_HARDENING,
 	TOPIC_TYPES,
@@ -36,6 +37,9 @@ typedef struct {
 	GArray *matches;
 	GArray *promotions; /* Match: a target in the input, and the branch that tests for it. */
 	GArray *lost_sites; /* The proof holds but for these. May be NULL. */
+	/* Match: a jump of an inlined function to its fragment, and the call that it has become.
+	 * All are listed, so that one repair can cure them. May be NULL. */
+	GArray *called_fragments;
 	GArray *parts;	/* The address of each other routine of the input that the walk entered; or
 			   NULL. */
 	GArray *pieces; /* For the map of addresses, if the prover was asked. */

@@ -28,6 +28,13 @@ bool walk_give_up(Walk *walk, const char *reason)
 	return false;
 }
 
+void walk_withdraw_objection(Walk *walk)
+{
+	g_clear_pointer(&walk->proof.reason, g_free);
+	walk->proof.state = PROOF_UNPROVED;
+	walk->is_stopped = false;
+}
+
 void walk_let_escape(Walk *walk, Side side, Value value)
 {
 	if (value_is_sided(value) && side == SIDE_OUTPUT)

@@ -176,6 +176,8 @@ static inline bool walk_is_address(const Walk *walk, Value value)
 /* The objections. The first one stands. Both return false. */
 bool walk_refute(Walk *walk, Topic topic, Match place, const char *format, ...) G_GNUC_PRINTF(4, 5);
 bool walk_give_up(Walk *walk, const char *reason);
+/* Only to make a better one at once. */
+void walk_withdraw_objection(Walk *walk);
 
 /* For a value that goes where the walk does not follow it. */
 void walk_let_escape(Walk *walk, Side side, Value value);

@@ -75,6 +75,24 @@ static void report_lost_sites(Comparison *comparison, const FunctionPair *functi
 	comparison_mark_corrected(comparison);
 }
 
+/* Once for each function that was inlined: it is the one that a repair must leave out. */
+static void report_called_fragments(Comparison *comparison, const Proof *proof)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < proof->called_fragments->len; i++) {
+		const uint64_t *at = g_array_index(proof->called_fragments, Match, i).addresses;
+		const FunctionPair *inlined =
+			pairing_function_at(comparison->pairing, SIDE_INPUT, at[SIDE_INPUT]);
+		if (g_hash_table_add(seen, (gpointer)inlined))
+			comparison_report_at(comparison,
+					     (Spot){DEFECT_CALLED_FRAGMENT,
+						    LEVEL_ERROR,
+						    {at[SIDE_INPUT], at[SIDE_OUTPUT]},
+						    .function = inlined},
+					     "%s", proof->reason);
+	}
+}
+
 static void note_proof(Comparison *comparison, const FunctionPair *function, const Proof *proof)
 {
 	Verification *verification = comparison->verification;
@@ -87,6 +105,10 @@ static void note_proof(Comparison *comparison, const FunctionPair *function, con
 		note_unproved(comparison, function, proof->reason);
 	if (proof->state != PROOF_REFUTED)
 		return;
+	if (proof->topic == TOPIC_CALLED_FRAGMENT) {
+		report_called_fragments(comparison, proof);
+		return;
+	}
 
 	const uint64_t *at = proof->place.addresses;
 	bool is_stub = image_is_stub(comparison->pairing->images[SIDE_INPUT],

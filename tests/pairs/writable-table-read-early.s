@@ -6,7 +6,7 @@ tries 0
 function f
 	lla	a1, table
 	lw	a2, 4(a1)
-	.if	OUT && 1
+	.if	OUT
 	lw	a0, 0(a1)
 	sw	a2, 0(a1)
 	.else

@@ -6,13 +6,8 @@ tries 0
 function f
 	lla	a1, table
 	lw	a2, 4(a1)
-	.if	OUT && 0
-	lw	a0, 0(a1)
-	sw	a2, 0(a1)
-	.else
 	sw	a2, 0(a1)
 	lw	a0, 0(a1)
-	.endif
 	add	a0, a0, a1
 	jr	a0
 	.if	!OUT

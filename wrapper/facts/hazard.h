@@ -42,8 +42,9 @@ struct Hazard {
 	bool is_mended_first; /* Before any run. */
 	const char *adds;     /* A flag. One that ends in "=" gets the output's folder. */
 	bool skips_suspects;
-	bool drops_flag;  /* That costs less than to skip what its defects name. */
-	bool has_no_cure; /* So nothing is tried. */
+	bool skips_inlining; /* Of the functions that its defects name. */
+	bool drops_flag;     /* That costs less than to skip what its defects name. */
+	bool has_no_cure;    /* So nothing is tried. */
 };
 
 const Hazard *hazard_table(size_t *count);

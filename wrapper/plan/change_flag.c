@@ -89,7 +89,9 @@ static const Argument *demand_undone(const Change *change, const Argument *flag,
 		bool is_respelled = change->kind == &respells_flag && change->new_flag;
 		return !is_respelled && arguments_contain(facts->demands, flag) ? flag : NULL;
 	}
-	const Argument *demand = arguments_find(facts->demands, flag->name);
+	/* BOLT adds up the lists of a repeated flag. */
+	const Argument *demand =
+		flag->traits & IS_LIST ? NULL : arguments_find(facts->demands, flag->name);
 	return demand && g_strcmp0(demand->value, flag->value) != 0 ? demand : NULL;
 }
 

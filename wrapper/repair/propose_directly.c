@@ -1,4 +1,5 @@
 /* The remedy that a defect or a known fault names, which needs no search. */
+#include "bolt/function_names.h"
 #include "bolt/spelling.h"
 #include "repair/proposer.h"
 
@@ -10,6 +11,25 @@ static const Argument *flag_to_add(const Session *session, const char *word)
 	g_autofree char *whole =
 		g_strconcat(word, g_str_has_suffix(word, "=") ? folder : NULL, NULL);
 	return command_make(session->command, whole, NULL);
+}
+
+/* The functions are still optimized, and all others still inlined. */
+static void propose_skipping_inlining(Occasion *occasion, DefectKind kind)
+{
+	enum { FIRST_WITH_SKIP_INLINE = 20 };
+	const Session *session = occasion->diagnosis->session;
+	if (!occasion->fault->verification || session->bolt->major < FIRST_WITH_SKIP_INLINE)
+		return;
+	g_autoptr(Strings) named = verification_functions(occasion->fault->verification, kind);
+	g_autoptr(Strings) words = function_list_words("-skip-inline=", named);
+	g_autoptr(Changes) changes = changes_new();
+	for (guint i = 0; i < words->len; i++) {
+		const Argument *flag = command_make(session->command, words->pdata[i], NULL);
+		if (!arguments_contain(occasion->fault->plan->arguments, flag))
+			g_ptr_array_add(changes, change_adding(flag));
+	}
+	if (changes->len)
+		occasion_propose(occasion, (Proposal){.changes = g_steal_pointer(&changes)});
 }
 
 static void propose_cure_of(Occasion *occasion, const Finding *finding)
@@ -24,6 +44,8 @@ static void propose_cure_of(Occasion *occasion, const Finding *finding)
 	const Argument *flag = hazard->adds ? flag_to_add(session, hazard->adds) : NULL;
 	if (flag && !arguments_find(plan->arguments, flag->name))
 		occasion_propose(occasion, (Proposal){.changes = changes_of(change_adding(flag))});
+	if (hazard->skips_inlining)
+		propose_skipping_inlining(occasion, hazard->defect);
 	if (hazard->skips_suspects && finding->functions->len)
 		occasion_propose(
 			occasion,

@@ -160,6 +160,15 @@ void frames_note_stack_pointer(Pair *pair, Side side)
 			state->slots[side][i].value = leftover_of(state->slots[side][i].value);
 }
 
+void frames_allocate(Pair *pair, Side side, Value before, Value after)
+{
+	int64_t size = (int64_t)(before.offset - after.offset);
+	if (pair->walk->method.frame == FRAME_SHARED && value_is_in_stack(before) &&
+	    value_is_in_stack(after) && size > 0 && size <= INT32_MAX &&
+	    !state_erase(pair->state, side, (int64_t)after.offset, (unsigned)size))
+		no_room(pair->walk);
+}
+
 bool frames_realign(Walk *walk, Value pointer, Value mask, Value *result)
 {
 	GArray *known = walk->frame.realignments;
@@ -321,10 +330,8 @@ void frames_check_walk(Walk *walk)
 	if (walk->frame.has_scratched && walk->frame.uses_red_zone)
 		walk_give_up(walk, "code that BOLT added shares the red zone with its locals");
 	/* What is lost there shows later as some other difference, but this is its cause. */
-	if (output->below_stack && !input->below_stack && walk->proof.state == PROOF_REFUTED) {
-		g_clear_pointer(&walk->proof.reason, g_free);
-		walk->is_stopped = false;
-	}
+	if (output->below_stack && !input->below_stack && walk->proof.state == PROOF_REFUTED)
+		walk_withdraw_objection(walk);
 	if (output->below_stack && !input->below_stack)
 		walk_refute(walk, TOPIC_STACK, (Match){{0, output->below_stack}},
 			    "reaches below the stack pointer and its red zone, where a signal "

@@ -27,6 +27,8 @@ bool frames_take_for_save(Pair *pair);
 /* Of BOLT's counters and thunks, below the stack pointer. */
 void frames_scratch(Pair *pair, Side side, const Instruction *instruction);
 void frames_note_stack_pointer(Pair *pair, Side side);
+/* For a move of the stack pointer that is no push. New locals take the place of popped saves. */
+void frames_allocate(Pair *pair, Side side, Value before, Value after);
 
 /* For `pointer & mask`. The frame goes on at a far offset, which is another for each such pair. */
 bool frames_realign(Walk *walk, Value pointer, Value mask, Value *result);

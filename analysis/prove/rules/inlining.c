@@ -47,19 +47,26 @@ bool inlining_step_in(Pair *pair, Point *inside)
 	       walk_give_up(walk, "its frame has more slots than are followed");
 }
 
+static bool would_return(Pair *pair, guint inlining)
+{
+	const Machine *machine = pair->walk->machine;
+	Value pointer = state_register(pair->state, machine->stack_pointer)[SIDE_INPUT];
+	Value expected = return_address_of(inlining), found = expected;
+	if (machine->link_register != NO_REGISTER)
+		found = state_register(pair->state, machine->link_register)[SIDE_INPUT];
+	else if (value_is_in_stack(pointer))
+		found = state_load(pair->state, SIDE_INPUT, (int64_t)pointer.offset, WHOLE,
+				   GAP_MEMORY);
+	return values_agree(found, expected);
+}
+
 Point inlining_step_out(Pair *pair, Point inside)
 {
 	Walk *walk = pair->walk;
 	const Machine *machine = walk->machine;
 	const Inlining *inlining = walk_inlining(walk, inside.inlining);
 	Value *pointer = &state_register(pair->state, machine->stack_pointer)[SIDE_INPUT];
-	Value expected = return_address_of(inside.inlining), found = expected;
-	if (machine->link_register != NO_REGISTER)
-		found = state_register(pair->state, machine->link_register)[SIDE_INPUT];
-	else if (value_is_in_stack(*pointer))
-		found = state_load(pair->state, SIDE_INPUT, (int64_t)pointer->offset, WHOLE,
-				   GAP_MEMORY);
-	if (!values_agree(found, expected))
+	if (!would_return(pair, inside.inlining))
 		walk_give_up(walk, "inlined code may not return to where it was called");
 
 	if (machine->return_address_size && value_is_in_stack(*pointer) &&
@@ -69,4 +76,49 @@ Point inlining_step_out(Pair *pair, Point inside)
 	frames_note_stack_pointer(pair, SIDE_INPUT);
 	return (Point){inlining->return_address, .call = inlining->call,
 		       .inlining = inlining->parent, .has_run_on = true};
+}
+
+bool inlining_stays_in_fragment(Pair *pair, Point target)
+{
+	const Image *image = walk_image(pair->walk, SIDE_INPUT);
+	const Routine *to = image_routine_at(image, target.address),
+		      *from = image_routine_at(image, target.jump);
+	if (!to || !from || !(to->is_fragment || from->is_fragment) || to->family != from->family ||
+	    would_return(pair, target.inlining))
+		return false;
+	if (!from->is_fragment)
+		pair->runs[SIDE_INPUT].fragment_jump = target.jump;
+	return true;
+}
+
+bool inlining_calls_fragment(Pair *pair)
+{
+	Walk *walk = pair->walk;
+	Match place = {
+		{pair->runs[SIDE_INPUT].fragment_jump, pair_event(pair, SIDE_OUTPUT)->address}};
+	if (!place.addresses[SIDE_INPUT] || walk->doubt)
+		return false;
+	const Instruction *call = walk_instruction(walk, SIDE_OUTPUT, place.addresses[SIDE_OUTPUT]);
+	const Routine *callee =
+		call && call->kind == INSTRUCTION_CALL
+			? image_routine_at(walk_image(walk, SIDE_OUTPUT), call->target)
+			: NULL;
+	if (!callee || !callee->is_fragment)
+		return false;
+	if (!walk->proof.called_fragments)
+		walk->proof.called_fragments = g_array_new(FALSE, FALSE, sizeof place);
+	g_array_append_val(walk->proof.called_fragments, place);
+	g_array_append_vals(walk->dead_ends, &(Match){{0, instruction_end(call)}}, 1);
+	return true;
+}
+
+void inlining_check_walk(Walk *walk)
+{
+	if (!walk->proof.called_fragments)
+		return;
+	/* Its repair may cure whatever else was found. */
+	walk_withdraw_objection(walk);
+	walk_refute(walk, TOPIC_CALLED_FRAGMENT,
+		    g_array_index(walk->proof.called_fragments, Match, 0),
+		    "calls the cold part of an inlined function, which expects another frame");
 }
