@@ -153,8 +153,11 @@ static bool is_rewritten(const Pairing *pairing, FrameTables *const *frames, con
 
 static void pair_routines(Pairing *pairing)
 {
-	g_autoptr(FrameTables) old_frames = frame_tables_new(pairing->images[SIDE_INPUT]);
-	g_autoptr(FrameTables) new_frames = frame_tables_new(pairing->images[SIDE_OUTPUT]);
+	bool is_in_place = !pairing->moves_functions;
+	g_autoptr(FrameTables) old_frames =
+		is_in_place ? frame_tables_new(pairing->images[SIDE_INPUT]) : NULL;
+	g_autoptr(FrameTables) new_frames =
+		is_in_place ? frame_tables_new(pairing->images[SIDE_OUTPUT]) : NULL;
 	FrameTables *const frames[SIDE_COUNT] = {old_frames, new_frames};
 	const GArray *routines = pairing->images[SIDE_INPUT]->routines;
 	for (guint i = 0; i < routines->len; i++) {
@@ -167,12 +170,6 @@ static void pair_routines(Pairing *pairing)
 				     after && is_rewritten(pairing, frames, before, after)};
 		g_array_append_val(pairing->functions, pair);
 	}
-}
-
-static bool starts_routine(const Image *image, uint64_t address)
-{
-	const Routine *routine = image_routine_at(image, address);
-	return routine && routine->address == address;
 }
 
 /* The function that NAME.icf.0 speaks of, or NULL. It is listed next, but for its fragments. */
@@ -197,8 +194,8 @@ static void list_folds(Pairing *pairing)
 		const ElfSymbol *folded = folded_symbol(output, i);
 		Entry fold = {{folded ? folded->symbol.st_value : 0,
 			       image_symbol(output, i)->symbol.st_value}};
-		if (folded && starts_routine(input, fold.addresses[SIDE_INPUT]) &&
-		    starts_routine(output, fold.addresses[SIDE_OUTPUT]))
+		if (folded && image_starts_routine(input, fold.addresses[SIDE_INPUT]) &&
+		    image_starts_routine(output, fold.addresses[SIDE_OUTPUT]))
 			g_array_append_val(pairing->folds, fold);
 	}
 	keep_first_of_each_address(pairing->folds);

@@ -44,12 +44,6 @@ uint64_t field_value(const uint8_t *bytes, uint64_t size, bool is_signed)
 	return is_signed ? (uint64_t)(int64_t)(int32_t)narrow : narrow;
 }
 
-static bool starts_routine(const Image *image, uint64_t address)
-{
-	const Routine *routine = image_routine_at(image, address);
-	return routine && routine->address == address;
-}
-
 /* An entry of a jump table, read as a distance from itself, can hit a function's start by chance.
  * Its neighbours then do not. */
 static bool has_vague_neighbour(const Image *image, const GArray *kept, guint index)
@@ -62,7 +56,7 @@ static bool has_vague_neighbour(const Image *image, const GArray *kept, guint in
 		if (kind.role == RELOCATION_DISTANCE &&
 		    other->r_offset + kind.size - own->r_offset <= 2U * kind.size &&
 		    ELF64_R_SYM(other->r_info) == ELF64_R_SYM(own->r_info) &&
-		    !starts_routine(image, target))
+		    !image_starts_routine(image, target))
 			return true;
 	}
 	return false;
@@ -77,7 +71,7 @@ static bool is_marker(const Image *image, const ElfSymbol *entry)
 	       !(file->sections[index].header.sh_flags & SHF_EXECINSTR) &&
 	       (file->sections[index].header.sh_flags & SHF_ALLOC) &&
 	       GELF_ST_TYPE(entry->symbol.st_info) != STT_TLS &&
-	       starts_routine(image, entry->symbol.st_value);
+	       image_starts_routine(image, entry->symbol.st_value);
 }
 
 /* A linker gives each symbol its own slot, so with two at one address none is known to be the

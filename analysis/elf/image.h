@@ -100,6 +100,12 @@ static inline const Routine *image_routine_at(const Image *image, uint64_t addre
 	return sized_span_holding(image->routines, sizeof(Routine), address);
 }
 
+static inline bool image_starts_routine(const Image *image, uint64_t address)
+{
+	const Routine *routine = image_routine_at(image, address);
+	return routine && routine->address == address;
+}
+
 static inline guint image_routine_index(const Image *image, const Routine *routine)
 {
 	return (guint)(routine - &g_array_index(image->routines, Routine, 0));

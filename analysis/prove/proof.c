@@ -147,9 +147,8 @@ Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT
 				    .realignments = ARRAY_OF(Value)}}};
 	g_array_set_clear_func(prover.blank.groups, clear_group);
 	for (Side side = 0; side < SIDE_COUNT; side++)
-		prover.blank.sides[side] = (SideRecord){.visited = ARRAY_OF(Visited),
-							.rows = ARRAY_OF(FrameRow),
-							.executed = g_new0(Vector, 1)};
+		prover.blank.sides[side] =
+			(SideRecord){.visited = ARRAY_OF(Visited), .executed = g_new0(Vector, 1)};
 	return g_memdup2(&prover, sizeof prover);
 }
 
@@ -164,9 +163,7 @@ static void for_each_array(Walk *walk, void (*apply)(GArray *))
 			    walk->frame.saves,
 			    walk->frame.realignments,
 			    walk->sides[SIDE_INPUT].visited,
-			    walk->sides[SIDE_INPUT].rows,
-			    walk->sides[SIDE_OUTPUT].visited,
-			    walk->sides[SIDE_OUTPUT].rows};
+			    walk->sides[SIDE_OUTPUT].visited};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		apply(arrays[i]);
 }
@@ -253,8 +250,10 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	list_parts(&walk);
 	visits_clear(&walk);
 	for_each_array(&walk, empty);
-	for (Side side = 0; side < SIDE_COUNT; side++)
+	for (Side side = 0; side < SIDE_COUNT; side++) {
 		walk.sides[side].executed->len = 0;
+		row_reader_clear(&walk.sides[side].rules);
+	}
 	if (g_hash_table_size(walk.label_indexes))
 		g_hash_table_remove_all(walk.label_indexes);
 	return walk;

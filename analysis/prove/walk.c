@@ -54,27 +54,10 @@ void walk_let_escape(Walk *walk, Side side, Value value)
 
 const FrameRow *walk_row_at(Walk *walk, Side side, uint64_t address)
 {
-	SideRecord *record = &walk->sides[side];
-	GArray *rows = record->rows;
-	if (address - record->rows_span.address >= record->rows_span.size) {
-		FrameEntry entry;
-		if (!frame_tables_find(exception_tables_frames(walk->exceptions[side]),
-				       FRAMES_AT_RUN_TIME, address, &entry))
-			return NULL;
-		g_array_set_size(rows, 0);
-		record->rows_span = (Span){entry.address, entry.size};
-		if (frame_rules_read(&entry, walk->machine, rows) != RULES_READ)
-			g_array_set_size(rows, 0);
-		walk->work_left -= rows->len;
-	}
-
-	guint low = 0, high = rows->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (g_array_index(rows, FrameRow, middle).address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? &g_array_index(rows, FrameRow, low - 1) : NULL;
+	RowReader *reader = &walk->sides[side].rules;
+	uint64_t before = reader->rows_read;
+	const FrameRow *row = row_reader_at(reader, exception_tables_frames(walk->exceptions[side]),
+					    walk->machine, address);
+	walk->work_left -= (int64_t)(reader->rows_read - before);
+	return row;
 }

@@ -57,8 +57,7 @@ typedef struct {
 	uint64_t aligned[3]; /* For 16, 32 and 64 bytes: a bit for each remainder of such an access.
 			      */
 	GArray *visited;     /* Visited: see visits.h. */
-	GArray *rows;	     /* The FrameRows of `rows_span`. */
-	Span rows_span;
+	RowReader rules;
 	Vector *executed; /* Executed: see origins.h. */
 } SideRecord;
 

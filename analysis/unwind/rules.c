@@ -284,3 +284,27 @@ bool frame_rules_are_same(const FrameEntry *a, const FrameEntry *b, const Machin
 	}
 	return true;
 }
+
+const FrameRow *row_reader_at(RowReader *reader, const FrameTables *tables, const Machine *machine,
+			      uint64_t address)
+{
+	if (address - reader->code.address >= reader->code.size) {
+		FrameEntry entry;
+		if (!frame_tables_find(tables, FRAMES_AT_RUN_TIME, address, &entry))
+			return NULL;
+		if (!reader->rows)
+			reader->rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
+		reader->code = (Span){entry.address, entry.size};
+		if (frame_rules_read(&entry, machine, g_array_set_size(reader->rows, 0)) !=
+		    RULES_READ)
+			g_array_set_size(reader->rows, 0);
+		reader->rows_read += reader->rows->len;
+	}
+	guint count = spans_starting_until(reader->rows, address);
+	return count ? &g_array_index(reader->rows, FrameRow, count - 1) : NULL;
+}
+
+void row_reader_clear(RowReader *reader)
+{
+	g_clear_pointer(&reader->rows, g_array_unref);
+}

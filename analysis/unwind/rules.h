@@ -56,3 +56,15 @@ bool frame_rows_agree(const FrameRow *a, const FrameRow *b);
 
 /* Whether two entries for one range say the same at every address. */
 bool frame_rules_are_same(const FrameEntry *a, const FrameEntry *b, const Machine *machine);
+
+/* Keeps the rows of the entry that was asked for last. It starts as zeros. */
+typedef struct {
+	Span code;
+	GArray *rows;
+	uint64_t rows_read; /* In all. */
+} RowReader;
+
+/* The rules at run time, or NULL. Valid until the next are read. */
+const FrameRow *row_reader_at(RowReader *reader, const FrameTables *tables, const Machine *machine,
+			      uint64_t address);
+void row_reader_clear(RowReader *reader);

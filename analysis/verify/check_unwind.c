@@ -7,7 +7,16 @@ typedef struct {
 	const FunctionWork *work;
 	FrameEntry original;
 	bool is_for_debugger; /* The input has its rules in .debug_frame alone. */
+	RowReader rules[SIDE_COUNT];
 } Subject;
+
+static void clear_subject(Subject *subject)
+{
+	for (Side side = 0; side < SIDE_COUNT; side++)
+		row_reader_clear(&subject->rules[side]);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Subject, clear_subject)
 
 static const FrameTables *frames_of(const Subject *subject, Side side)
 {
@@ -168,29 +177,10 @@ static bool report_other_augmentation(const Subject *subject, const GArray *entr
 	return false;
 }
 
-/* The rules of the entry that was asked for last. */
-typedef struct {
-	Side side;
-	Span code;
-	GArray *rows;
-} RowReader;
-
-/* NULL when there is none. Valid until the next is read. */
-static const FrameRow *read_row(const Subject *subject, RowReader *reader, uint64_t address)
+static const FrameRow *read_row(Subject *subject, Side side, uint64_t address)
 {
-	const Machine *machine = subject->comparison->pairing->images[reader->side]->machine;
-	if (address - reader->code.address >= reader->code.size) {
-		FrameEntry entry;
-		reader->code = (Span){0};
-		if (!frame_tables_find(frames_of(subject, reader->side), FRAMES_AT_RUN_TIME,
-				       address, &entry) ||
-		    frame_rules_read(&entry, machine, g_array_set_size(reader->rows, 0)) !=
-			    RULES_READ)
-			return NULL;
-		reader->code = (Span){entry.address, entry.size};
-	}
-	return &g_array_index(reader->rows, FrameRow,
-			      MAX(spans_starting_until(reader->rows, address), 1) - 1);
+	return row_reader_at(&subject->rules[side], frames_of(subject, side),
+			     subject->comparison->pairing->images[side]->machine, address);
 }
 
 static void report_rules_at(const Subject *subject, const uint64_t *at, const char *message)
@@ -216,7 +206,7 @@ static bool has_rewritten_parent(const Pairing *pairing, const Routine *fragment
 }
 
 /* No walk leads into the fragment of a function that stayed, and its frame cannot have changed. */
-static void check_lone_fragment(const Subject *subject, RowReader *readers)
+static void check_lone_fragment(Subject *subject)
 {
 	const Routine *own = subject->work->function->routines[SIDE_INPUT];
 	const GArray *matches = subject->work->proof->matches;
@@ -225,8 +215,8 @@ static void check_lone_fragment(const Subject *subject, RowReader *readers)
 	const uint64_t *at = g_array_index(matches, Match, 0).addresses;
 	if (at[SIDE_INPUT] - own->address >= own->size)
 		return;
-	const FrameRow *before = read_row(subject, &readers[SIDE_INPUT], at[SIDE_INPUT]);
-	const FrameRow *after = read_row(subject, &readers[SIDE_OUTPUT], at[SIDE_OUTPUT]);
+	const FrameRow *before = read_row(subject, SIDE_INPUT, at[SIDE_INPUT]);
+	const FrameRow *after = read_row(subject, SIDE_OUTPUT, at[SIDE_OUTPUT]);
 	if (before && after &&
 	    (before->cfa.number != after->cfa.number || before->cfa.reg != after->cfa.reg) &&
 	    !has_rewritten_parent(subject->comparison->pairing, own))
@@ -235,7 +225,7 @@ static void check_lone_fragment(const Subject *subject, RowReader *readers)
 
 /* Where the code does not tell where the frame is, as after millicode, a call must have the rules
  * that it had. */
-static void check_lost_calls(const Subject *subject, const FrameWalk *walk, RowReader *readers)
+static void check_lost_calls(Subject *subject, const FrameWalk *walk)
 {
 	const GArray *matches = subject->work->proof->matches;
 	const Image *input = subject->comparison->pairing->images[SIDE_INPUT];
@@ -249,8 +239,7 @@ static void check_lost_calls(const Subject *subject, const FrameWalk *walk, RowR
 			const Instruction *call =
 				code_reader_at(subject->work->readers[side], at[side]);
 			if (call && call->kind == INSTRUCTION_CALL)
-				rows[side] = read_row(subject, &readers[side],
-						      instruction_end(call) - 1);
+				rows[side] = read_row(subject, side, instruction_end(call) - 1);
 		}
 		const Routine *origin = image_routine_at(input, at[SIDE_INPUT]);
 		bool is_own =
@@ -275,12 +264,8 @@ static bool is_ever_lost(const FrameWalk *walk)
 
 void check_unwind(Comparison *comparison, const FunctionWork *work)
 {
-	Subject subject = {comparison, .work = work};
-	g_autoptr(GArray) old_rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
-	g_autoptr(GArray) new_rows = g_array_new(FALSE, FALSE, sizeof(FrameRow));
-	RowReader readers[SIDE_COUNT] = {{SIDE_INPUT, .rows = old_rows},
-					 {SIDE_OUTPUT, .rows = new_rows}};
-	check_lone_fragment(&subject, readers);
+	g_auto(Subject) subject = {comparison, .work = work};
+	check_lone_fragment(&subject);
 	if (!frame_find_original(comparison->pairing->images[SIDE_INPUT],
 				 frames_of(&subject, SIDE_INPUT),
 				 work->function->routines[SIDE_INPUT], &subject.original,
@@ -295,5 +280,5 @@ void check_unwind(Comparison *comparison, const FunctionWork *work)
 		 !report_other_augmentation(&subject, survey->entries) && survey->flaws->len)
 		report_new_flaws(&subject, survey->flaws);
 	if (survey && is_ever_lost(survey->walk))
-		check_lost_calls(&subject, survey->walk, readers);
+		check_lost_calls(&subject, survey->walk);
 }

@@ -16,10 +16,9 @@ bool folding_gives_twin(const Walk *walk, uint64_t input, uint64_t output)
 		return false;
 	if (twin_of(walk, input) == output)
 		return true;
-	const Routine *callee = image_routine_at(walk_image(walk, SIDE_INPUT), input),
-		      *twin = image_routine_at(walk_image(walk, SIDE_OUTPUT), output);
-	if (!walk->further_twins || twin_of(walk, input) != twin_of(walk, output) || !callee ||
-	    callee->address != input || !twin || twin->address != output)
+	if (!walk->further_twins || twin_of(walk, input) != twin_of(walk, output) ||
+	    !image_starts_routine(walk_image(walk, SIDE_INPUT), input) ||
+	    !image_starts_routine(walk_image(walk, SIDE_OUTPUT), output))
 		return false;
 	g_array_append_vals(walk->further_twins, &(Entry){{input, output}}, 1);
 	return true;

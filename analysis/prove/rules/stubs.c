@@ -71,11 +71,11 @@ uint64_t stubs_follow_jump(Pair *pair, Side side, const Instruction *jump, Value
 {
 	const Walk *walk = pair->walk;
 	RegisterSet through = walk->scratch & register_bit(jump->reads[0].reg);
-	const Region *region =
-		through ? image_region_at(walk_image(walk, side), jump->address) : NULL;
+	const Region *region = image_region_at(walk_image(walk, side), jump->address);
 	if (jump->is_thunk)
 		leftovers_mark(pair->state, side, through);
-	/* An entry of the PLT leaves the address of its slot in the other scratch register. */
+	/* An entry of the PLT may leave its number, or its slot's address, in a scratch register.
+	 */
 	if (region && strstr(region->section->name, "plt"))
 		leftovers_mark(pair->state, side, walk->scratch & ~walk->machine->flags);
 	if (!through || walk->machine->link_register == NO_REGISTER || jump->operation ||

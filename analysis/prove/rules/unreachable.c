@@ -56,7 +56,7 @@ bool unreachable_after_call(Pair *pair, const Callee *callee)
 		return true;
 	uint64_t next = code_reader_past_padding(walk->readers[SIDE_INPUT], call->next.address);
 	const FrameRow *row = walk_row_at(walk, SIDE_INPUT, call->next.address - 1);
-	Span span = walk->sides[SIDE_INPUT].rows_span;
+	Span span = walk->sides[SIDE_INPUT].rules.code;
 	if (!row || next - span.address >= span.size || !callee->is_balanced)
 		return false;
 	const FrameRow *after = walk_row_at(walk, SIDE_INPUT, next);
