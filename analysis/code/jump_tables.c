@@ -78,11 +78,11 @@ static bool is_in_function(const JumpTables *tables, Side side, uint64_t address
 }
 
 /* Most numbers lead into some fragment of a large output, if they are read as distances. */
-static bool was_other_data(const JumpTables *tables, JumpTable table)
+static bool was_other_data(const JumpTables *tables, JumpTable table, const Region *now)
 {
 	const Image *input = tables->pairing->images[SIDE_INPUT];
-	const Region *region = image_region_at(input, table.address);
-	return table.kind == ENTRY_DISTANCE && region && !region->is_code &&
+	const Region *before = image_region_at(input, table.address);
+	return table.kind == ENTRY_DISTANCE && before && before->size == now->size &&
 	       !image_is_code(input, read_entry(input, table, 0));
 }
 
@@ -106,7 +106,7 @@ bool jump_tables_find(const JumpTables *tables, Side side, uint64_t address, Jum
 	for (unsigned i = 0; i < G_N_ELEMENTS(kinds) - !may_be_short; i++) {
 		*table = (JumpTable){address, kinds[i]};
 		if (is_in_function(tables, side, read_entry(image, *table, 0)) &&
-		    (side == SIDE_INPUT || !was_other_data(tables, *table)))
+		    (side == SIDE_INPUT || !was_other_data(tables, *table, region)))
 			return true;
 	}
 	return false;

@@ -224,6 +224,36 @@ void image_add_function(Image *image, const char *name, Span code)
 	g_array_append_val(image->symbols, entry);
 }
 
+/* A fragment may be named after an alias of its parent, as those of C++'s constructors are. */
+static void unite_families(GArray *routines, const GArray *symbols)
+{
+	g_autoptr(GHashTable) orphans = g_hash_table_new(NULL, NULL);
+	Routine *all = (Routine *)routines->data;
+	for (guint i = 0; i < routines->len; i++)
+		if (all[i].is_fragment)
+			g_hash_table_insert(orphans, GUINT_TO_POINTER(all[i].family), NULL);
+	for (guint i = 0; g_hash_table_size(orphans) && i < routines->len; i++)
+		if (!all[i].is_fragment)
+			g_hash_table_remove(orphans, GUINT_TO_POINTER(all[i].family));
+	if (!g_hash_table_size(orphans))
+		return;
+
+	for (guint i = 0; i < symbols->len; i++) {
+		const Routine *alias = &g_array_index(symbols, Routine, i);
+		gpointer family = GUINT_TO_POINTER(alias->family);
+		if (!alias->is_fragment && g_hash_table_contains(orphans, family))
+			g_hash_table_insert(orphans, family,
+					    (gpointer)sized_span_holding(routines, sizeof(Routine),
+									 alias->address));
+	}
+	for (guint i = 0; i < routines->len; i++) {
+		const Routine *parent =
+			g_hash_table_lookup(orphans, GUINT_TO_POINTER(all[i].family));
+		if (parent)
+			all[i].family = parent->family;
+	}
+}
+
 void image_read_routines(Image *image)
 {
 	g_array_set_size(image->routines, 0);
@@ -260,6 +290,7 @@ void image_read_routines(Image *image)
 			room = MIN(room, routine[1].address - routine->address);
 		routine->size = routine->size ? MIN(routine->size, room) : room;
 	}
+	unite_families(image->routines, found);
 }
 
 /* `$d` starts data, which reaches to the next `$x`. */

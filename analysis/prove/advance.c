@@ -8,6 +8,7 @@
 #include "analysis/prove/rules/leftovers.h"
 #include "analysis/prove/rules/stubs.h"
 #include "analysis/prove/rules/unreachable.h"
+#include "analysis/prove/traps.h"
 #include "analysis/prove/visits.h"
 
 typedef struct {
@@ -290,6 +291,8 @@ void advance(Pair *pair, Side side, Point point)
 		if (--walk->work_left <= 0)
 			walk_give_up(walk, "it takes more work than a function of its size may");
 		guint inlining = runner.point.inlining;
+		if (inlining && walk_inlining(walk, inlining)->has_landing_pad)
+			traps_check_inlined(walk, instruction, inlining);
 		bool is_event = run_instruction(&runner, instruction);
 		if (!is_event || event->kind != EVENT_WAIT)
 			origins_note(walk, side, instruction, inlining);

@@ -60,6 +60,7 @@ static bool add_call(Known *caller, const Callee *callee, const Call *call)
 	whole->reads |= callee->reads & caller->own.exposed;
 	whole->clobbers |= callee->clobbers & ~caller->own.restored;
 	whole->needs_alignment |= callee->needs_alignment;
+	whole->throws_itself |= !g_strcmp0(callee->name, "__cxa_throw");
 	/* libstdc++ throws that only when a mutex of its own is corrupt. */
 	if (whole->name && strstr(whole->name, "__throw_concurrence_"))
 		whole->throwing = THROWS_SELDOM;
@@ -126,10 +127,9 @@ static void make_whole(Callees *callees, Known *first)
 			Known *caller = reached->pdata[i];
 			for (guint j = 0; j < caller->callees->len; j++) {
 				const Known *callee = caller->callees->pdata[j];
+				bool is_bound = callee->own.is_conventional && callee != caller;
 				has_changed |=
-					add_call(caller,
-						 callee->own.is_conventional ? &callee->bound
-									     : &callee->whole,
+					add_call(caller, is_bound ? &callee->bound : &callee->whole,
 						 &g_array_index(caller->own.calls, Call, j));
 			}
 		}

@@ -7,7 +7,7 @@
 #include "analysis/prove/layout.h"
 #include "analysis/prove/lockstep.h"
 #include "analysis/prove/rules/folding.h"
-#include "analysis/prove/throws.h"
+#include "analysis/prove/traps.h"
 #include "analysis/prove/visits.h"
 
 static void add_data_label(const Pairing *pairing, GArray *labels, DataLabel label)
@@ -318,7 +318,7 @@ bool coverage_walk_all(Walk *walk, const GArray *data_labels)
 	for (Side side = 0; side < SIDE_COUNT; side++)
 		if (!visits_of(walk, side, walk_routine(walk, side)))
 			return walk_give_up(walk, "its code is not in the file");
-	throws_check_traps(walk);
+	traps_check_walk(walk);
 	walk_entries(walk);
 	follow_labels(walk);
 	add_data_labels(walk, data_labels);

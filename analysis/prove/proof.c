@@ -26,6 +26,7 @@ struct ProofBasis {
 	const Pairing *pairing;
 	const ExceptionTables *tables[SIDE_COUNT];
 	Callees *callees;
+	GOnce *traps_throw;
 	GArray *data_labels;
 	GHashTable *parents; /* The family of a rewritten fragment -> its FunctionPairs that are
 				none. */
@@ -98,6 +99,7 @@ ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const
 	ProofBasis basis = {pairing,
 			    {tables[SIDE_INPUT], tables[SIDE_OUTPUT]},
 			    callees_new(input, tables[SIDE_INPUT]),
+			    g_memdup2(&(GOnce)G_ONCE_INIT, sizeof(GOnce)),
 			    coverage_read_data_labels(pairing),
 			    list_parents(pairing),
 			    excuse_for(pairing),
@@ -108,6 +110,7 @@ ProofBasis *proof_basis_new(const Pairing *pairing, const ExceptionTables *const
 void proof_basis_free(ProofBasis *basis)
 {
 	callees_free(basis->callees);
+	g_free(basis->traps_throw);
 	g_array_unref(basis->data_labels);
 	g_hash_table_unref(basis->parents);
 	g_free(basis->unmodelled);
@@ -134,6 +137,7 @@ Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT
 			  {basis->tables[SIDE_INPUT], basis->tables[SIDE_OUTPUT]},
 			  {readers[SIDE_INPUT], readers[SIDE_OUTPUT]},
 			  basis->callees,
+			  basis->traps_throw,
 			  machine_registers(machine, ROLE_SAVED),
 			  machine_registers(machine, ROLE_SCRATCH),
 			  agenda_new(),
@@ -315,8 +319,12 @@ static void walk_parents(const Prover *prover, const Routine *fragment, Proof *p
 		if (parent->is_rewritten && proof->state == PROOF_PROVED)
 			continue;
 		Proof whole = prove_alone(prover, parent), unused = whole;
-		bool is_better = whole.state == PROOF_PROVED && proof->state != PROOF_PROVED &&
-				 has_entered(&whole, fragment);
+		/* A called fragment has a repair that leaves both to be optimized. */
+		bool is_better =
+			(whole.state == PROOF_PROVED
+				 ? proof->state != PROOF_PROVED
+				 : whole.called_fragments && proof->state == PROOF_UNPROVED) &&
+			has_entered(&whole, fragment);
 		bool is_worse = whole.state != PROOF_PROVED && !parent->is_rewritten;
 		if (is_better || is_worse) {
 			unused = *proof;

@@ -23,6 +23,7 @@ typedef struct {
 	const char *name;	/* NULL when it has none. */
 
 	Throwing throwing;
+	bool throws_itself;
 	bool is_known; /* Its code was read. */
 	bool writes_arguments, needs_alignment;
 	bool may_return, returns_twice;

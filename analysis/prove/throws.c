@@ -79,45 +79,6 @@ static bool follow_first_pad(Pair *pair, Point site, uint64_t pad)
 	return true;
 }
 
-static bool can_trap(const Machine *machine, const Instruction *instruction)
-{
-	const Memory *access = instruction->load.size ? &instruction->load : &instruction->store;
-	return instruction->may_trap || instruction->kind == INSTRUCTION_TRAP ||
-	       (access->size && !access->is_relative && !access->flavor &&
-		access->base != machine->stack_pointer && access->base != machine->frame_pointer);
-}
-
-/* A range is made for a call, and ends with it. One that ends otherwise is for
- * -fnon-call-exceptions. */
-static const Instruction *trapping_end_of(const Walk *walk, const CallSiteRange *site)
-{
-	const Instruction *last = NULL;
-	for (uint64_t at = site->address; at - site->address < site->size;) {
-		const Instruction *instruction = walk_instruction(walk, SIDE_INPUT, at);
-		if (!instruction)
-			return NULL;
-		if (instruction->kind == INSTRUCTION_CALL || can_trap(walk->machine, instruction))
-			last = instruction;
-		at = instruction_end(instruction);
-	}
-	return last && last->kind != INSTRUCTION_CALL ? last : NULL;
-}
-
-void throws_check_traps(Walk *walk)
-{
-	g_autoptr(GArray) sites = exception_tables_sites(walk->exceptions[SIDE_INPUT],
-							 walk_routine(walk, SIDE_INPUT)->address);
-	for (guint i = 0; sites && walk->function->is_rewritten && i < sites->len; i++) {
-		const CallSiteRange *site = &g_array_index(sites, CallSiteRange, i);
-		const Instruction *trapping =
-			site->landing_pad ? trapping_end_of(walk, site) : NULL;
-		if (trapping)
-			walk_refute(walk, TOPIC_EXCEPTIONS, (Match){{trapping->address, 0}},
-				    "an instruction that can trap has a landing pad, and BOLT "
-				    "keeps only those of calls");
-	}
-}
-
 void throws_follow(Pair *pair)
 {
 	Walk *walk = pair->walk;

@@ -5,6 +5,3 @@
 
 /* With the state after the call. */
 void throws_follow(Pair *pair);
-
-/* For the instructions other than calls that have a landing pad. */
-void throws_check_traps(Walk *walk);

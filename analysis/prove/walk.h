@@ -24,6 +24,7 @@ typedef struct {
 	uint64_t return_address;
 	guint parent, depth;
 	uint64_t call;
+	bool has_landing_pad; /* It, or one that it lies in. */
 } Inlining;
 
 typedef struct {
@@ -71,6 +72,7 @@ typedef struct {
 	const ExceptionTables *exceptions[SIDE_COUNT];
 	CodeReader *readers[SIDE_COUNT];
 	Callees *callees;
+	GOnce *traps_throw; /* See traps.h. */
 	RegisterSet saved, scratch;
 	Agenda *agenda;
 	const GArray *outside_labels; /* Match: see prover_prove_entered(). Or NULL. */

@@ -25,10 +25,21 @@ static bool apply_addition(const Change *change, Plan *plan)
 	return true;
 }
 
+static char *describe_addition(const Argument *flag)
+{
+	enum { MOST_LISTED = 4 };
+	g_auto(GStrv) entries = g_strsplit(flag->text, ",", -1);
+	guint count = g_strv_length(entries);
+	if (!(flag->traits & IS_LIST) || count <= MOST_LISTED)
+		return g_strconcat("add ", flag->text, NULL);
+	return g_strdup_printf("add %s,%s,%s and %u more", entries[0], entries[1], entries[2],
+			       count - 3);
+}
+
 static char *describe(const Change *change, const Facts *facts G_GNUC_UNUSED)
 {
 	if (!change->old_flag)
-		return g_strconcat("add ", change->new_flag->text, NULL);
+		return describe_addition(change->new_flag);
 	if (!change->new_flag)
 		return g_strconcat("remove ", change->old_flag->text, NULL);
 	return g_strdup_printf("replace %s with %s", change->old_flag->text,

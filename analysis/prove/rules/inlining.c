@@ -5,13 +5,18 @@ enum { DEEPEST_INLINING = 256 };
 
 static guint inlining_for(Walk *walk, Point site)
 {
-	guint depth = walk_inlining(walk, site.inlining)->depth + 1;
 	for (guint i = walk->inlinings->len; --i > 0;)
 		if (walk_inlining(walk, i)->return_address == site.address &&
 		    walk_inlining(walk, i)->parent == site.inlining)
 			return i;
-	g_array_append_vals(walk->inlinings,
-			    &(Inlining){site.address, site.inlining, depth, site.call}, 1);
+	const Inlining *parent = walk_inlining(walk, site.inlining);
+	Throw thrown = exception_tables_at(walk->exceptions[SIDE_INPUT], site.address);
+	Inlining inlining = {site.address, site.inlining, parent->depth + 1, site.call,
+			     parent->has_landing_pad || thrown.kind == THROW_LANDS};
+	g_array_append_val(walk->inlinings, inlining);
+	/* Only a call in the inlined code leads there, and the walk follows each. */
+	if (thrown.kind == THROW_LANDS)
+		g_array_append_vals(walk->dead_ends, &(Match){{thrown.landing_pad, 0}}, 1);
 	return walk->inlinings->len - 1;
 }
 
