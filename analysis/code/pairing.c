@@ -11,10 +11,10 @@
 
 enum { MOST_FRAGMENTS = 4 };
 
-static gpointer key_of(uint64_t address)
-{
-	return (gpointer)(uintptr_t)address;
-}
+typedef struct {
+	uint64_t address; /* In the output. */
+	const Entry *entry;
+} MovedEntry;
 
 /* The names of C++ are long, and g_str_hash() takes a byte at a time. */
 static guint hash_name(gconstpointer name)
@@ -94,30 +94,32 @@ static void pair_symbols(Pairing *pairing)
 	}
 }
 
-static void keep_first_of_each_address(GArray *entries)
+static void keep_first_of_each_address(GArray *array)
 {
+	size_t size = g_array_get_element_size(array);
 	guint kept = 0;
-	sort_by_address(entries);
-	for (guint i = 0; i < entries->len; i++)
-		if (!kept || compare_leading_addresses(&g_array_index(entries, Entry, kept - 1),
-						       &g_array_index(entries, Entry, i)))
-			g_array_index(entries, Entry, kept++) = g_array_index(entries, Entry, i);
-	g_array_set_size(entries, kept);
+	sort_by_address(array);
+	for (guint i = 0; i < array->len; i++)
+		if (!kept || compare_leading_addresses(array->data + (kept - 1) * size,
+						       array->data + i * size))
+			memmove(array->data + kept++ * size, array->data + i * size, size);
+	g_array_set_size(array, kept);
 }
 
-static GHashTable *index_entries(const GArray *entries, Side side)
+/* Of those that -icf has given one address, the first. */
+static gpointer index_output_entries(gpointer data)
 {
-	GHashTable *index = g_hash_table_new(NULL, NULL);
-	for (guint i = entries->len; i-- > 0;) {
-		Entry *entry = &g_array_index(entries, Entry, i);
-		g_hash_table_insert(index, key_of(entry->addresses[side]), entry);
+	Pairing *pairing = data;
+	const GArray *entries = pairing->entries;
+	pairing->moved = g_array_sized_new(FALSE, FALSE, sizeof(MovedEntry), entries->len);
+	for (guint i = 0; i < entries->len; i++) {
+		const Entry *entry = &g_array_index(entries, Entry, i);
+		g_array_append_vals(pairing->moved,
+				    &(MovedEntry){entry->addresses[SIDE_OUTPUT], entry}, 1);
 	}
-	return index;
-}
-
-static gpointer index_output_entries(gpointer entries)
-{
-	return index_entries(entries, SIDE_OUTPUT);
+	keep_first_of_each_address(pairing->moved);
+	pairing->entry_at[SIDE_OUTPUT] = address_index_new(pairing->moved);
+	return NULL;
 }
 
 static bool is_in_new_text(const Pairing *pairing, uint64_t address)
@@ -261,22 +263,23 @@ Pairing *pairing_new(const ElfFile *input, const ElfFile *output)
 		pair_symbols(pairing);
 	}
 	keep_first_of_each_address(pairing->entries);
-	Future indexing = future_start(index_output_entries, pairing->entries);
-	pairing->entry_at[SIDE_INPUT] = index_entries(pairing->entries, SIDE_INPUT);
+	Future indexing = future_start(index_output_entries, pairing);
+	pairing->entry_at[SIDE_INPUT] = address_index_new(pairing->entries);
 	pair_routines(pairing);
 	list_folds(pairing);
-	pairing->entry_at[SIDE_OUTPUT] = future_wait(&indexing);
+	future_wait(&indexing);
 	return pairing;
 }
 
 void pairing_free(Pairing *pairing)
 {
 	for (Side side = 0; side < SIDE_COUNT; side++) {
-		g_hash_table_unref(pairing->entry_at[side]);
+		address_index_clear(&pairing->entry_at[side]);
 		image_free(pairing->images[side]);
 	}
 	g_array_unref(pairing->functions);
 	g_array_unref(pairing->entries);
+	g_array_unref(pairing->moved);
 	g_array_unref(pairing->folds);
 	g_free(pairing->command_line);
 	g_free(pairing);
@@ -284,7 +287,10 @@ void pairing_free(Pairing *pairing)
 
 const Entry *pairing_entry(const Pairing *pairing, Side side, uint64_t address)
 {
-	return g_hash_table_lookup(pairing->entry_at[side], key_of(address));
+	const uint64_t *found = address_index_last_until(&pairing->entry_at[side], address);
+	if (!found || *found != address)
+		return NULL;
+	return side == SIDE_INPUT ? (const Entry *)found : ((const MovedEntry *)found)->entry;
 }
 
 static const FunctionPair *parent_of(const Pairing *pairing, const Routine *fragment)

@@ -27,7 +27,8 @@ typedef struct {
 	bool moves_functions; /* BOLT ran in relocation mode. */
 	bool is_instrumented;
 
-	GHashTable *entry_at[SIDE_COUNT];
+	GArray *moved; /* The entries by their addresses in the output. */
+	AddressIndex entry_at[SIDE_COUNT];
 } Pairing;
 
 /* NULL when either file has no Image. */

@@ -5,28 +5,6 @@
 #include <xxhash.h>
 
 #include "analysis/elf/crel.h"
-#include "support/sort.h"
-
-int compare_leading_addresses(gconstpointer left, gconstpointer right)
-{
-	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-	return (a > b) - (a < b);
-}
-
-static uint64_t leading_address(const void *element)
-{
-	return *(const uint64_t *)element;
-}
-
-void sort_by_address(GArray *array)
-{
-	sort_by_key(array, leading_address);
-}
-
-const void *span_holding(const GArray *spans, uint64_t address)
-{
-	return sized_span_holding(spans, g_array_get_element_size((GArray *)spans), address);
-}
 
 static GArray *read_entries(const ElfFile *file, const GElf_Shdr *header, guint size)
 {
@@ -39,6 +17,7 @@ static GArray *read_entries(const ElfFile *file, const GElf_Shdr *header, guint 
 static void clear_region(gpointer region)
 {
 	g_clear_pointer(&((Region *)region)->relocations, g_array_unref);
+	address_index_clear(&((Region *)region)->relocation_index);
 }
 
 /* BOLT can give .text.cold the size 0, though its functions are loaded. */
@@ -149,10 +128,12 @@ void image_read_relocations(Image *image)
 			add_dynamic_relocations(image, entries);
 		} else {
 			sort_by_address(entries);
+			region->relocation_index = address_index_new(entries);
 			region->relocations = g_steal_pointer(&entries);
 		}
 	}
 	sort_by_address(image->dynamic_relocations);
+	image->dynamic_index = address_index_new(image->dynamic_relocations);
 }
 
 static bool is_local(const ElfSymbol *entry)
@@ -256,6 +237,7 @@ static void unite_families(GArray *routines, const GArray *symbols)
 
 void image_read_routines(Image *image)
 {
+	address_index_clear(&image->routine_index);
 	g_array_set_size(image->routines, 0);
 	g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Routine));
 	for (guint i = 0; i < image->symbols->len; i++) {
@@ -291,6 +273,7 @@ void image_read_routines(Image *image)
 		routine->size = routine->size ? MIN(routine->size, room) : room;
 	}
 	unite_families(image->routines, found);
+	image->routine_index = address_index_new(image->routines);
 }
 
 /* `$d` starts data, which reaches to the next `$x`. */
@@ -359,6 +342,8 @@ Image *image_read(const ElfFile *file)
 
 void image_free(Image *image)
 {
+	address_index_clear(&image->routine_index);
+	address_index_clear(&image->dynamic_index);
 	g_array_unref(image->symbols);
 	g_array_unref(image->dynamic_symbols);
 	g_array_unref(image->regions);
@@ -427,10 +412,7 @@ bool image_has_nameless_code(const Image *image, uint64_t address)
 
 const DynamicRelocation *image_dynamic_relocation(const Image *image, uint64_t place)
 {
-	guint count = count_until(image->dynamic_relocations, sizeof(DynamicRelocation), place);
-	const DynamicRelocation *last =
-		count ? &g_array_index(image->dynamic_relocations, DynamicRelocation, count - 1)
-		      : NULL;
+	const DynamicRelocation *last = address_index_last_until(&image->dynamic_index, place);
 	return last && last->place == place ? last : NULL;
 }
 
@@ -438,7 +420,9 @@ const Elf64_Rela *image_relocation_in(const Image *image, uint64_t address, uint
 {
 	const Region *region = image_region_at(image, address);
 	const GArray *all = region ? region->relocations : NULL;
-	guint before = all && address ? count_until(all, sizeof(Elf64_Rela), address - 1) : 0;
+	guint before = all && address
+			       ? address_index_count_until(&region->relocation_index, address - 1)
+			       : 0;
 	const Elf64_Rela *next =
 		all && before < all->len ? &g_array_index(all, Elf64_Rela, before) : NULL;
 	return next && next->r_offset - address < size ? next : NULL;
@@ -503,9 +487,4 @@ char *image_describe_instruction(const Image *image, uint64_t address)
 								 region->size - offset, address)
 					: NULL;
 	return g_strdup_printf("0x%" PRIx64 ": %s", address, text ? text : "(no instruction)");
-}
-
-guint spans_starting_until(const GArray *spans, uint64_t address)
-{
-	return count_until(spans, g_array_get_element_size((GArray *)spans), address);
 }

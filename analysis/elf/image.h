@@ -4,6 +4,7 @@
 #include "analysis/arch/machine.h"
 #include "analysis/elf/file.h"
 #include "analysis/elf/relocations.h"
+#include "support/spans.h"
 
 /* A section that is loaded. */
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 	const ElfSection *section;
 	bool is_code;
 	GArray *relocations; /* Elf64_Rela that --emit-relocs kept, by place; or NULL. */
+	AddressIndex relocation_index;
 } Region;
 
 /* The code of a function symbol and its aliases. One inside another is only an entry of that. */
@@ -40,12 +42,9 @@ typedef struct {
 	GArray *symbols, *dynamic_symbols; /* ElfSymbol, by index. */
 	/* Each is sorted by address. */
 	GArray *regions, *routines, *dynamic_relocations;
+	AddressIndex routine_index, dynamic_index;
 	GArray *islands; /* Span: the data among the code that mapping symbols mark. */
 } Image;
-
-typedef struct {
-	uint64_t address, size;
-} Span;
 
 /* NULL unless the file has this machine's 64-bit layout. The file must outlast it. */
 Image *image_read(const ElfFile *file);
@@ -61,35 +60,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Image, image_free)
 void image_add_function(Image *image, const char *name, Span code);
 void image_read_routines(Image *image);
 
-/* For elements that start with an address. The sort is quick when they are in order already. */
-int compare_leading_addresses(gconstpointer left, gconstpointer right);
-void sort_by_address(GArray *array);
-
-/* How many elements of a sorted array start at or before the address. */
-static inline guint count_until(const GArray *array, size_t size, uint64_t address)
-{
-	if (!array->len)
-		return 0;
-	const char *last = array->data;
-	for (size_t left = array->len; left > 1; left -= left / 2) {
-		const char *middle = last + left / 2 * size;
-		last = *(const uint64_t *)middle <= address ? middle : last;
-	}
-	return (guint)((size_t)(last - array->data) / size) + (*(const uint64_t *)last <= address);
-}
-
-static inline const void *sized_span_holding(const GArray *spans, size_t size, uint64_t address)
-{
-	guint count = count_until(spans, size, address);
-	const Span *span = count ? (const Span *)(spans->data + (count - 1) * size) : NULL;
-	return span && address - span->address < span->size ? span : NULL;
-}
-
-/* The element of a sorted array, which starts like a Span, that holds an address; or NULL. */
-const void *span_holding(const GArray *spans, uint64_t address);
-/* How many of them start at or before it. */
-guint spans_starting_until(const GArray *spans, uint64_t address);
-
 static inline const Region *image_region_at(const Image *image, uint64_t address)
 {
 	return sized_span_holding(image->regions, sizeof(Region), address);
@@ -97,7 +67,8 @@ static inline const Region *image_region_at(const Image *image, uint64_t address
 
 static inline const Routine *image_routine_at(const Image *image, uint64_t address)
 {
-	return sized_span_holding(image->routines, sizeof(Routine), address);
+	const Routine *routine = address_index_last_until(&image->routine_index, address);
+	return routine && address - routine->address < routine->size ? routine : NULL;
 }
 
 static inline bool image_starts_routine(const Image *image, uint64_t address)

@@ -18,7 +18,7 @@ static GVariant *run_checks(const void *data)
 {
 	const Verifier *verifier = data;
 	/* Memory that goes back to the kernel stops every thread, and the child ends soon. */
-	mallopt(M_TOP_PAD, 1 << 20);
+	mallopt(M_TOP_PAD, 1 << 24);
 	mallopt(M_TRIM_THRESHOLD, 1 << 27);
 	mallopt(M_MMAP_THRESHOLD, 1 << 25);
 	g_autoptr(GError) error = NULL;

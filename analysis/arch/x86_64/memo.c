@@ -7,7 +7,7 @@
 #include "analysis/arch/machine.h"
 #include "support/memory.h"
 
-enum { LONGEST = 16, MEMO_BITS = 13, USUAL_LEAD = 4, PUSH = 6 };
+enum { LONGEST = 16, MEMO_BITS = 13, USUAL_LEAD = 4, PUSH = 6, CACHE_LINE = 64 };
 
 typedef unsigned __int128 Bytes;
 
@@ -163,16 +163,41 @@ static bool can_be_remembered(const Instruction *instruction, Shape shape)
 	       shape.is_transfer == is_direct(instruction);
 }
 
+/* All that can be known of an instruction before its memo is read. */
+typedef struct {
+	Bytes all, fixed;
+	Shape shape;
+	Memo *memo;
+} Lookup;
+
+static inline void look_up(Lookup *lookup, const uint8_t *bytes)
+{
+	Shape shape = shape_of(bytes);
+	Bytes all = 0;
+	memcpy(&all, bytes, LONGEST);
+	Bytes fixed = all & ~(first_bytes(shape.field_size) << 8 * shape.field);
+	*lookup = (Lookup){all, fixed, shape,
+			   memo_for(fixed & first_bytes(shape.length ? shape.length : USUAL_LEAD))};
+}
+
 bool x86_64_decode_remembered(const uint8_t *bytes, size_t size, uint64_t address,
 			      Instruction *instruction)
 {
 	if (size < LONGEST)
 		return x86_64_decode(bytes, size, address, instruction);
-	Shape shape = shape_of(bytes);
-	Bytes fixed = 0;
-	memcpy(&fixed, bytes, LONGEST);
-	fixed &= ~(first_bytes(shape.field_size) << 8 * shape.field);
-	Memo *memo = memo_for(fixed & first_bytes(shape.length ? shape.length : USUAL_LEAD));
+	/* The memos do not fit the cache, so the next one is fetched while this one is used. */
+	static _Thread_local Lookup ahead;
+	if (!ahead.memo || memcmp(&ahead.all, bytes, LONGEST) != 0)
+		look_up(&ahead, bytes);
+	Shape shape = ahead.shape;
+	Bytes fixed = ahead.fixed;
+	Memo *memo = ahead.memo;
+	if (shape.length && size >= shape.length + LONGEST) {
+		look_up(&ahead, bytes + shape.length);
+		for (size_t at = 0; at < sizeof(Memo) + CACHE_LINE; at += CACHE_LINE)
+			__builtin_prefetch((const char *)ahead.memo + MIN(at, sizeof(Memo) - 1));
+	}
+
 	unsigned length = memo->instruction.length;
 	if (length && (fixed & first_bytes(length)) == memo->bytes) {
 		*instruction = memo->instruction;
