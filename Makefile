@@ -20,7 +20,9 @@ LIBRARIES := $(shell $(FIND_LIBRARIES) --libs $(PACKAGES) 2>/dev/null) -lZydis -
 
 OWN_FLAGS := -std=gnu11 -D_GNU_SOURCE -DBOLTGUARD_VERSION=\"$(VERSION)\" -I. -Iwrapper \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_68 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_68
-COMPILE = $(CC) $(OWN_FLAGS) $(LIBRARY_CFLAGS) -Wall -Wextra $(WERROR) $(CPPFLAGS) $(CFLAGS)
+# On x86, GCC would clear the proof's small structs with `rep stos`, which is slow to start.
+TUNING := $(shell $(CC) -mstringop-strategy=libcall -E - </dev/null >/dev/null 2>&1 && echo -mstringop-strategy=libcall)
+COMPILE = $(CC) $(OWN_FLAGS) $(TUNING) $(LIBRARY_CFLAGS) -Wall -Wextra $(WERROR) $(CPPFLAGS) $(CFLAGS)
 
 SOURCES := $(sort $(shell find support profiles analysis wrapper -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o)

@@ -2,6 +2,13 @@
 
 #include <elf.h>
 
+#define BIT(n) ((RegisterSet)1 << (n))
+#define BITS_4(n) BIT(n), BIT((n) + 1), BIT((n) + 2), BIT((n) + 3)
+#define BITS_16(n) BITS_4(n), BITS_4((n) + 4), BITS_4((n) + 8), BITS_4((n) + 12)
+G_STATIC_ASSERT(REGISTER_LIMIT == 66);
+const RegisterSet register_bits[NO_REGISTER + 1] = {BITS_16(0),	 BITS_16(16), BITS_16(32),
+						    BITS_16(48), BIT(64),     BIT(65)};
+
 const Machine *machine_for(unsigned number)
 {
 	return number == EM_X86_64    ? &x86_64_machine

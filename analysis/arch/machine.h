@@ -19,9 +19,13 @@ enum {
 
 typedef unsigned __int128 RegisterSet;
 
+/* A shift of 128 bits is slow. */
+extern const RegisterSet register_bits[NO_REGISTER + 1];
+
+/* Empty for what is no register. */
 static inline RegisterSet register_bit(unsigned reg)
 {
-	return reg < REGISTER_LIMIT ? (RegisterSet)1 << reg : 0;
+	return register_bits[MIN(reg, NO_REGISTER)];
 }
 
 /* Removes the lowest of a set that is not empty. */

@@ -1,5 +1,8 @@
 #include "analysis/code/jump_tables.h"
 
+#include <string.h>
+
+#include "analysis/code/references.h"
 #include "analysis/code/slots.h"
 
 enum { MOST_ENTRIES = 1 << 16, NEIGHBOURHOOD = 1024 };
@@ -169,15 +172,36 @@ static void scan_own(JumpTables *tables)
 	scan(tables, tables->function->routines[SIDE_INPUT], true);
 }
 
-/* Read from our table, the entries of the next function's fall short by our table's size. */
-static void scan_neighbours(JumpTables *tables, uint64_t reach)
+/* False only if it names nothing after a table's start and within it. Far cheaper than a scan. */
+static bool may_name_inside(const Image *image, const Routine *routine, Span table)
 {
+	enum { LONGEST_IMMEDIATE = 4 };
+	const uint8_t *bytes = image_bytes(image, routine->address, routine->size);
+	if (!bytes || !has_address_fields(image))
+		return true;
+	for (uint64_t at = 0; at + ADDRESS_FIELD <= routine->size; at++) {
+		int32_t field = 0;
+		memcpy(&field, bytes + at, sizeof field);
+		uint64_t farthest = routine->address + at + ADDRESS_FIELD + LONGEST_IMMEDIATE +
+				    (uint64_t)(int64_t)field;
+		if (farthest - table.address < table.size + LONGEST_IMMEDIATE ||
+		    (uint32_t)field - table.address < table.size)
+			return true;
+	}
+	return false;
+}
+
+/* Read from our table, the entries of the next function's fall short by our table's size. */
+static void scan_neighbours(JumpTables *tables, Span table)
+{
+	const Image *image = tables->pairing->images[SIDE_INPUT];
+	uint64_t reach = NEIGHBOURHOOD + table.size;
 	const Routine *own = tables->function->routines[SIDE_INPUT];
-	const GArray *all = tables->pairing->images[SIDE_INPUT]->routines;
-	const Routine *end = &g_array_index(all, Routine, all->len);
+	const Routine *end = &g_array_index(image->routines, Routine, image->routines->len);
 	for (const Routine *next = own + 1;
 	     next < end && next->address - own->address < own->size + reach; next++)
-		scan(tables, next, next->family == own->family);
+		if (next->family == own->family || may_name_inside(image, next, table))
+			scan(tables, next, next->family == own->family);
 }
 
 static bool is_never_taken(const JumpTables *tables, uint64_t target)
@@ -242,7 +266,7 @@ unsigned jump_tables_count(JumpTables *tables, JumpTable table)
 	Counted counted = count_entries(tables, table);
 	if (table.kind == ENTRY_DISTANCE)
 		scan_neighbours(tables,
-				NEIGHBOURHOOD + (uint64_t)counted.count * entry_size(table));
+				(Span){table.address, (uint64_t)counted.count * entry_size(table)});
 	counted = count_entries(tables, table);
 	g_array_append_val(tables->counted, counted);
 	return counted.count;

@@ -116,7 +116,7 @@ static bool decode(const CodeReader *reader, uint64_t address, Instruction *inst
 	return true;
 }
 
-const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
+static G_GNUC_NO_INLINE const Instruction *read_anew(CodeReader *reader, uint64_t address)
 {
 	if (address - reader->region.address >= reader->region.size &&
 	    !enter_region(reader, address))
@@ -134,6 +134,15 @@ const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
 		*known = instruction;
 	}
 	return (*known)->length ? *known : NULL;
+}
+
+const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
+{
+	uint64_t offset = address - reader->region.address;
+	const Page *page =
+		offset < reader->region.size ? reader->directory[offset / PAGE_BYTES] : NULL;
+	const Instruction *known = page ? page->at[offset % PAGE_BYTES] : NULL;
+	return known && known->length ? known : read_anew(reader, address);
 }
 
 static uint64_t skip(CodeReader *reader, uint64_t address, bool follows_jumps)
