@@ -3,16 +3,16 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
 
 typedef struct {
-	uint64_t key;
-	size_t index;
+	uint32_t key; /* One half at a time. */
+	guint index;
 } Keyed;
 
 static void sort_by_digit(const Keyed *from, Keyed *to, size_t count, unsigned shift)
 {
-	size_t places[DIGITS + 1] = {0};
+	guint places[DIGITS + 1] = {0};
 	for (size_t i = 0; i < count; i++)
 		places[(from[i].key >> shift) % DIGITS + 1]++;
 	for (size_t digit = 1; digit < DIGITS; digit++)
@@ -44,18 +44,24 @@ void sort_by_key(GArray *array, uint64_t (*key_of)(const void *element))
 		return;
 	g_autofree Keyed *both = g_new(Keyed, 2 * count);
 	Keyed *order = both, *spare = both + count;
-	uint64_t varying = 0;
-	for (size_t i = 0; i < count; i++) {
-		order[i] = (Keyed){key_of(array->data + i * size), i};
-		varying |= order[i].key ^ order[0].key;
+	uint64_t varying = 0, first = key_of(array->data);
+	for (guint i = 0; i < count; i++) {
+		uint64_t key = key_of(array->data + i * size);
+		order[i] = (Keyed){(uint32_t)key, i};
+		varying |= key ^ first;
 	}
-	for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
-		if ((varying >> shift) % DIGITS == 0)
-			continue;
-		sort_by_digit(order, spare, count, shift);
-		Keyed *sorted = spare;
-		spare = order;
-		order = sorted;
+	for (unsigned half = 0; half < 64 && varying >> half; half += 32) {
+		for (size_t i = 0; half && i < count; i++)
+			order[i].key =
+				(uint32_t)(key_of(array->data + order[i].index * size) >> half);
+		for (unsigned shift = 0; shift < 32; shift += DIGIT_BITS) {
+			if (((uint32_t)(varying >> half) >> shift) % DIGITS == 0)
+				continue;
+			sort_by_digit(order, spare, count, shift);
+			Keyed *sorted = spare;
+			spare = order;
+			order = sorted;
+		}
 	}
 	arrange(array, order);
 }
