@@ -47,28 +47,28 @@ static Piece piece_for(const Walk *walk, const Executed *before, const Instructi
 	return piece;
 }
 
-static inline void add_piece(GArray *pieces, Piece piece)
+static inline void add_piece(GArray *pieces, const Piece *piece)
 {
 	Piece *last = pieces->len ? &g_array_index(pieces, Piece, pieces->len - 1) : NULL;
-	if (last && last->kind == PIECE_COPY && piece.kind == PIECE_COPY &&
-	    last->size < LONGEST_COPY && last->address + last->size == piece.address &&
-	    last->origin + last->size == piece.origin) {
-		last->size += piece.size;
-		last->origin_size += piece.origin_size;
+	if (last && last->kind == PIECE_COPY && piece->kind == PIECE_COPY &&
+	    last->size < LONGEST_COPY && last->address + last->size == piece->address &&
+	    last->origin + last->size == piece->origin) {
+		last->size += piece->size;
+		last->origin_size += piece->origin_size;
 	} else {
-		g_array_append_val(pieces, piece);
+		g_array_append_vals(pieces, piece, 1);
 	}
 }
 
 /* GCC describes what holds during a call, or after a tail call, at the instruction's last byte. */
-static void add_instruction(GArray *pieces, Piece piece)
+static void add_instruction(GArray *pieces, Piece *piece)
 {
-	if (piece.kind == PIECE_ONE && piece.size > 1 && piece.origin_size > 1) {
-		piece.size--;
-		piece.origin_size--;
+	if (piece->kind == PIECE_ONE && piece->size > 1 && piece->origin_size > 1) {
+		piece->size--;
+		piece->origin_size--;
 		add_piece(pieces, piece);
-		piece = (Piece){piece.address + piece.size, 1, piece.origin + piece.origin_size,
-				.origin_size = 1, PIECE_COPY};
+		*piece = (Piece){piece->address + piece->size, 1,
+				 piece->origin + piece->origin_size, .origin_size = 1, PIECE_COPY};
 	}
 	add_piece(pieces, piece);
 }
@@ -104,10 +104,11 @@ static void pair_executed(Walk *walk, bool ends_in_guard)
 					      ? found < end && i + 1 < outputs
 					      : found < end || (!is_direct_jump(after) &&
 								inputs - origin == outputs - i);
-		if (is_counterpart || !is_direct_jump(after))
-			add_instruction(walk->proof.pieces,
-					piece_for(walk, executed(walk, SIDE_INPUT, origin), after,
-						  is_counterpart));
+		if (is_counterpart || !is_direct_jump(after)) {
+			Piece piece = piece_for(walk, executed(walk, SIDE_INPUT, origin), after,
+						is_counterpart);
+			add_instruction(walk->proof.pieces, &piece);
+		}
 		next = is_counterpart ? origin + 1 : next;
 	}
 	input->len = output->len = 0;
