@@ -320,6 +320,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	pointers_check_old_copies(&check);
 	pointers_check_dynamic(&check);
 	pointers_check_data(&check);
+	pointers_check_return_addresses(&check);
 	pointers_check_unmoved_code(&check);
 	pointers_check_placement(&check);
 	pointers_check_type_tables(&check);

@@ -77,9 +77,13 @@ void pointers_check_kernel_tables(PointerCheck *check);
 void pointers_check_old_copies(PointerCheck *check);
 void pointers_check_dynamic(PointerCheck *check);
 void pointers_check_data(PointerCheck *check);
+void pointers_check_return_addresses(PointerCheck *check);
 void pointers_check_unmoved_code(PointerCheck *check);
 void pointers_check_placement(PointerCheck *check);
 void pointers_check_type_tables(PointerCheck *check);
+
+/* What the output has in a slot's place, or 0. */
+uint64_t pointers_new_target(const PointerCheck *check, const PointerSlot *slot);
 
 /* Whether pointers_check_tables() answers for the section's stale addresses. */
 bool pointers_is_foreign_table(const Region *region);

@@ -79,8 +79,7 @@ static void guess_entries(PointerCheck *check, const Region *region, Level level
 	}
 }
 
-/* What the output has in a slot's place, or 0. */
-static uint64_t new_target(const PointerCheck *check, const PointerSlot *slot)
+uint64_t pointers_new_target(const PointerCheck *check, const PointerSlot *slot)
 {
 	const DynamicRelocation *relocation = image_dynamic_relocation(check->output, slot->place);
 	uint64_t target = 0;
@@ -111,7 +110,7 @@ static bool is_outdated_label(const PointerCheck *check, const PointerSlot *slot
 {
 	if (pairing_entry(check->pairing, SIDE_INPUT, slot->target))
 		return false;
-	uint64_t target = new_target(check, slot);
+	uint64_t target = pointers_new_target(check, slot);
 	return target == slot->target ||
 	       room_to_patch(check->input, slot->target) > room_to_patch(check->output, target);
 }
