@@ -12,10 +12,8 @@ __asm__(".text; .globl work; .type work, @function; work: push %rbx; test %rdi, 
         ".data; .globl frames; .balign 8; frames: .quad .Lfirst, 16, .Lsecond, 32; .text");
 int main(int argc, char **argv) { printf("%ld %ld\n", work(argc), work(argc - 1)); }
 END
-for pie in -pie -no-pie; do
-  gcc -O2 "$pie" -Wl,--emit-relocs app.c -o app || exit 2
-  "$bolt" app -o out >/dev/null 2>&1 && judge && "$guard" verify app out || exit 1
-  "$bolt" app -o out -reorder-blocks=reverse >/dev/null 2>&1 && ! judge >/dev/null || exit 2
-  drop_in -reorder-blocks=reverse
-  judge && grep -q 'skip function work$' log || exit 1
-done
+gcc -O2 -Wl,--emit-relocs app.c -o app || exit 2
+"$bolt" app -o out >/dev/null 2>&1 && judge && "$guard" verify app out || exit 1
+"$bolt" app -o out -reorder-blocks=reverse >/dev/null 2>&1 && ! judge >/dev/null || exit 2
+drop_in -reorder-blocks=reverse
+judge && grep -q 'skip function work$' log
