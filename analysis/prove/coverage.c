@@ -283,11 +283,43 @@ static uint64_t unvisited_like(const Walk *walk, uint64_t output)
 	return 0;
 }
 
+/* -fsplit-stack's __morestack goes on past the `ret` that follows its call. */
+static bool callee_may_return_elsewhere(const Walk *walk)
+{
+	enum { FARTHEST_SKIP = 16 };
+	const GArray *matches = walk->proof.matches;
+	for (guint i = 0; i < matches->len; i++) {
+		uint64_t at = g_array_index(matches, Match, i).addresses[SIDE_INPUT];
+		const Instruction *call = walk_instruction(walk, SIDE_INPUT, at);
+		if (!call || call->kind != INSTRUCTION_CALL || !call->target)
+			continue;
+		uint64_t back = instruction_end(call);
+		const Instruction *next = NULL;
+		for (at = back;
+		     at - back <= FARTHEST_SKIP &&
+		     (next = walk_instruction(walk, SIDE_INPUT, at)) &&
+		     (visits_have(walk, SIDE_INPUT, at) || next->kind == INSTRUCTION_NOTHING);)
+			at = instruction_end(next);
+		if (at - back > FARTHEST_SKIP || !next || next->kind == INSTRUCTION_TRAP ||
+		    !walk_owns(walk, SIDE_INPUT, at))
+			continue;
+		const Callee *callee = callees_alone_at(walk->callees, call->target);
+		if (callee->sees_return_address && callee->may_return)
+			return true;
+	}
+	return false;
+}
+
 static void account_for_the_rest(Walk *walk)
 {
 	static const char open[] = "it jumps through a register to places that are not known";
+	if (!first_unvisited(walk, SIDE_INPUT))
+		return;
+	if (callee_may_return_elsewhere(walk))
+		walk_give_up(walk, "its callee reads its return address, and may go on at code "
+				   "that nothing else leads to");
 	/* With every way in known and followed, what is left of the output is unreachable. */
-	if (!first_unvisited(walk, SIDE_INPUT) ||
+	if (walk->is_stopped ||
 	    (!jumps_have_open_targets(walk) && !first_unvisited(walk, SIDE_OUTPUT)))
 		return;
 	for (guint i = 0; i < walk->dead_ends->len; i++)

@@ -132,6 +132,9 @@ static void note_access(const Reading *reading, const FrameState *state,
 	int64_t end = base + memory->displacement + (int64_t)parts * memory->size;
 	callee->needs_alignment |=
 		is_pointer || instruction->alignment || !machine->return_address_size;
+	callee->sees_return_address |=
+		base != UNKNOWN_OFFSET && !is_pointer && instruction->kind != INSTRUCTION_RETURN &&
+		base + memory->displacement < 0 && end > -machine->return_address_size;
 	if (base == UNKNOWN_OFFSET || end <= (is_pointer ? -machine->return_address_size - 1 : 0))
 		return;
 	if (is_pointer || callee->argument_bytes == UNKNOWN_ARGUMENTS)
