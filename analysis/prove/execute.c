@@ -129,12 +129,20 @@ static Value address_of(const Step *step, const Memory *memory)
 			return result;
 	}
 
-	if (value_is_in_stack(base) && value_is_constant(displacement)) {
-		base = sum(step, base, (int64_t)displacement.offset);
-		displacement = value_constant(0);
-	}
 	Mix mix = {.name = hash_pair(memory->scale, memory->flavor)};
-	mix_add(step, &mix, base);
+	if (value_is_in_stack(base) && value_is_constant(displacement)) {
+		/* From a pointer to a local, the sum leads into that local, wherever its part does.
+		 */
+		const Machine *machine = step->walk->machine;
+		bool is_frame = memory->base == machine->stack_pointer ||
+				memory->base == machine->frame_pointer;
+		Value part = sum(step, base, (int64_t)displacement.offset);
+		walk_let_escape(step->walk, step->side, is_frame ? part : base);
+		mix.name = hash_pair(mix.name, value_key(part));
+		displacement = value_constant(0);
+	} else {
+		mix_add(step, &mix, base);
+	}
 	mix_add(step, &mix, index);
 	mix_add(step, &mix, displacement);
 	return mix_result(&mix, 0, WHOLE);

@@ -266,12 +266,19 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 static Walk attempt_framed(const Prover *prover, const FunctionPair *function, JumpTables *tables,
 			   FrameModel frame)
 {
-	Walk walk = attempt(prover, function, tables, (Method){frame, false});
+	Walk walk = attempt(prover, function, tables, (Method){.frame = frame});
+	if (walk.frame.points_at_a_save) {
+		Walk sharing =
+			attempt(prover, function, tables, (Method){frame, .shares_saves = true});
+		bool is_proved = sharing.proof.state == PROOF_PROVED;
+		proof_clear(is_proved ? &walk.proof : &sharing.proof);
+		return is_proved ? sharing : walk;
+	}
 	if (walk.proof.state == PROOF_PROVED || !walk.frame.has_partial_write ||
 	    (frame == FRAME_PRIVATE && walk.frame.has_escaped) || !renaming_may_forget_saved(&walk))
 		return walk;
 	proof_clear(&walk.proof);
-	return attempt(prover, function, tables, (Method){frame, true});
+	return attempt(prover, function, tables, (Method){frame, .forgets_saved = true});
 }
 
 /* Each walk is sound alone. If none proves it, the verdict is of the one whose model fits the
@@ -280,7 +287,7 @@ static Proof prove_alone(const Prover *prover, const FunctionPair *function)
 {
 	g_autoptr(JumpTables) tables = jump_tables_new(prover->basis->pairing, function,
 						       prover->blank.readers[SIDE_INPUT]);
-	Walk exact = attempt(prover, function, tables, (Method){FRAME_EXACT, false});
+	Walk exact = attempt(prover, function, tables, (Method){.frame = FRAME_EXACT});
 	if (exact.proof.state == PROOF_PROVED || exact.fails_at_label)
 		return exact.proof;
 	proof_clear(&exact.proof);

@@ -76,9 +76,10 @@ static bool is_save(Pair *pair, Side side, const Instruction *store, int64_t off
 	bool was_save = own && own->is_private && own->size == WHOLE && !own->is_spill;
 	if (side == SIDE_OUTPUT)
 		return was_save && (moves_stack(walk, store) || is_entry_value(value, walk->saved));
-	bool saves = moves_stack(walk, store) &&
-		     (was_save || (walk->saved & register_bit(store->reads[0].reg)) ||
-		      pair_event(pair, side)->next.inlining);
+	bool saves =
+		moves_stack(walk, store) &&
+		(was_save || pair_event(pair, side)->next.inlining ||
+		 (!walk->method.shares_saves && (walk->saved & register_bit(store->reads[0].reg))));
 	if (saves && walk->is_first_visit)
 		g_array_append_val(walk->frame.saves, offset);
 	return saves;
@@ -342,6 +343,7 @@ void frames_check_walk(Walk *walk)
 			walk_refute(walk, TOPIC_STACK, entry,
 				    "an access to its frame is no longer aligned");
 	}
-	if (points_at_a_save(walk))
+	walk->frame.points_at_a_save = !walk->is_stopped && points_at_a_save(walk);
+	if (walk->frame.points_at_a_save)
 		walk_give_up(walk, "a pointer leads to one of its saved registers");
 }

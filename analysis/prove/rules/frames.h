@@ -9,7 +9,8 @@
  * FRAME_PRIVATE  All below the return address are. No address in the stack may escape.
  * FRAME_SHARED   Those are to which the input pushes a saved register, or an inlined function
  *                anything. No address that escapes may point at one, and the output may save only
- *                where the input has.
+ *                where the input has. With `shares_saves` only an inlined function's are, for a
+ * frame whose own saves have stayed as they were.
  *
  * In each, the output may not reach under the red zone, nor need an alignment that the input does
  * not.
