@@ -41,7 +41,17 @@ static bool is_same_entry(const FrameEntry *a, const FrameEntry *b)
 	       is_same_program(a->program, b->program);
 }
 
-/* In place, BOLT may emit the very same code with rules of its own spelling. */
+static bool is_padding(const Image *image, uint64_t at, uint64_t end)
+{
+	Instruction found;
+	while (at < end && image_decode(image, at, &found) && found.kind == INSTRUCTION_NOTHING &&
+	       !found.landing)
+		at += found.length;
+	return at >= end;
+}
+
+/* In place, BOLT may emit the very same code with rules of its own spelling, and none for its last
+ * no-ops. */
 static bool has_same_rules(const Search *search, const FrameEntry *before, const FrameEntry *after)
 {
 	const Pairing *pairing = search->comparison->pairing;
@@ -49,9 +59,13 @@ static bool has_same_rules(const Search *search, const FrameEntry *before, const
 	if (is_same_entry(before, after))
 		return true;
 	if (pairing->moves_functions || before->address != after->address ||
-	    before->size != after->size)
+	    before->size < after->size)
 		return false;
-	return !machine || frame_rules_are_same(before, after, machine);
+	if (!machine)
+		return before->size == after->size;
+	return is_padding(pairing->images[SIDE_OUTPUT], after->address + after->size,
+			  before->address + before->size) &&
+	       frame_rules_are_same(after, before, machine);
 }
 
 static void check_function(Search *search, const FunctionPair *function)
