@@ -37,31 +37,35 @@ static bool is_sorted(const GArray *array, size_t size, uint64_t (*key_of)(const
 	return true;
 }
 
+/* Sorts `*order` by the digits that vary. It and `*spare` may change places. */
+static void sort_by_half(Keyed **order, Keyed **spare, size_t count, uint32_t varying)
+{
+	for (unsigned shift = 0; shift < 32; shift += DIGIT_BITS) {
+		if ((varying >> shift) % DIGITS == 0)
+			continue;
+		Keyed *sorted = *spare;
+		sort_by_digit(*order, sorted, count, shift);
+		*spare = *order;
+		*order = sorted;
+	}
+}
+
 void sort_by_key(GArray *array, uint64_t (*key_of)(const void *element))
 {
 	size_t size = g_array_get_element_size(array), count = array->len;
 	if (is_sorted(array, size, key_of))
 		return;
-	g_autofree Keyed *both = g_new(Keyed, 2 * count);
+	g_autofree Keyed *both = g_new0(Keyed, 2 * count);
 	Keyed *order = both, *spare = both + count;
 	uint64_t varying = 0, first = key_of(array->data);
-	for (guint i = 0; i < count; i++) {
+	for (size_t i = 0; i < count; i++) {
 		uint64_t key = key_of(array->data + i * size);
-		order[i] = (Keyed){(uint32_t)key, i};
+		order[i] = (Keyed){(uint32_t)key, (guint)i};
 		varying |= key ^ first;
 	}
-	for (unsigned half = 0; half < 64 && varying >> half; half += 32) {
-		for (size_t i = 0; half && i < count; i++)
-			order[i].key =
-				(uint32_t)(key_of(array->data + order[i].index * size) >> half);
-		for (unsigned shift = 0; shift < 32; shift += DIGIT_BITS) {
-			if (((uint32_t)(varying >> half) >> shift) % DIGITS == 0)
-				continue;
-			sort_by_digit(order, spare, count, shift);
-			Keyed *sorted = spare;
-			spare = order;
-			order = sorted;
-		}
-	}
+	sort_by_half(&order, &spare, count, (uint32_t)varying);
+	for (size_t i = 0; varying >> 32 && i < count; i++)
+		order[i].key = (uint32_t)(key_of(array->data + order[i].index * size) >> 32);
+	sort_by_half(&order, &spare, count, (uint32_t)(varying >> 32));
 	arrange(array, order);
 }
