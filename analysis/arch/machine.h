@@ -130,6 +130,7 @@ typedef struct {
 	bool may_trap;	     /* For some operands, as a division does. */
 	bool links_otherwise; /* A call that leaves the link register alone, and may move the stack.
 			       */
+	bool stores_the_same; /* What was there. */
 	bool toggles_signing; /* It signs or authenticates the return address. */
 } Instruction;
 

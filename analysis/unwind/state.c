@@ -201,7 +201,7 @@ bool frame_state_step(const FrameState *before, const Instruction *instruction,
 		if (before->signing != SIGNING_UNKNOWN)
 			after->signing = before->signing == SIGNING_ON ? SIGNING_OFF : SIGNING_ON;
 	} else {
-		if (instruction->store.size)
+		if (instruction->store.size && !instruction->stores_the_same)
 			store(&step);
 		write_registers(&step);
 		if (instruction->update.reg != NO_REGISTER)

@@ -336,6 +336,15 @@ static bool run_zydis(const uint8_t *bytes, size_t size, Decoded *decoded)
 						       decoded->info.operand_count));
 }
 
+/* Compilers spell one as `lock or $0, (%rsp)`. */
+static bool is_fence(const Decoded *decoded)
+{
+	const ZydisDecodedOperand *source = &decoded->operands[1];
+	ZydisMnemonic mnemonic = decoded->info.mnemonic;
+	return (mnemonic == ZYDIS_MNEMONIC_OR || mnemonic == ZYDIS_MNEMONIC_ADD) &&
+	       source->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && !source->imm.value.u;
+}
+
 bool x86_64_decode(const uint8_t *bytes, size_t size, uint64_t address, Instruction *instruction)
 {
 	Decoded decoded;
@@ -344,6 +353,7 @@ bool x86_64_decode(const uint8_t *bytes, size_t size, uint64_t address, Instruct
 	*instruction = instruction_at(address, decoded.info.length);
 	decoded.instruction = instruction;
 	describe(&decoded);
+	instruction->stores_the_same = is_fence(&decoded);
 	return true;
 }
 
