@@ -229,6 +229,7 @@ static void note_instruction(Reading *reading, const FrameState *state,
 		note_call(reading, state, instruction);
 	} else if (instruction->kind == INSTRUCTION_RETURN) {
 		note_exit(reading, state, true);
+		callee->has_return = true;
 		callee->is_balanced &= !instruction->immediate;
 	} else if (instruction_is_indirect(instruction)) {
 		callee->may_return = true;

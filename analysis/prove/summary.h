@@ -27,6 +27,7 @@ typedef struct {
 	bool is_known; /* Its code was read. */
 	bool writes_arguments, needs_alignment;
 	bool may_return, returns_twice;
+	bool has_return;	  /* An instruction of that kind, which one like longjmp lacks. */
 	bool sees_return_address; /* In the stack, and other than by returning. */
 	bool is_balanced;	  /* It returns with the stack as it found it. */
 	bool is_leaf;

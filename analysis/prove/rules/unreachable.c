@@ -19,7 +19,7 @@ static bool may_run_on(Pair *pair, Point end, const Routine *routine, uint64_t n
 	bool is_compiled =
 		callee && frame_tables_find(exception_tables_frames(walk->exceptions[SIDE_INPUT]),
 					    FRAMES_AT_RUN_TIME, end.call, &entry);
-	if (is_compiled && (!callee->is_known || !callee->is_leaf))
+	if (is_compiled && !(callee->is_leaf && callee->has_return))
 		return false;
 	if (!walk_has_frame(walk, pair->state, SIDE_INPUT) && !(callee && link != NO_REGISTER))
 		return end.has_run_on && (routine || !callee);
