@@ -23,6 +23,7 @@ END
 g++ -O2 -fno-shrink-wrap -Wl,--emit-relocs app.cc -o app || exit 2
 "$bolt" app -instrument -instrumentation-file="$PWD/app.fdata" -o inst >/dev/null 2>&1 && ./inst training || exit 2
 "$bolt" app -data app.fdata -inline-all -o out >/dev/null 2>&1 && ! judge >/dev/null || exit 2
+like inlined-cold-part -inline-all
 
 # One repair names both, beside the user's own list.
 drop_in -data app.fdata -inline-all -skip-inline=fail
