@@ -283,25 +283,33 @@ static uint64_t unvisited_like(const Walk *walk, uint64_t output)
 	return 0;
 }
 
+/* Whether code that was not reached starts shortly after a call, and before the next. */
+static bool unreached_follows(const Walk *walk, const Instruction *call)
+{
+	enum { FARTHEST_SKIP = 16 };
+	for (uint64_t at = instruction_end(call);
+	     at - instruction_end(call) <= FARTHEST_SKIP && walk_owns(walk, SIDE_INPUT, at);) {
+		const Instruction *next = walk_instruction(walk, SIDE_INPUT, at);
+		if (!next || next->kind == INSTRUCTION_TRAP)
+			return false;
+		if (next->kind != INSTRUCTION_NOTHING && !visits_have(walk, SIDE_INPUT, at))
+			return true;
+		if (next->kind == INSTRUCTION_CALL)
+			return false;
+		at = instruction_end(next);
+	}
+	return false;
+}
+
 /* -fsplit-stack's __morestack goes on past the `ret` that follows its call. */
 static bool callee_may_return_elsewhere(const Walk *walk)
 {
-	enum { FARTHEST_SKIP = 16 };
 	const GArray *matches = walk->proof.matches;
 	for (guint i = 0; i < matches->len; i++) {
-		uint64_t at = g_array_index(matches, Match, i).addresses[SIDE_INPUT];
-		const Instruction *call = walk_instruction(walk, SIDE_INPUT, at);
-		if (!call || call->kind != INSTRUCTION_CALL || !call->target)
-			continue;
-		uint64_t back = instruction_end(call);
-		const Instruction *next = NULL;
-		for (at = back;
-		     at - back <= FARTHEST_SKIP &&
-		     (next = walk_instruction(walk, SIDE_INPUT, at)) &&
-		     (visits_have(walk, SIDE_INPUT, at) || next->kind == INSTRUCTION_NOTHING);)
-			at = instruction_end(next);
-		if (at - back > FARTHEST_SKIP || !next || next->kind == INSTRUCTION_TRAP ||
-		    !walk_owns(walk, SIDE_INPUT, at))
+		const Instruction *call = walk_instruction(
+			walk, SIDE_INPUT, g_array_index(matches, Match, i).addresses[SIDE_INPUT]);
+		if (!call || call->kind != INSTRUCTION_CALL || !call->target ||
+		    !unreached_follows(walk, call))
 			continue;
 		const Callee *callee = callees_alone_at(walk->callees, call->target);
 		if (callee->sees_return_address && callee->may_return)
