@@ -131,8 +131,7 @@ static Value address_of(const Step *step, const Memory *memory)
 
 	Mix mix = {.name = hash_pair(memory->scale, memory->flavor)};
 	if (value_is_in_stack(base) && value_is_constant(displacement)) {
-		/* From a pointer to a local, the sum leads into that local, wherever its part does.
-		 */
+		/* An index may undo the displacement, so a pointer stays with its local. */
 		const Machine *machine = step->walk->machine;
 		bool is_frame = memory->base == machine->stack_pointer ||
 				memory->base == machine->frame_pointer;

@@ -9,8 +9,10 @@
  * FRAME_PRIVATE  All below the return address are. No address in the stack may escape.
  * FRAME_SHARED   Those are to which the input pushes a saved register, or an inlined function
  *                anything. No address that escapes may point at one, and the output may save only
- *                where the input has. With `shares_saves` only an inlined function's are, for a
- * frame whose own saves have stayed as they were.
+ *                where the input has.
+ *
+ * With `shares_saves`, FRAME_SHARED takes only the pushes of inlined functions for private. That
+ * suits a frame whose own saves have stayed, and to which a pointer leads.
  *
  * In each, the output may not reach under the red zone, nor need an alignment that the input does
  * not.
