@@ -69,7 +69,7 @@ def assemble(machine, copies, side, folder):
     options = ["-march=rv64gc", "-mabi=lp64d", "-mno-relax"] * (machine == "riscv64")
     done = run(f"{machine}-linux-gnu-as", *options, f"{side}.s", "-o", f"{side}.o", cwd=folder, check=False)
     ends = list(itertools.accumulate(text.count("\n") for text in texts))
-    refused = {sum(end < int(line) for end in ends) for line in re.findall(r"\.s:(\d+): Error", done.stderr)}
+    refused = {sum(end < int(line) for end in ends) for line in re.findall(r"\.s:(\d+): (?:Error|Internal error)", done.stderr)}
     if done.returncode and (not side or not refused):
         raise RuntimeError(done.stderr)
     return refused
