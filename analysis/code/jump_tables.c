@@ -312,9 +312,6 @@ bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target)
 {
 	const Routine *routine = image_routine_at(image, jump),
 		      *ended = image_routine_at(image, target - 1);
-	if (!routine || !ended || ended->family != routine->family)
-		return false;
-	const Routine *next = image_routine_at(image, target);
-	return next ? ended->is_fragment && next->is_fragment && next->family != routine->family
-		    : !image_has_nameless_code(image, target);
+	return routine && ended && ended->family == routine->family &&
+	       !image_routine_at(image, target) && !image_has_nameless_code(image, target);
 }

@@ -35,6 +35,5 @@ bool jump_tables_are_cut_short(JumpTables *tables);
 /* Whether a word of the input lies in a table that the function names. */
 bool jump_tables_hold(JumpTables *tables, uint64_t place);
 
-/* A compiler points a jump that cannot happen at the end of a part of its function, where padding
- * follows, or another function's fragment. */
+/* A compiler points a jump that cannot happen at the padding after a part of its function. */
 bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target);

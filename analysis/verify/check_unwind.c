@@ -83,14 +83,31 @@ static void report_flaw(const Subject *subject, const FrameFlaw *flaw)
 	}
 }
 
-/* A call that was inlined from code without rules could not be unwound before either. */
-static bool came_without_rules(const Subject *subject, const FrameFlaw *flaw)
+/* A jump that cannot happen may lead into another function's fragment, whose rules do not fit. */
+static bool has_foreign_rules(const Subject *subject, const FrameSurvey *input, uint64_t call)
+{
+	const Routine *routine =
+		image_routine_at(subject->comparison->pairing->images[SIDE_INPUT], call);
+	if (!routine || routine->family == subject->work->function->routines[SIDE_INPUT]->family)
+		return false;
+	for (guint i = 0; i < input->flaws->len; i++) {
+		const FrameFlaw *flaw = &g_array_index(input->flaws, FrameFlaw, i);
+		if (flaw->address == call && flaw->is_at_call && flaw->kind == FLAW_CFA)
+			return flaw->needed.kind == RULE_REGISTER;
+	}
+	return false;
+}
+
+/* Of a call that was inlined: it could not be unwound before either. */
+static bool came_without_rules(const Subject *subject, const FrameSurvey *input,
+			       const FrameFlaw *flaw)
 {
 	uint64_t origin = origin_of(subject->work->proof, flaw->address);
 	FrameEntry entry;
 	return origin && !subject->is_for_debugger &&
-	       !frame_tables_find(frames_of(subject, SIDE_INPUT), FRAMES_AT_RUN_TIME, origin,
-				  &entry);
+	       (!frame_tables_find(frames_of(subject, SIDE_INPUT), FRAMES_AT_RUN_TIME, origin,
+				   &entry) ||
+		has_foreign_rules(subject, input, origin));
 }
 
 static void report_new_flaws(const Subject *subject, const GArray *flaws)
@@ -110,7 +127,7 @@ static void report_new_flaws(const Subject *subject, const GArray *flaws)
 		if (*first || frame_flaw_is_excused(flaw, excuses, subject->comparison->pairing))
 			continue;
 		if (!flaw->is_at_call || origins++ > MOST_ORIGINS ||
-		    !came_without_rules(subject, flaw))
+		    !came_without_rules(subject, before, flaw))
 			*first = flaw;
 	}
 
