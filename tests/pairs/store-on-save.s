@@ -1,0 +1,26 @@
+# differs x86-64 unseen: A locked store changes the save that an unwind rule names.
+	.include "pair.inc"
+
+tries 0
+
+function f
+	.cfi_startproc
+	push	%rbx
+	.cfi_def_cfa_offset 16
+	.if	OUT
+	.cfi_offset rbx, -16
+	nop
+	.endif
+	lock orq $1, (%rsp)
+	call	g
+	pop	%rbx
+	.cfi_def_cfa_offset 8
+	.cfi_restore rbx
+	ret
+	.cfi_endproc
+end f
+
+function g
+	mov	$1, %eax
+	ret
+end g
