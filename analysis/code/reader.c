@@ -133,7 +133,7 @@ static G_GNUC_NO_INLINE const Instruction *read_anew(CodeReader *reader, uint64_
 			instruction->length = 0;
 		*known = instruction;
 	}
-	return (*known)->length ? *known : NULL;
+	return *known;
 }
 
 const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
@@ -142,7 +142,9 @@ const Instruction *code_reader_at(CodeReader *reader, uint64_t address)
 	const Page *page =
 		offset < reader->region.size ? reader->directory[offset / PAGE_BYTES] : NULL;
 	const Instruction *known = page ? page->at[offset % PAGE_BYTES] : NULL;
-	return known && known->length ? known : read_anew(reader, address);
+	if (!known)
+		known = read_anew(reader, address);
+	return known && known->length ? known : NULL;
 }
 
 static uint64_t skip(CodeReader *reader, uint64_t address, bool follows_jumps)

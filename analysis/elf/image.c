@@ -386,6 +386,15 @@ bool image_decode(const Image *image, uint64_t address, Instruction *instruction
 	       image->machine->decode(region->bytes + at, region->size - at, address, instruction);
 }
 
+unsigned image_no_op_length(const Image *image, uint64_t address)
+{
+	Instruction found;
+	return image_decode(image, address, &found) && found.kind == INSTRUCTION_NOTHING &&
+			       !found.landing
+		       ? found.length
+		       : 0;
+}
+
 bool image_has_nameless_code(const Image *image, uint64_t address)
 {
 	const Region *region = image_region_at(image, address);

@@ -111,6 +111,9 @@ bool image_loads_its_sections(const Image *image);
 /* False where there is no instruction, or no decoder. */
 bool image_decode(const Image *image, uint64_t address, Instruction *instruction);
 
+/* The length of the no-op there, unless that is a landing; else 0. */
+unsigned image_no_op_length(const Image *image, uint64_t address);
+
 /* Whether more than padding lies between an address and the next routine or island. */
 bool image_has_nameless_code(const Image *image, uint64_t address);
 

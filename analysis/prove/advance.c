@@ -231,7 +231,7 @@ static bool arrive(Runner *runner)
 	if (!is_at_home)
 		point->address = before_no_ops(walk, side, *point);
 	if (!is_at_home && is_tail_call(walk, side, *point) &&
-	    !(point->inlining && inlining_stays_in_fragment(runner->pair, *point))) {
+	    !(point->inlining && inlining_step_into_fragment(runner->pair, *point))) {
 		aim(runner, point->address);
 		leave(runner);
 		if (runner->pair->runs[side].must_wait)

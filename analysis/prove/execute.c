@@ -1,245 +1,20 @@
 #include "analysis/prove/execute.h"
 
-#include "analysis/code/slots.h"
 #include "analysis/prove/addresses.h"
+#include "analysis/prove/operands.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/leftovers.h"
 #include "analysis/prove/rules/renaming.h"
-#include "analysis/prove/rules/rodata_loads.h"
-
-enum { LARGEST_FRAME = 1 << 26 };
-
-typedef struct {
-	Pair *pair;
-	Walk *walk;
-	Side side;
-	const Instruction *instruction;
-} Step;
-
-/* The inputs of a computation, so far. */
-typedef struct {
-	uint64_t name;
-	Value sided; /* The first label or table among them, which the result stays tied to. */
-} Mix;
 
 static Step step_of(Pair *pair, Side side, const Instruction *instruction)
 {
 	return (Step){pair, pair->walk, side, instruction};
 }
 
-static Value *register_of(const Step *step, unsigned reg)
-{
-	return &state_register(step->pair->state, reg)[step->side];
-}
-
-static Value value_in(const Step *step, unsigned reg)
-{
-	return reg == NO_REGISTER ? value_constant(0) : value_in_use(*register_of(step, reg));
-}
-
-/* For a computation whose result may be used as an address. */
-static void mix_add(const Step *step, Mix *mix, Value value)
-{
-	Form form = value_form(value);
-	mix->name = hash_pair(mix->name, value_key(value));
-	if (form == FORM_PLAIN)
-		return;
-	walk_let_escape(step->walk, step->side, value);
-	if (value_is_sided(value) && (!mix->sided.base || form <= FORM_FROM_LABEL))
-		mix->sided = value;
-	if (form == FORM_LABEL && step->side == SIDE_OUTPUT)
-		walk_label(step->walk, value.offset)->has_distance = true;
-}
-
-static Value mix_result(const Mix *mix, unsigned which, unsigned size)
-{
-	Value result = value_unknown(name_of_part(mix->name, which), size);
-	result.base |= VALUE_COMPUTED;
-	if (!mix->sided.base)
-		return result;
-	Form form = value_form(mix->sided) <= FORM_FROM_LABEL ? FORM_FROM_LABEL : FORM_FROM_TABLE;
-	return (Value){result.base | form << FORM_SHIFT, mix->sided.offset};
-}
-
-static Value narrowed(const Step *step, Value value, unsigned size)
-{
-	if (size >= WHOLE || value_form(value) == FORM_PLAIN || value_low_size(value) ||
-	    (size == 4 && value_is_narrow(value)))
-		return value_narrowed(value, size);
-	Mix mix = {.name = size};
-	mix_add(step, &mix, value);
-	return mix_result(&mix, 0, size);
-}
-
-static Value sum(const Step *step, Value value, int64_t amount)
-{
-	Form form = value_form(value);
-	Value result = {value.base, value.offset + (uint64_t)amount};
-	if (form == FORM_PAGE)
-		return address_value(step->pair, step->side, result.offset, NULL);
-	if (!amount)
-		return value;
-	if (form == FORM_TABLE || form == FORM_ELEMENT)
-		return address_of_element(value, value_constant((uint64_t)amount), 1);
-	bool leaves_frame = form == FORM_STACK &&
-			    ((uint64_t)amount + LARGEST_FRAME > 2ULL * LARGEST_FRAME ||
-			     result.offset + INT32_MAX > 2ULL * INT32_MAX - LARGEST_FRAME);
-	if (!value_is_sided(value) && !leaves_frame && !value_low_size(value))
-		return result;
-	Mix mix = {.name = hash_pair((uint64_t)amount, 3)};
-	mix_add(step, &mix, value);
-	return mix_result(&mix, 0, WHOLE);
-}
-
-/* a + b * scale, if that is a step of a jump through a table. */
-static bool sum_in_table(Value a, Value b, unsigned scale, Value *result)
-{
-	if (value_form(b) == FORM_TABLE && scale == 1 && value_form(a) != FORM_TABLE)
-		return sum_in_table(b, a, 1, result);
-	if (value_form(a) != FORM_TABLE)
-		return false;
-	if (value_form(b) == FORM_DISTANCE && scale == 1 && a.offset == b.offset)
-		*result = value_of_form(FORM_RELATIVE_TARGET, value_name(b), b.offset);
-	else if (value_form(b) == FORM_PLAIN || value_low_size(b))
-		*result = address_of_element(a, b, scale);
-	else
-		return false;
-	return true;
-}
-
-static Value address_of(const Step *step, const Memory *memory)
-{
-	Value displacement =
-		memory->displacement || memory->is_relative
-			? address_value(step->pair, step->side, (uint64_t)memory->displacement,
-					memory->is_relative ? NULL : step->instruction)
-			: value_constant(0);
-	Value base = value_in(step, memory->base), index = value_in(step, memory->index), result;
-	bool has_base = memory->base != NO_REGISTER, has_index = memory->index != NO_REGISTER;
-	if (!memory->flavor && value_is_constant(displacement)) {
-		if (!has_index)
-			return sum(step, base, (int64_t)displacement.offset);
-		if (sum_in_table(base, index, memory->scale, &result))
-			return sum(step, result, (int64_t)displacement.offset);
-	} else if (!memory->flavor && !(has_base && has_index)) {
-		if (!has_base && !has_index)
-			return displacement;
-		if (sum_in_table(displacement, has_base ? base : index,
-				 has_base ? 1 : memory->scale, &result))
-			return result;
-	}
-
-	Mix mix = {.name = hash_pair(memory->scale, memory->flavor)};
-	if (value_is_in_stack(base) && value_is_constant(displacement)) {
-		/* An index may undo the displacement, so a pointer stays with its local. */
-		const Machine *machine = step->walk->machine;
-		bool is_frame = memory->base == machine->stack_pointer ||
-				memory->base == machine->frame_pointer;
-		Value part = sum(step, base, (int64_t)displacement.offset);
-		walk_let_escape(step->walk, step->side, is_frame ? part : base);
-		mix.name = hash_pair(mix.name, value_key(part));
-		displacement = value_constant(0);
-	} else {
-		mix_add(step, &mix, base);
-	}
-	mix_add(step, &mix, index);
-	mix_add(step, &mix, displacement);
-	return mix_result(&mix, 0, WHOLE);
-}
-
-/* An entry of a table that can be written may be another at each load. */
-static Value as_of_now(const Step *step, Value element)
-{
-	const Region *region = image_region_at(walk_image(step->walk, step->side),
-					       address_of_sided(step->walk, step->side, element));
-	if (region && !region_is_constant(region))
-		element.base += step->pair->state->memory & ~(uint64_t)VALUE_LOW_BITS;
-	return element;
-}
-
-static Value load(const Step *step, Value address, unsigned size)
-{
-	Form form = value_form(address);
-	Value value;
-	if (form == FORM_STACK)
-		return frames_load(step->pair, step->side, step->instruction, address, size);
-	if (form == FORM_TABLE)
-		address = address_of_element(address, value_constant(0), size);
-	if (value_form(address) == FORM_ELEMENT && (size == 4 || size == WHOLE))
-		return address_load_element(as_of_now(step, address), size);
-	if (form == FORM_LABEL &&
-	    address_holds(step->pair, step->side, address_of_sided(step->walk, step->side, address),
-			  size, &value))
-		return value;
-	if (step->walk->method.frame != FRAME_EXACT &&
-	    rodata_load(step->walk, address, size, &value))
-		return value;
-
-	if (value_is_sided(address))
-		walk_let_escape(step->walk, step->side, address);
-	value = value_loaded(step->pair->state->memory, address, size);
-	step->pair->runs[step->side].loads += value_key(value);
-	return value;
-}
-
-static Value read_whole(const Step *step, Operand operand)
-{
-	const Instruction *instruction = step->instruction;
-	if (operand.reg == OPERAND_LOADED)
-		return value_in_use(
-			load(step, address_of(step, &instruction->load), instruction->load.size));
-	if (operand.reg != OPERAND_IMMEDIATE)
-		return value_in(step, operand.reg);
-	Value number =
-		value_narrowed(value_constant((uint64_t)instruction->immediate), operand.size);
-	return address_value(step->pair, step->side, number.offset, instruction);
-}
-
-static Value read_operand(const Step *step, Operand operand)
-{
-	Value value = read_whole(step, operand);
-	bool has_its_size =
-		operand.reg == OPERAND_LOADED && step->instruction->load.size == operand.size;
-	return has_its_size ? value : narrowed(step, value, operand.size);
-}
-
 Value execute_read(Pair *pair, Side side, const Instruction *instruction, unsigned operand)
 {
 	Step step = step_of(pair, side, instruction);
-	return read_operand(&step, instruction->reads[operand]);
-}
-
-static void write_operand(const Step *step, Operand operand, Value value)
-{
-	if (operand.reg == NO_REGISTER || step->pair->runs[step->side].must_wait)
-		return;
-	Value *place = register_of(step, operand.reg);
-	if (operand.keeps) {
-		renaming_note_partial_write(step->walk, operand.reg);
-		if (value_low_size(*place) == operand.size &&
-		    value_is_identical(value, value_narrowed(*place, operand.size)))
-			return; /* It holds that already. */
-		uint64_t leftover = place->base & VALUE_LEFTOVER;
-		if (operand.size <= 2) {
-			value = value_of_form(operand.size == 1 ? FORM_LOW_BYTE : FORM_LOW_WORD,
-					      hash_pair(value_key(value), 1),
-					      hash_pair(value_key(*place), 1));
-		} else {
-			value = value_unknown(hash_pair(value_key(value), value_key(*place)),
-					      WHOLE);
-			leftover *= (step->walk->machine->flags & register_bit(operand.reg)) != 0;
-		}
-		value.base |= VALUE_COMPUTED | leftover;
-		if (value_is_sided(*place))
-			walk_let_escape(step->walk, step->side, *place);
-	}
-	Value before = *place;
-	*place = value;
-	if (operand.reg != step->walk->machine->stack_pointer)
-		return;
-	if (step->instruction->update.reg != operand.reg)
-		frames_allocate(step->pair, step->side, before, value);
-	frames_note_stack_pointer(step->pair, step->side);
+	return operand_read(&step, instruction->reads[operand]);
 }
 
 /* Of a flag that moving the stack pointer has set: no stack lies at address 0. */
@@ -262,7 +37,7 @@ static void write_results(const Step *step, const Mix *mix, unsigned first)
 				       : mix_result(mix, i, to.size);
 		if (is_flag && leftovers_are_flags_of(step->walk, instruction))
 			result = leftover_of(is_clear(step, to.reg) ? value_constant(0) : result);
-		write_operand(step, to, result);
+		operand_write(step, to, result);
 	}
 }
 
@@ -270,7 +45,7 @@ static void read_all(const Step *step, Value *values)
 {
 	values[0] = values[1] = value_constant(0);
 	for (unsigned i = 0; i < step->instruction->read_count; i++)
-		values[i] = read_operand(step, step->instruction->reads[i]);
+		values[i] = operand_read(step, step->instruction->reads[i]);
 }
 
 /* For results that are no address: flags, and what a branch tests. */
@@ -306,7 +81,7 @@ uint64_t execute_condition(Pair *pair, Side side, const Instruction *instruction
 	values[0] = values[1] = value_constant(0);
 	unsigned first = instruction->meaning == MEANS_SELECTION ? 2 : 0;
 	for (unsigned i = first; i < instruction->read_count; i++)
-		values[i] = read_operand(&step, instruction->reads[i]);
+		values[i] = operand_read(&step, instruction->reads[i]);
 	Mix mix = mix_for_flags(&step, values, first);
 	if (!first)
 		write_results(&step, &mix, 0);
@@ -328,10 +103,11 @@ static void run_loads(const Step *step)
 {
 	const Instruction *instruction = step->instruction;
 	unsigned size = instruction->load.size;
-	Value address = address_of(step, &instruction->load);
+	Value address = operand_address(step, &instruction->load);
 	for (unsigned i = 0; i < instruction->write_count; i++) {
-		Value value = load(step, i ? sum(step, address, (int64_t)i * size) : address, size);
-		write_operand(step, instruction->writes[i],
+		Value value = operand_load(
+			step, i ? operand_sum(step, address, (int64_t)i * size) : address, size);
+		operand_write(step, instruction->writes[i],
 			      is_vector(step, instruction->writes[i]) ? vector_bytes(value, size)
 								      : value);
 	}
@@ -344,14 +120,15 @@ static bool run_stores(const Step *step, Event *event)
 	bool is_shared = false;
 	event->kind = EVENT_STORE;
 	event->key = size | instruction->read_count << 8;
-	event->place = address_of(step, &instruction->store);
+	event->place = operand_address(step, &instruction->store);
 	g_assert(instruction->read_count <= G_N_ELEMENTS(event->stored));
 	for (unsigned i = 0; i < instruction->read_count; i++) {
 		Operand from = instruction->reads[i];
-		Value whole = is_vector(step, from) ? vector_bytes(read_whole(step, from), size)
-						    : read_whole(step, from);
-		Value place = i ? sum(step, event->place, (int64_t)i * size) : event->place;
-		event->stored[i] = narrowed(step, whole, from.size);
+		Value whole = is_vector(step, from)
+				      ? vector_bytes(operand_read_whole(step, from), size)
+				      : operand_read_whole(step, from);
+		Value place = i ? operand_sum(step, event->place, (int64_t)i * size) : event->place;
+		event->stored[i] = operand_narrowed(step, whole, from.size);
 		is_shared |= frames_store(step->pair, step->side, instruction, place, whole);
 		renaming_note_store(step->pair, step->side, from.reg, place);
 	}
@@ -409,10 +186,11 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 			return true;
 		if (!value_is_constant(values[1]))
 			return instruction->meaning == MEANS_SUM &&
-			       sum_in_table(values[0], values[1], 1, result);
-		*result = sum(step, values[0],
-			      (int64_t)(instruction->meaning == MEANS_SUM ? values[1].offset
-									  : -values[1].offset));
+			       operand_sum_in_table(values[0], values[1], 1, result);
+		*result = operand_sum(step, values[0],
+				      (int64_t)(instruction->meaning == MEANS_SUM
+							? values[1].offset
+							: -values[1].offset));
 		return true;
 	case MEANS_CONJUNCTION:
 		return to.reg == step->walk->machine->stack_pointer &&
@@ -439,7 +217,7 @@ static bool compute(const Step *step, Event *event, const Value *values)
 		return false;
 	}
 	if (instruction->meaning && interpret(step, values, &result)) {
-		write_operand(step, instruction->writes[0], result);
+		operand_write(step, instruction->writes[0], result);
 		write_results(step, &flags, 1);
 		return false;
 	}
@@ -462,7 +240,7 @@ static bool compute(const Step *step, Event *event, const Value *values)
 	if (instruction->store.size) {
 		event->kind = EVENT_STORE;
 		event->key = mix.name;
-		event->place = address_of(step, &instruction->store);
+		event->place = operand_address(step, &instruction->store);
 		is_shared = frames_store(step->pair, step->side, instruction, event->place,
 					 mix_result(&mix, MOST_OPERANDS, instruction->store.size));
 	}
@@ -484,12 +262,12 @@ static void start_effect(const Step *step, Event *event)
 	for (unsigned i = 0; i < instruction->read_count; i++)
 		mix_add(step, &mix,
 			instruction->reads[i].reg == OPERAND_LOADED
-				? address_of(step, &instruction->load)
-				: read_operand(step, instruction->reads[i]));
+				? operand_address(step, &instruction->load)
+				: operand_read(step, instruction->reads[i]));
 	if (instruction->store.size)
-		mix_add(step, &mix, event->place = address_of(step, &instruction->store));
+		mix_add(step, &mix, event->place = operand_address(step, &instruction->store));
 	else if (instruction->load.size && !instruction->read_count)
-		mix_add(step, &mix, address_of(step, &instruction->load));
+		mix_add(step, &mix, operand_address(step, &instruction->load));
 	event->kind = EVENT_EFFECT;
 	event->key = mix.name;
 }
@@ -504,11 +282,11 @@ void execute_finish_effect(Pair *pair, Side side)
 static void run_insert(const Step *step, Event *event)
 {
 	const Instruction *instruction = step->instruction;
-	Value old = read_operand(step, instruction->reads[0]);
+	Value old = operand_read(step, instruction->reads[0]);
 	uint64_t number = (old.offset & ~(UINT64_C(0xffff) << instruction->shift)) |
 			  (uint64_t)instruction->immediate << instruction->shift;
 	if (value_is_constant(old))
-		write_operand(step, instruction->writes[0],
+		operand_write(step, instruction->writes[0],
 			      value_narrowed(value_constant(number), instruction->writes[0].size));
 	else
 		run_computation(step, event);
@@ -524,9 +302,9 @@ static void run_address(const Step *step, Event *event)
 		return;
 	}
 	if (!instruction->meaning || !interpret(step, values, &address))
-		address = address_of(step, &instruction->load);
-	write_operand(step, instruction->writes[0],
-		      narrowed(step, address, instruction->writes[0].size));
+		address = operand_address(step, &instruction->load);
+	operand_write(step, instruction->writes[0],
+		      operand_narrowed(step, address, instruction->writes[0].size));
 	if (instruction->write_count > 1) {
 		Mix flags = mix_for_flags(step, values, 0);
 		write_results(step, &flags, 1);
@@ -548,15 +326,15 @@ static bool run_data(const Step *step, Event *event)
 		execute_scratching(step->pair, step->side, instruction);
 		return false;
 	case INSTRUCTION_COPY:
-		write_operand(
-			step, result,
-			narrowed(step, read_operand(step, instruction->reads[0]), result.size));
+		operand_write(step, result,
+			      operand_narrowed(step, operand_read(step, instruction->reads[0]),
+					       result.size));
 		return false;
 	case INSTRUCTION_ADDRESS:
 		run_address(step, event);
 		return false;
 	case INSTRUCTION_PAGE:
-		write_operand(step, result, address_of_page(step->pair, step->side, instruction));
+		operand_write(step, result, address_of_page(step->pair, step->side, instruction));
 		return false;
 	case INSTRUCTION_INSERT:
 		run_insert(step, event);
@@ -582,11 +360,11 @@ bool execute(Pair *pair, Side side, const Instruction *instruction)
 	Event *event = pair_event(pair, side);
 	if (instruction->update.reg == NO_REGISTER)
 		return run_data(&step, event);
-	Value updated =
-		sum(&step, value_in(&step, instruction->update.from), instruction->update.step);
+	Value updated = operand_sum(&step, value_in(&step, instruction->update.from),
+				    instruction->update.step);
 	bool is_event = run_data(&step, event);
 	if (instruction->kind != INSTRUCTION_LOAD ||
 	    instruction->writes[0].reg != instruction->update.reg)
-		write_operand(&step, (Operand){instruction->update.reg, WHOLE, false}, updated);
+		operand_write(&step, (Operand){instruction->update.reg, WHOLE, false}, updated);
 	return is_event;
 }

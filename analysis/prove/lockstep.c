@@ -205,7 +205,7 @@ static bool bring_in_step(Pair *pair, unsigned guards)
 		if (detours == MOST_DETOURS)
 			return walk_give_up(walk,
 					    "it takes more work than a function of its size may");
-		if (inlining_calls_fragment(pair))
+		if (inlining_note_called_fragment(pair))
 			return false;
 		if (input->kind == EVENT_UNDECODED)
 			return walk_give_up(walk, "the input has bytes that are no instruction");

@@ -43,10 +43,8 @@ static bool is_same_entry(const FrameEntry *a, const FrameEntry *b)
 
 static bool is_padding(const Image *image, uint64_t at, uint64_t end)
 {
-	Instruction found;
-	while (at < end && image_decode(image, at, &found) && found.kind == INSTRUCTION_NOTHING &&
-	       !found.landing)
-		at += found.length;
+	for (unsigned length = 1; at < end && length; at += length)
+		length = image_no_op_length(image, at);
 	return at >= end;
 }
 

@@ -33,7 +33,7 @@ typedef struct {
 	uint64_t target;
 	const PointerSlot *slot;
 	const FunctionPair *function;
-} DataLabel;
+} LabelInSlot;
 
 /* As the entries of a jump table do. */
 static bool adjoin_in_code(const Image *image, const PointerSlot *first, const PointerSlot *second)
@@ -45,7 +45,7 @@ static bool adjoin_in_code(const Image *image, const PointerSlot *first, const P
 /* By their targets: the labels of rewritten functions that stand in data among other fields. */
 static GArray *list_lone_labels(const PointerCheck *check)
 {
-	GArray *labels = g_array_new(FALSE, FALSE, sizeof(DataLabel));
+	GArray *labels = g_array_new(FALSE, FALSE, sizeof(LabelInSlot));
 	const PointerSlot *first = (const PointerSlot *)check->slots->data,
 			  *end = first + check->slots->len;
 	for (const PointerSlot *slot = first; slot < end; slot++) {
@@ -59,13 +59,14 @@ static GArray *list_lone_labels(const PointerCheck *check)
 		if (region && function->is_rewritten && !pointers_is_foreign_table(region) &&
 		    !span_holding(check->kernel_tables, slot->place) &&
 		    slot->target != function->routines[SIDE_INPUT]->address)
-			g_array_append_vals(labels, &(DataLabel){slot->target, slot, function}, 1);
+			g_array_append_vals(labels, &(LabelInSlot){slot->target, slot, function},
+					    1);
 	}
 	sort_by_address(labels);
 	return labels;
 }
 
-static void judge_label(PointerCheck *check, Calls *calls, const DataLabel *label)
+static void judge_label(PointerCheck *check, Calls *calls, const LabelInSlot *label)
 {
 	const Pairing *pairing = check->pairing;
 	uint64_t target = pointers_new_target(check, label->slot);
@@ -99,9 +100,9 @@ void pointers_check_return_addresses(PointerCheck *check)
 
 	/* Of the labels that a function jumps to, some may follow a call, but hardly all. */
 	g_autoptr(GArray) labels = list_lone_labels(check);
-	const DataLabel *next = (const DataLabel *)labels->data, *end = next + labels->len;
+	const LabelInSlot *next = (const LabelInSlot *)labels->data, *end = next + labels->len;
 	while (next < end) {
-		const DataLabel *first = next;
+		const LabelInSlot *first = next;
 		bool all_follow_calls = true;
 		for (; next < end && next->function == first->function; next++)
 			all_follow_calls &=

@@ -95,24 +95,14 @@ uint64_t pointers_new_target(const PointerCheck *check, const PointerSlot *slot)
 			       : 0;
 }
 
-/* 0 unless a no-op is there. */
-static unsigned room_to_patch(const Image *image, uint64_t address)
-{
-	Instruction found;
-	return image_decode(image, address, &found) && found.kind == INSTRUCTION_NOTHING &&
-			       !found.landing
-		       ? found.length
-		       : 0;
-}
-
 /* A label on a no-op is for a runtime that patches it, as with static keys. BOLT drops no-ops. */
 static bool is_outdated_label(const PointerCheck *check, const PointerSlot *slot)
 {
 	if (pairing_entry(check->pairing, SIDE_INPUT, slot->target))
 		return false;
 	uint64_t target = pointers_new_target(check, slot);
-	return target == slot->target ||
-	       room_to_patch(check->input, slot->target) > room_to_patch(check->output, target);
+	return target == slot->target || image_no_op_length(check->input, slot->target) >
+						 image_no_op_length(check->output, target);
 }
 
 static void check_table(PointerCheck *check, const Region *region, const PointerSlot *slots,

@@ -342,10 +342,8 @@ static bool has_nameless_code(const PointerCheck *check, uint64_t address)
 
 static uint64_t past_no_ops(const Image *image, uint64_t address)
 {
-	for (Instruction next; !image_routine_at(image, address) &&
-			       image_decode(image, address, &next) &&
-			       next.kind == INSTRUCTION_NOTHING && !next.landing;)
-		address += next.length;
+	for (unsigned length = 1; length && !image_routine_at(image, address); address += length)
+		length = image_no_op_length(image, address);
 	return address;
 }
 

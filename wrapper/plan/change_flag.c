@@ -28,12 +28,12 @@ static bool apply_addition(const Change *change, Plan *plan)
 static char *describe_addition(const Argument *flag)
 {
 	enum { MOST_LISTED = 4 };
-	g_auto(GStrv) entries = g_strsplit(flag->text, ",", -1);
-	guint count = g_strv_length(entries);
-	if (!(flag->traits & IS_LIST) || count <= MOST_LISTED)
+	g_auto(GStrv) parts = g_strsplit(flag->text, ",", -1);
+	g_autoptr(Strings) entries = strings_from((const char *const *)parts);
+	if (!(flag->traits & IS_LIST) || entries->len <= MOST_LISTED)
 		return g_strconcat("add ", flag->text, NULL);
-	return g_strdup_printf("add %s,%s,%s and %u more", entries[0], entries[1], entries[2],
-			       count - 3);
+	g_autofree char *summary = strings_summary(entries, MOST_LISTED - 1);
+	return g_strconcat("add ", summary, NULL);
 }
 
 static char *describe(const Change *change, const Facts *facts G_GNUC_UNUSED)

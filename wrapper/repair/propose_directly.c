@@ -16,16 +16,16 @@ static const Argument *flag_to_add(const Session *session, const char *word)
 /* The functions are still optimized, and all others still inlined. */
 static void propose_skipping_inlining(Occasion *occasion, DefectKind kind)
 {
-	enum { FIRST_WITH_SKIP_INLINE = 20 };
 	const Session *session = occasion->diagnosis->session;
-	if (!occasion->fault->verification || session->bolt->major < FIRST_WITH_SKIP_INLINE)
+	if (!occasion->fault->verification)
 		return;
 	g_autoptr(Strings) named = verification_functions(occasion->fault->verification, kind);
 	g_autoptr(Strings) words = function_list_words("-skip-inline=", named);
 	g_autoptr(Changes) changes = changes_new();
 	for (guint i = 0; i < words->len; i++) {
 		const Argument *flag = command_make(session->command, words->pdata[i], NULL);
-		if (!arguments_contain(occasion->fault->plan->arguments, flag))
+		if (!spelling_is_refused_by(spelling_for(flag), session->bolt->major) &&
+		    !arguments_contain(occasion->fault->plan->arguments, flag))
 			g_ptr_array_add(changes, change_adding(flag));
 	}
 	if (changes->len)

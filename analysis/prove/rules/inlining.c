@@ -83,7 +83,7 @@ Point inlining_step_out(Pair *pair, Point inside)
 		       .inlining = inlining->parent, .has_run_on = true};
 }
 
-bool inlining_stays_in_fragment(Pair *pair, Point target)
+bool inlining_step_into_fragment(Pair *pair, Point target)
 {
 	const Image *image = walk_image(pair->walk, SIDE_INPUT);
 	const Routine *to = image_routine_at(image, target.address),
@@ -96,7 +96,7 @@ bool inlining_stays_in_fragment(Pair *pair, Point target)
 	return true;
 }
 
-bool inlining_calls_fragment(Pair *pair)
+bool inlining_note_called_fragment(Pair *pair)
 {
 	Walk *walk = pair->walk;
 	Match place = {
@@ -113,7 +113,6 @@ bool inlining_calls_fragment(Pair *pair)
 	if (!walk->proof.called_fragments)
 		walk->proof.called_fragments = g_array_new(FALSE, FALSE, sizeof place);
 	g_array_append_val(walk->proof.called_fragments, place);
-	g_array_append_vals(walk->dead_ends, &(Match){{0, instruction_end(call)}}, 1);
 	return true;
 }
 

@@ -13,9 +13,9 @@ bool inlining_step_in(Pair *pair, Point *inside);
 /* At a return or a tail call in an inlined function. Gives where its caller goes on. */
 Point inlining_step_out(Pair *pair, Point inside);
 
-/* For a jump out of an inlined function: whether it goes on in a fragment, with its frame. */
-bool inlining_stays_in_fragment(Pair *pair, Point target);
+/* For a jump out of an inlined function. False unless it goes on in a fragment, with its frame. */
+bool inlining_step_into_fragment(Pair *pair, Point target);
 /* BOLT takes that jump for a tail call. Notes it, if the output has made a call of it. */
-bool inlining_calls_fragment(Pair *pair);
+bool inlining_note_called_fragment(Pair *pair);
 /* Refutes a walk that has noted any. */
 void inlining_check_walk(Walk *walk);
