@@ -41,15 +41,24 @@ static FrameSurvey *survey_side(const Subject *subject, Side side)
 	return frame_survey(request, subject->is_for_debugger ? FRAMES_FOR_DEBUGGER : fallback);
 }
 
+/* The last that the proof has paired up to an address of the output; else zeros. */
+static Match match_until(const Proof *proof, uint64_t address)
+{
+	Match last = {0};
+	for (guint i = 0; proof->matches && i < proof->matches->len; i++) {
+		Match match = g_array_index(proof->matches, Match, i);
+		if (match.addresses[SIDE_OUTPUT] <= address &&
+		    match.addresses[SIDE_OUTPUT] > last.addresses[SIDE_OUTPUT])
+			last = match;
+	}
+	return last;
+}
+
 /* 0 when the proof has not paired it. */
 static uint64_t origin_of(const Proof *proof, uint64_t address)
 {
-	for (guint i = 0; proof->matches && i < proof->matches->len; i++) {
-		const Match *match = &g_array_index(proof->matches, Match, i);
-		if (match->addresses[SIDE_OUTPUT] == address)
-			return match->addresses[SIDE_INPUT];
-	}
-	return 0;
+	Match last = match_until(proof, address);
+	return last.addresses[SIDE_OUTPUT] == address ? last.addresses[SIDE_INPUT] : 0;
 }
 
 static void report_flaw(const Subject *subject, const FrameFlaw *flaw)
@@ -84,30 +93,31 @@ static void report_flaw(const Subject *subject, const FrameFlaw *flaw)
 }
 
 /* A jump that cannot happen may lead into another function's fragment, whose rules do not fit. */
-static bool has_foreign_rules(const Subject *subject, const FrameSurvey *input, uint64_t call)
+static bool came_with_foreign_rules(const Subject *subject, const FrameSurvey *input,
+				    const FrameFlaw *flaw)
 {
-	const Routine *routine =
-		image_routine_at(subject->comparison->pairing->images[SIDE_INPUT], call);
-	if (!routine || routine->family == subject->work->function->routines[SIDE_INPUT]->family)
+	/* A call that an inlined stub has replaced is not paired itself. */
+	Match last = match_until(subject->work->proof, flaw->address);
+	const Routine *origin = image_routine_at(subject->comparison->pairing->images[SIDE_INPUT],
+						 last.addresses[SIDE_INPUT]);
+	if (!origin || origin->family == subject->work->function->routines[SIDE_INPUT]->family)
 		return false;
 	for (guint i = 0; i < input->flaws->len; i++) {
-		const FrameFlaw *flaw = &g_array_index(input->flaws, FrameFlaw, i);
-		if (flaw->address == call && flaw->is_at_call && flaw->kind == FLAW_CFA)
-			return flaw->needed.kind == RULE_REGISTER;
+		const FrameFlaw *old = &g_array_index(input->flaws, FrameFlaw, i);
+		if (old->is_at_call && old->address - origin->address < origin->size)
+			return true;
 	}
 	return false;
 }
 
-/* Of a call that was inlined: it could not be unwound before either. */
-static bool came_without_rules(const Subject *subject, const FrameSurvey *input,
-			       const FrameFlaw *flaw)
+/* A call that was inlined from code without rules could not be unwound before either. */
+static bool came_without_rules(const Subject *subject, const FrameFlaw *flaw)
 {
 	uint64_t origin = origin_of(subject->work->proof, flaw->address);
 	FrameEntry entry;
 	return origin && !subject->is_for_debugger &&
-	       (!frame_tables_find(frames_of(subject, SIDE_INPUT), FRAMES_AT_RUN_TIME, origin,
-				   &entry) ||
-		has_foreign_rules(subject, input, origin));
+	       !frame_tables_find(frames_of(subject, SIDE_INPUT), FRAMES_AT_RUN_TIME, origin,
+				  &entry);
 }
 
 static void report_new_flaws(const Subject *subject, const GArray *flaws)
@@ -127,7 +137,8 @@ static void report_new_flaws(const Subject *subject, const GArray *flaws)
 		if (*first || frame_flaw_is_excused(flaw, excuses, subject->comparison->pairing))
 			continue;
 		if (!flaw->is_at_call || origins++ > MOST_ORIGINS ||
-		    !came_without_rules(subject, before, flaw))
+		    !(came_without_rules(subject, flaw) ||
+		      came_with_foreign_rules(subject, before, flaw)))
 			*first = flaw;
 	}
 
