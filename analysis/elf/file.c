@@ -100,29 +100,32 @@ static bool read_segments(ElfFile *file)
 ElfFile *elf_file_open(const char *path, GError **error)
 {
 	struct stat status;
+	int fd = open_regular(path, &status);
+	if (fd >= 0)
+		return elf_file_take(fd, (uint64_t)status.st_size, error);
+	if (errno == EINVAL)
+		g_set_error_literal(error, ANALYSIS_ERROR, 0, "not a regular file");
+	else
+		elf_fail_errno(error);
+	return NULL;
+}
+
+ElfFile *elf_file_take(int fd, uint64_t size, GError **error)
+{
 	g_autoptr(ElfFile) file = g_new0(ElfFile, 1);
 	const char *problem = NULL;
+	file->fd = fd;
+	file->size = size;
 
 	elf_version(EV_CURRENT);
-	file->fd = open_regular(path, &status);
-	if (file->fd < 0 && errno != EINVAL) {
-		elf_fail_errno(error);
-		return NULL;
-	}
-	if (file->fd < 0) {
-		problem = "not a regular file";
-	} else {
-		file->size = (uint64_t)status.st_size;
-		errno = 0;
-		file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
-		if (!file->elf || !elf_rawfile(file->elf, NULL) ||
-		    !gelf_getehdr(file->elf, &file->header))
-			problem = "not an ELF file";
-		else if (!read_sections(file))
-			problem = "the section table is damaged or cut off";
-		else if (!read_segments(file))
-			problem = "the segment table is damaged or cut off";
-	}
+	errno = 0;
+	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP_PRIVATE, NULL);
+	if (!file->elf || !elf_rawfile(file->elf, NULL) || !gelf_getehdr(file->elf, &file->header))
+		problem = "not an ELF file";
+	else if (!read_sections(file))
+		problem = "the section table is damaged or cut off";
+	else if (!read_segments(file))
+		problem = "the segment table is damaged or cut off";
 	if (problem && errno == ENOMEM) {
 		reading_note_failure();
 		elf_fail_errno(error);
@@ -138,8 +141,7 @@ ElfFile *elf_file_open(const char *path, GError **error)
 void elf_file_close(ElfFile *file)
 {
 	elf_end(file->elf);
-	if (file->fd >= 0)
-		close(file->fd);
+	close(file->fd);
 	g_free(file->sections);
 	g_free(file->segments);
 	g_free(file);

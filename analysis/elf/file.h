@@ -26,6 +26,7 @@ typedef struct {
 	size_t section_count;
 	GElf_Phdr *segments;
 	size_t segment_count;
+	bool is_mach_o; /* It stands for one: see mach_o.h. */
 } ElfFile;
 
 typedef struct {
@@ -38,10 +39,11 @@ bool elf_is_elf(const char *path);
 bool elf_is_not_elf(const char *path);
 /* The other format that BOLT takes. */
 bool elf_is_mach_o(const char *path);
-#define MACH_O_REASON "the input is Mach-O, and only ELF files are compared"
 
 /* An error of G_FILE_ERROR is the system's, and says nothing about the content. */
 ElfFile *elf_file_open(const char *path, GError **error);
+/* The same of a descriptor, which it owns from now on. */
+ElfFile *elf_file_take(int fd, uint64_t size, GError **error);
 void elf_file_close(ElfFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ElfFile, elf_file_close)
 

@@ -288,7 +288,10 @@ static Proof prove_alone(const Prover *prover, const FunctionPair *function)
 	g_autoptr(JumpTables) tables = jump_tables_new(prover->basis->pairing, function,
 						       prover->blank.readers[SIDE_INPUT]);
 	Walk exact = attempt(prover, function, tables, (Method){.frame = FRAME_EXACT});
-	if (exact.proof.state == PROOF_PROVED || exact.fails_at_label)
+	/* Mach-O's compact unwind encodings are not compared, so its frames must stay as they are.
+	 */
+	if (exact.proof.state == PROOF_PROVED || exact.fails_at_label ||
+	    walk_image(&exact, SIDE_INPUT)->file->is_mach_o)
 		return exact.proof;
 	proof_clear(&exact.proof);
 

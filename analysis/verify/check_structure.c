@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/elf/check.h"
+#include "analysis/elf/mach_o.h"
 #include "analysis/verify/check.h"
 #include "support/error.h"
 
@@ -12,10 +13,10 @@ static void report_broken(Comparison *comparison, const char *reason)
 }
 
 /* False when the system refused, which says nothing about the file. */
-static bool open_side(const char *path, const char *side, ElfFile **file, GError **refusal,
-		      GError **error)
+static bool open_side(const char *path, bool is_mach_o, const char *side, ElfFile **file,
+		      GError **refusal, GError **error)
 {
-	*file = elf_file_open(path, refusal);
+	*file = is_mach_o ? mach_o_open(path, refusal) : elf_file_open(path, refusal);
 	return *file || (*refusal)->domain != G_FILE_ERROR ||
 	       fail(error, "cannot read the %s to verify it: %s", side, (*refusal)->message);
 }
@@ -95,23 +96,31 @@ bool check_files(Comparison *comparison, GError **error)
 		comparison_report(comparison, DEFECT_MISSING, LEVEL_ERROR,
 				  "BOLT exited 0 and wrote no output");
 	bool is_mach_o = request->input && elf_is_mach_o(request->input);
-	if (exists && is_mach_o && request->level != VERIFY_BASIC)
-		verification_add_unproved(comparison->verification, EVERY_FUNCTION, MACH_O_REASON);
-	comparison->is_over = !exists || !request->input || is_mach_o;
+	comparison->is_over =
+		!exists || !request->input || (is_mach_o && request->level == VERIFY_BASIC);
 	if (comparison->is_over)
 		return true;
 
 	g_autoptr(GError) input_refusal = NULL;
 	comparison_reads(comparison, SIDE_INPUT);
-	if (!open_side(request->input, "input", &comparison->input, &input_refusal, error))
+	if (!open_side(request->input, is_mach_o, "input", &comparison->input, &input_refusal,
+		       error))
 		return false;
+	if (is_mach_o && input_refusal) {
+		verification_add_unproved(comparison->verification, EVERY_FUNCTION,
+					  input_refusal->message);
+		comparison->is_over = true;
+		return true;
+	}
 
 	g_autoptr(GError) refusal = NULL;
 	comparison_reads(comparison, SIDE_OUTPUT);
-	if (!open_side(request->output, "output", &comparison->output, &refusal, error))
+	if (!open_side(request->output, is_mach_o, "output", &comparison->output, &refusal, error))
 		return false;
 	if (refusal)
 		report_broken(comparison, refusal->message);
+	else if (is_mach_o && mach_o_differs_outside_code(comparison->input, comparison->output))
+		report_broken(comparison, "more than its code has changed");
 	return true;
 }
 

@@ -168,20 +168,6 @@ def test_where_nothing_can_be_proved_the_command_fails_at_once(program):
     assert publish(case, "--guard-allow=unoptimized").report["outcome"] == "unoptimized"
 
 
-def test_mach_o_is_refused_by_name_and_passes_only_as_unproved(program):
-    case = program(HELLO)
-    (case / "app.s").write_text(".globl _main\n_main: xorl %eax, %eax\nret\n")
-    case.sh("clang-19 --target=x86_64-apple-macos11 -c app.s -o app.o && rm app && "
-            "ld64.lld-19 -arch x86_64 -platform_version macos 11 11 app.o -o app")
-    result = case.guard("app", "-o", "app.out")
-    assert (result.returncode, result.report["needs_allow"], result.report["trials"]) == (1, "unproved", 0)
-    assert "Mach-O" in result.stderr and not (case / "app.out").exists()
-
-    result = case.guard("app", "-o", "app.out", "--guard-allow=unproved")
-    assert result.returncode == 0 and "nothing is proved" in result.stderr
-    assert case.bare("app", "-o", "bare").returncode == 0 and (case / "bare").read_bytes() == (case / "app.out").read_bytes()
-
-
 def test_a_stripped_input_is_proved_by_its_unwind_entries(program):
     case = program(HELLO, flags=["-allow-stripped"])
     case.sh("strip app")

@@ -39,7 +39,7 @@ bool input_is_unreadable(const Inputs *inputs, Finding *finding)
 		return found(finding, "%s is %s", input, format);
 	if (inputs->elf_error && elf_is_elf(input))
 		finding->level = LEVEL_WARNING; /* LLVM's reader may accept what libelf does not. */
-	if (inputs->elf_error)
+	if (inputs->elf_error && !elf_is_mach_o(input))
 		return found(finding, "%s: %s", input, inputs->elf_error->message);
 	if (inputs->elf && g_str_equal(inputs->elf->machine_name, "other"))
 		return found(finding, "%s is for a machine that BOLT does not support", input);

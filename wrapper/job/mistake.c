@@ -18,7 +18,7 @@ bool mistake_is_plain(const Session *session, const Trial *failed)
 
 	g_autoptr(Changes) respellings = blame == BLAME_OPTIONS ? respellings_for(failed) : NULL;
 	return (blame == BLAME_OPTIONS && !respellings) || !command->input ||
-	       elf_is_not_elf(command->input) ||
+	       (elf_is_not_elf(command->input) && !elf_is_mach_o(command->input)) ||
 	       (command->profile && !g_file_test(command->profile, G_FILE_TEST_EXISTS)) ||
 	       (session->publishes && session->destination.kind == DESTINATION_UNUSABLE);
 }

@@ -1,6 +1,7 @@
 #include "job/preflight.h"
 
 #include "analysis/arch/machine.h"
+#include "analysis/elf/mach_o.h"
 #include "mend/mend.h"
 #include "process/call.h"
 #include "run/copies.h"
@@ -11,8 +12,8 @@ static bool must_prove(const Session *session)
 	       !(session->accepted_risks & ALLOW_UNPROVED);
 }
 
-/* Whether its code can be decoded, and the ids of the mends. What is no binary is BOLT's to refuse.
- */
+/* Why nothing can be proved, or "", and the ids of the mends. What is no binary is BOLT's to
+ * refuse. */
 static GVariant *read_input(const void *data)
 {
 	const Session *session = data;
@@ -24,7 +25,15 @@ static GVariant *read_input(const void *data)
 		mends_find_certain(session->command, binary, mends);
 	bool is_decoded =
 		!is_linked || (elf_is_native64(binary) && machine_for(binary->header.e_machine));
-	return g_variant_new("(b@*)", is_decoded, strings_to_variant(mends));
+	g_autoptr(GError) refusal = NULL;
+	g_autoptr(ElfFile) mach_o G_GNUC_UNUSED =
+		elf_is_mach_o(session->command->input)
+			? mach_o_open(session->command->input, &refusal)
+			: NULL;
+	const char *obstacle = g_error_matches(refusal, ANALYSIS_ERROR, 0) ? refusal->message
+			       : is_decoded				   ? ""
+									   : UNDECODED_REASON;
+	return g_variant_new("(s@*)", obstacle, strings_to_variant(mends));
 }
 
 /* An input that is past mending goes to BOLT as it is. */
@@ -44,20 +53,16 @@ bool preflight_run(const Session *session, Preflight *preflight, GError **error)
 	if (!session->writes_binary || !session->command->tool->rewrites ||
 	    !session->command->input || !(must_prove(session) || session->mends_outputs))
 		return true;
-	if (must_prove(session) && elf_is_mach_o(session->command->input)) {
-		preflight->obstacle = g_strdup(MACH_O_REASON);
-		return true;
-	}
-	CallSpec spec = {read_input, session, "(baay)", .timeout = 60 + session->input_megabytes};
+	CallSpec spec = {read_input, session, "(saay)", .timeout = 60 + session->input_megabytes};
 	g_autoptr(Call) call = call_run(session->supervisor, &spec, "reads the input", error);
 	if (!call || !call_result(call)->answer)
 		return call != NULL;
 
-	gboolean is_decoded = TRUE;
+	const char *obstacle = NULL;
 	g_autofree const char **mends = NULL;
-	g_variant_get(call_result(call)->answer, "(b^a&ay)", &is_decoded, &mends);
-	if (!is_decoded && must_prove(session))
-		preflight->obstacle = g_strdup(UNDECODED_REASON);
+	g_variant_get(call_result(call)->answer, "(&s^a&ay)", &obstacle, &mends);
+	if (*obstacle && must_prove(session))
+		preflight->obstacle = g_strdup(obstacle);
 	for (const char **id = mends; *id && !preflight->obstacle; id++) {
 		const Mend *mend = mend_named(*id);
 		if (mend->prevents_failure && (!session->publishes || session->settings->bundle))
