@@ -15,10 +15,10 @@ PROGRAM = """
         int sum = 0;
         for (int i = 1; i < 30; i++) sum = i % 3 ? sum + steps(i) : sum ^ table[i & 7];
         return sum; }"""
-# Data holds a label, which moves when BOLT drops the no-ops.
-LABEL_IN_DATA = r"""
-    __asm__(".globl _main; _main: xor %eax, %eax; nop; nop; nop; jmp Ltest; Lcase: add $7, %eax; ret;"
-            "Ltest: test %eax, %eax; jnz Lcase; inc %eax; lea Lslot(%rip), %rcx; jmp *-8(%rcx,%rax,8); .fill 16, 1, 0x90;"
+# BOLT takes the slot's first value for the only target of the jump.
+CHANGED_SLOT = r"""
+    __asm__(".globl _main, _eight; _eight: mov $8, %eax; ret;"
+            "_main: lea _eight(%rip), %rax; mov %rax, Lslot(%rip); jmp *Lslot(%rip); Lcase: mov $7, %eax; ret;"
             ".data; Lslot: .quad Lcase");"""
 LARGE_FRAME = """
     __attribute__((noinline)) void fill(volatile char *p) { *p = 1; }
@@ -59,8 +59,8 @@ def test_a_sound_output_is_proved_and_is_bolts_own(mach_o, options):
     assert case.bare(*REVERSE).returncode == 0 and (case / "app.out").read_bytes() == published
 
 
-def test_a_stale_label_is_not_published(mach_o):
-    case = mach_o(LABEL_IN_DATA)
+def test_a_wrong_output_is_not_published(mach_o):
+    case = mach_o(CHANGED_SLOT)
     result = case.guard(*REVERSE)
     assert outcome(case, "app") == (0, "8\n")
     assert result.returncode == 1 and not (case / "app.out").exists(), result.stderr
