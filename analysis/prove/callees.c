@@ -1,6 +1,7 @@
 #include "analysis/prove/callees.h"
 
 #include "analysis/code/slots.h"
+#include "analysis/unwind/state.h"
 
 typedef struct {
 	Summary own;
@@ -66,15 +67,17 @@ static bool add_call(Known *caller, const Callee *callee, const Call *call)
 		whole->throwing = THROWS_SELDOM;
 	else if (!call->stops_exceptions)
 		whole->throwing = MAX(whole->throwing, callee->throwing);
-	if (call->is_tail_call) {
+	/* A callee may reach over its caller's frame, into that one's arguments. */
+	int64_t reach = callee->argument_bytes + call->stack;
+	if (call->is_tail_call ||
+	    (callee->argument_bytes > 0 && call->stack != UNKNOWN_OFFSET && reach > 0)) {
 		bool is_unknown =
-			MIN(whole->argument_bytes, callee->argument_bytes) == UNKNOWN_ARGUMENTS;
+			call->stack > 0 || MIN(whole->argument_bytes, reach) == UNKNOWN_ARGUMENTS;
 		whole->argument_bytes =
-			is_unknown ? UNKNOWN_ARGUMENTS
-				   : MAX(whole->argument_bytes, callee->argument_bytes);
+			is_unknown ? UNKNOWN_ARGUMENTS : MAX(whole->argument_bytes, reach);
 		whole->writes_arguments |= callee->writes_arguments;
-		whole->returns_twice |= callee->returns_twice;
 	}
+	whole->returns_twice |= call->is_tail_call && callee->returns_twice;
 	return whole->reads != before.reads || whole->throwing != before.throwing ||
 	       whole->clobbers != before.clobbers ||
 	       whole->needs_alignment != before.needs_alignment ||

@@ -7,6 +7,7 @@
 #include "analysis/prove/layout.h"
 #include "analysis/prove/lockstep.h"
 #include "analysis/prove/rules/folding.h"
+#include "analysis/prove/rules/unreachable.h"
 #include "analysis/prove/traps.h"
 #include "analysis/prove/visits.h"
 
@@ -364,6 +365,8 @@ bool coverage_walk_all(Walk *walk, const GArray *data_labels)
 	add_data_labels(walk, data_labels);
 	add_outside_labels(walk);
 	follow_labels(walk);
+	if (!walk->is_stopped)
+		unreachable_check_walk(walk);
 	if (!walk->is_stopped)
 		account_for_the_rest(walk);
 	if (walk->is_rigid && !walk->is_stopped)

@@ -146,6 +146,7 @@ Prover *prover_new(const ProofBasis *basis, CodeReader *const readers[SIDE_COUNT
 			  .groups = ARRAY_OF(Group),
 			  .label_indexes = g_hash_table_new(NULL, NULL),
 			  .numbers = ARRAY_OF(uint64_t),
+			  .other_paths = ARRAY_OF(uint64_t),
 			  .dead_ends = ARRAY_OF(Match),
 			  .frame = {ARRAY_OF(uint64_t), ARRAY_OF(uint64_t),
 				    .realignments = ARRAY_OF(Value)}}};
@@ -162,6 +163,7 @@ static void for_each_array(Walk *walk, void (*apply)(GArray *))
 			    walk->labels,
 			    walk->groups,
 			    walk->numbers,
+			    walk->other_paths,
 			    walk->dead_ends,
 			    walk->frame.escapes,
 			    walk->frame.saves,

@@ -107,7 +107,7 @@ static const FrameState *state_at(const Reading *reading, uint64_t address)
 
 static void add_tail_call(const Reading *reading, uint64_t target)
 {
-	g_array_append_vals(reading->summary->calls, &(Call){target, true, false}, 1);
+	g_array_append_vals(reading->summary->calls, &(Call){target, .is_tail_call = true}, 1);
 }
 
 static void note_access(const Reading *reading, const FrameState *state,
@@ -125,7 +125,10 @@ static void note_access(const Reading *reading, const FrameState *state,
 		return;
 
 	int32_t base = state->bases[is_framed ? BASE_FRAME : BASE_STACK];
-	bool is_pointer = !memory->size || memory->index != NO_REGISTER;
+	/* An effect, such as `bt`, may reach past its operand. */
+	bool is_pointer =
+		!memory->size || memory->index != NO_REGISTER ||
+		(instruction->kind == INSTRUCTION_EFFECT && !instruction->stores_the_same);
 	unsigned parts = instruction->kind == INSTRUCTION_LOAD	  ? instruction->write_count
 			 : instruction->kind == INSTRUCTION_STORE ? instruction->read_count
 								  : 1;
@@ -171,7 +174,8 @@ static void note_call(Reading *reading, const FrameState *state, const Instructi
 	Throw thrown = exception_tables_at(reading->tables, instruction_end(call));
 	Call made = {call->target, false,
 		     thrown.kind == THROW_TERMINATES ||
-			     (thrown.kind == THROW_LANDS && thrown.actions)};
+			     (thrown.kind == THROW_LANDS && thrown.actions),
+		     state->bases[BASE_STACK]};
 	g_array_append_val(reading->summary->calls, made);
 }
 

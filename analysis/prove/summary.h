@@ -37,6 +37,7 @@ typedef struct {
 	uint64_t target; /* 0 when it is unknown. */
 	bool is_tail_call;
 	bool stops_exceptions; /* It has a handler, or they end the program there. */
+	int32_t stack; /* The stack pointer, from the caller's arguments; or UNKNOWN_OFFSET. */
 } Call;
 
 typedef struct {

@@ -93,6 +93,8 @@ typedef struct {
 	GArray *inlinings;
 	GArray *labels, *groups;
 	GHashTable *label_indexes;
+	GArray *other_paths; /* Addresses of the input after a call, with the rules of another
+				frame. */
 	GArray *dead_ends;   /* Match: what follows a trap, or a call that does not return. */
 	bool fails_at_label; /* At one that has escaped, where no model of the frame would help. */
 	bool is_rigid;	     /* The layout must be as it was. */

@@ -1,5 +1,7 @@
 #include "analysis/prove/rules/unreachable.h"
 
+#include "analysis/prove/visits.h"
+
 static const Callee *last_callee(const Walk *walk, Point end)
 {
 	const Instruction *call = end.call ? walk_instruction(walk, SIDE_INPUT, end.call) : NULL;
@@ -60,8 +62,20 @@ bool unreachable_after_call(Pair *pair, const Callee *callee)
 	if (!row || next - span.address >= span.size || !callee->is_balanced)
 		return false;
 	const FrameRow *after = walk_row_at(walk, SIDE_INPUT, next);
-	return row->cfa.kind == RULE_REGISTER && after->cfa.kind == RULE_REGISTER &&
-	       (row->cfa.reg != after->cfa.reg || row->cfa.number != after->cfa.number);
+	bool is_other_frame =
+		row->cfa.kind == RULE_REGISTER && after->cfa.kind == RULE_REGISTER &&
+		(row->cfa.reg != after->cfa.reg || row->cfa.number != after->cfa.number);
+	if (is_other_frame && walk->is_first_visit)
+		g_array_append_val(walk->other_paths, next);
+	return is_other_frame;
+}
+
+void unreachable_check_walk(Walk *walk)
+{
+	for (guint i = 0; i < walk->other_paths->len; i++)
+		if (!visits_have(walk, SIDE_INPUT, g_array_index(walk->other_paths, uint64_t, i)))
+			walk_give_up(walk, "its unwind rules change after a call, at code that "
+					   "nothing else leads to");
 }
 
 bool unreachable_skip_branch(const Walk *walk, const Event *branch, Point *point)

@@ -12,6 +12,8 @@ uint64_t unreachable_past_end(Pair *pair, Side side, Point end);
 /* For the input's call. Its callee has no return, or the unwind rules after it are another frame's.
  */
 bool unreachable_after_call(Pair *pair, const Callee *callee);
+/* Such rules may only be misplaced, unless another path has led there. */
+void unreachable_check_walk(Walk *walk);
 
 /* Where the input goes on if one arm of its branch leads nowhere, or both lead to one place. */
 bool unreachable_skip_branch(const Walk *walk, const Event *branch, Point *point);
