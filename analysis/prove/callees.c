@@ -77,13 +77,23 @@ static bool add_call(Known *caller, const Callee *callee, const Call *call)
 			is_unknown ? UNKNOWN_ARGUMENTS : MAX(whole->argument_bytes, reach);
 		whole->writes_arguments |= callee->writes_arguments;
 	}
+	if (!call->is_tail_call && callee->argument_bytes > 0 && call->stack != UNKNOWN_OFFSET &&
+	    reach > call->first_save) {
+		whole->reads |= call->saves;
+		whole->clobbers |= callee->writes_arguments ? call->saves : 0;
+	}
+	bool is_unbalanced = callee->may_return && !callee->is_balanced;
+	whole->is_balanced &= !is_unbalanced;
+	whole->may_return |=
+		is_unbalanced || (call->is_last && callee->is_leaf && callee->has_return);
 	whole->returns_twice |= call->is_tail_call && callee->returns_twice;
 	return whole->reads != before.reads || whole->throwing != before.throwing ||
 	       whole->clobbers != before.clobbers ||
 	       whole->needs_alignment != before.needs_alignment ||
 	       whole->argument_bytes != before.argument_bytes ||
 	       whole->writes_arguments != before.writes_arguments ||
-	       whole->returns_twice != before.returns_twice;
+	       whole->returns_twice != before.returns_twice ||
+	       whole->is_balanced != before.is_balanced || whole->may_return != before.may_return;
 }
 
 static Known *known_at(Callees *callees, uint64_t address)

@@ -2,28 +2,8 @@
 
 #include "analysis/code/jump_tables.h"
 #include "analysis/code/references.h"
-#include "analysis/unwind/walk.h"
-
-typedef struct {
-	const Image *image;
-	const Machine *machine;
-	CodeReader *reader;
-	const ExceptionTables *tables;
-	const FrameWalk *frames;
-	uint64_t entry;
-	Summary *summary;
-
-	RegisterSet saved, written;
-	RegisterSet lost;	      /* Saved by the convention, and not by this function. */
-	RegisterSet stored, reloaded; /* To and from its frame. */
-	RegisterSet unsaved;	      /* In no slot at some call. */
-} Reading;
-
-/* A place, and the registers that may still be the caller's there. */
-typedef struct {
-	uint64_t address;
-	RegisterSet fresh;
-} Arrival;
+#include "analysis/prove/promises.h"
+#include "analysis/prove/summary_reading.h"
 
 Callee callee_by_convention(const Machine *machine)
 {
@@ -33,54 +13,8 @@ Callee callee_by_convention(const Machine *machine)
 	return (Callee){machine->arguments,	  .clobbers = ~kept | machine->vectors,
 			.passes = kept,		  .argument_bytes = UNKNOWN_ARGUMENTS,
 			.throwing = THROWS_MAYBE, .needs_alignment = true,
-			.may_return = true,	  .is_balanced = true};
-}
-
-/* The C and C++ libraries' promises, for code that is in another file. */
-static void add_promises(Callee *callee)
-{
-	static const char *const ending[] = {"abort",
-					     "exit",
-					     "_exit",
-					     "_Exit",
-					     "quick_exit",
-					     "pthread_exit",
-					     "thrd_exit",
-					     "longjmp",
-					     "_longjmp",
-					     "siglongjmp",
-					     "__longjmp_chk",
-					     "err",
-					     "errx",
-					     "verr",
-					     "verrx",
-					     "__assert_fail",
-					     "__stack_chk_fail",
-					     "__chk_fail",
-					     "_Unwind_Resume",
-					     "__cxa_throw",
-					     "__cxa_rethrow",
-					     "__cxa_bad_cast",
-					     "__cxa_bad_typeid",
-					     "__cxa_throw_bad_array_new_length",
-					     "_ZSt9terminatev",
-					     NULL};
-	static const char *const repeating[] = {"setjmp",     "_setjmp", "sigsetjmp", "__sigsetjmp",
-						"getcontext", "vfork",	 NULL};
-	if (!callee->name)
-		return;
-	callee->returns_twice |= g_strv_contains(repeating, callee->name);
-	if (!callee->is_known &&
-	    (!g_str_has_prefix(callee->name, "_Z") || g_str_has_prefix(callee->name, "_Zd")))
-		callee->throwing = THROWS_SELDOM;
-	if (g_str_equal(callee->name, "__cxa_throw") ||
-	    g_str_equal(callee->name, "__cxa_rethrow") ||
-	    (g_str_has_prefix(callee->name, "_ZSt") && strstr(callee->name, "__throw_")))
-		callee->throwing = THROWS_ON_SOME_PATH;
-	if (!callee->is_known)
-		callee->may_return = !g_strv_contains(ending, callee->name) &&
-				     !(g_str_has_prefix(callee->name, "_ZSt") &&
-				       strstr(callee->name, "__throw_"));
+			.may_return = true,	  .is_balanced = true,
+			.writes_arguments = true};
 }
 
 static const char *imported_name(const Image *image, uint64_t entry)
@@ -93,25 +27,46 @@ static const char *imported_name(const Image *image, uint64_t entry)
 		       : NULL;
 }
 
-/* NULL where no path leads. */
-static const FrameState *state_at(const Reading *reading, uint64_t address)
-{
-	for (guint i = 0; i < reading->frames->parts->len; i++) {
-		const FramePart *part = &g_array_index(reading->frames->parts, FramePart, i);
-		if (address - part->address < part->size && part->states[address - part->address])
-			return frame_walk_state(reading->frames,
-						part->states[address - part->address]);
-	}
-	return NULL;
-}
-
 static void add_tail_call(const Reading *reading, uint64_t target)
 {
 	g_array_append_vals(reading->summary->calls, &(Call){target, .is_tail_call = true}, 1);
 }
 
-static void note_access(const Reading *reading, const FrameState *state,
-			const Instruction *instruction, bool stores)
+/* It may go on anywhere, so the convention is all that is known. */
+static void note_unknown_exit(Reading *reading)
+{
+	reading->summary->callee.may_return = true;
+	reading->unsaved = ~(RegisterSet)0;
+	add_tail_call(reading, 0);
+}
+
+static void note_pointer_to_arguments(Callee *callee)
+{
+	callee->argument_bytes = UNKNOWN_ARGUMENTS;
+	callee->writes_arguments = true;
+}
+
+/* A save that is loaded into any other register, or computed with, is an argument. */
+static void note_loaded_saves(const Reading *reading, const FrameState *state,
+			      const Instruction *instruction, int64_t start, int64_t end)
+{
+	bool is_load = instruction->kind == INSTRUCTION_LOAD;
+	if (is_load && reading->is_compiled && reading->machine->return_address_size &&
+	    instruction->update.reg != NO_REGISTER)
+		return; /* A compiler pads with any register, and pops that into any other. */
+	for (const FrameSlot *slot = state->slots; slot < state->slots + state->slot_count;
+	     slot++) {
+		if (slot->offset >= end || slot->offset + WHOLE <= start)
+			continue;
+		int64_t distance = slot->offset - start;
+		if (!is_load || distance < 0 || distance % instruction->load.size ||
+		    instruction->writes[distance / instruction->load.size].reg != slot->reg)
+			reading->summary->callee.uses |= reading->saved & register_bit(slot->reg);
+	}
+}
+
+static void note_access(Reading *reading, const FrameState *state, const Instruction *instruction,
+			bool stores)
 {
 	const Machine *machine = reading->machine;
 	const Memory *memory = stores ? &instruction->store : &instruction->load;
@@ -135,23 +90,25 @@ static void note_access(const Reading *reading, const FrameState *state,
 	int64_t end = base + memory->displacement + (int64_t)parts * memory->size;
 	callee->needs_alignment |=
 		is_pointer || instruction->alignment || !machine->return_address_size;
-	callee->sees_return_address |=
-		base != UNKNOWN_OFFSET && !is_pointer && instruction->kind != INSTRUCTION_RETURN &&
-		base + memory->displacement < 0 && end > -machine->return_address_size;
-	if (base == UNKNOWN_OFFSET || end <= (is_pointer ? -machine->return_address_size - 1 : 0))
+	if (base == UNKNOWN_OFFSET || is_pointer) {
+		if (!reading->is_compiled ||
+		    (base != UNKNOWN_OFFSET && end >= -machine->return_address_size))
+			note_pointer_to_arguments(callee);
 		return;
-	if (is_pointer || callee->argument_bytes == UNKNOWN_ARGUMENTS)
-		callee->argument_bytes = UNKNOWN_ARGUMENTS;
-	else
-		callee->argument_bytes = MAX(callee->argument_bytes, end);
-	callee->writes_arguments |= stores;
-}
+	}
 
-static bool is_on_frame(const Reading *reading, const FrameState *state, const Memory *memory)
-{
-	return memory->base == reading->machine->stack_pointer ||
-	       (memory->base == reading->machine->frame_pointer &&
-		state->bases[BASE_FRAME] != UNKNOWN_OFFSET);
+	int64_t start = base + memory->displacement;
+	if (instruction->kind != INSTRUCTION_RETURN && start < 0 &&
+	    end > -machine->return_address_size) {
+		callee->sees_return_address = true;
+		if (stores && machine->return_address_size && !instruction->stores_the_same)
+			note_unknown_exit(reading);
+	}
+	if (!stores)
+		note_loaded_saves(reading, state, instruction, start, end);
+	if (end > 0 && callee->argument_bytes != UNKNOWN_ARGUMENTS)
+		callee->argument_bytes = MAX(callee->argument_bytes, end);
+	callee->writes_arguments |= stores && end > 0;
 }
 
 static void note_exit(Reading *reading, const FrameState *state, bool is_certain)
@@ -168,14 +125,26 @@ static void note_exit(Reading *reading, const FrameState *state, bool is_certain
 static void note_call(Reading *reading, const FrameState *state, const Instruction *call)
 {
 	RegisterSet in_slots = 0;
-	for (unsigned i = 0; i < state->slot_count; i++)
-		in_slots |= register_bit(state->slots[i].reg);
+	int32_t first_save = 0;
+	for (unsigned i = 0; i < state->slot_count; i++) {
+		RegisterSet held = register_bit(state->slots[i].reg);
+		/* A compiler's second copy is an argument that has no value. */
+		if (!reading->is_compiled || !(in_slots & held))
+			first_save = MIN(first_save, state->slots[i].offset);
+		in_slots |= held;
+	}
+	/* What it calls inside itself may return for it. */
+	if (call->target != reading->entry && frame_walk_place(reading->frames, call->target))
+		note_unknown_exit(reading);
 	reading->unsaved |= ~in_slots;
 	Throw thrown = exception_tables_at(reading->tables, instruction_end(call));
-	Call made = {call->target, false,
+	Call made = {call->target,
+		     false,
 		     thrown.kind == THROW_TERMINATES ||
 			     (thrown.kind == THROW_LANDS && thrown.actions),
-		     state->bases[BASE_STACK]};
+		     .saves = in_slots & reading->saved,
+		     .first_save = first_save,
+		     .stack = state->bases[BASE_STACK]};
 	g_array_append_val(reading->summary->calls, made);
 }
 
@@ -225,8 +194,8 @@ static void note_instruction(Reading *reading, const FrameState *state,
 	if (takes_stack_address(reading, state, instruction)) {
 		callee->needs_alignment = true;
 		if (state->bases[BASE_STACK] == -machine->return_address_size ||
-		    state->bases[BASE_FRAME] != UNKNOWN_OFFSET)
-			callee->argument_bytes = UNKNOWN_ARGUMENTS;
+		    state->bases[BASE_FRAME] != UNKNOWN_OFFSET || !reading->is_compiled)
+			note_pointer_to_arguments(callee);
 	}
 
 	if (instruction->kind == INSTRUCTION_CALL) {
@@ -237,13 +206,12 @@ static void note_instruction(Reading *reading, const FrameState *state,
 		callee->is_balanced &= !instruction->immediate;
 	} else if (instruction_is_indirect(instruction)) {
 		callee->may_return = true;
-		if (goes_through_table(reading, instruction, previous))
-			return;
-		note_exit(reading, state, false);
-		if (state->bases[BASE_STACK] == -machine->return_address_size) {
-			reading->unsaved = ~(RegisterSet)0;
-			add_tail_call(reading, 0);
-		}
+		bool stays = goes_through_table(reading, instruction, previous);
+		if (!stays)
+			note_exit(reading, state, false);
+		if (!reading->is_compiled ||
+		    (!stays && state->bases[BASE_STACK] == -machine->return_address_size))
+			note_unknown_exit(reading);
 	} else if (instruction->target && !state_at(reading, instruction->target) &&
 		   !jump_leads_nowhere(reading->image, instruction->address, instruction->target)) {
 		note_exit(reading, state, false);
@@ -255,26 +223,26 @@ static void note_instruction(Reading *reading, const FrameState *state,
 /* Code with unwind rules comes from a compiler, whose functions never run off their ends. */
 static void note_end(Reading *reading, const Instruction *last)
 {
-	FrameEntry entry;
-	if (!last || !instruction_falls_through(last) ||
-	    (last->kind == INSTRUCTION_CALL &&
-	     frame_tables_find(exception_tables_frames(reading->tables), FRAMES_AT_RUN_TIME,
-			       last->address, &entry)))
+	GArray *calls = reading->summary->calls;
+	if (!last || !instruction_falls_through(last))
 		return;
-	reading->summary->callee.may_return = true;
-	add_tail_call(reading, 0);
+	if (last->kind == INSTRUCTION_CALL && reading->is_compiled)
+		g_array_index(calls, Call, calls->len - 1).is_last = true;
+	else
+		note_unknown_exit(reading);
 }
 
 static void read_part(Reading *reading, const FramePart *part)
 {
 	const Instruction *last = NULL;
-	for (uint64_t at = 0; at < part->size;) {
+	/* A path may also lead into the middle of an instruction. */
+	for (uint64_t at = 0, next = 0; at < part->size; at++) {
 		const Instruction *instruction =
-			code_reader_at(reading->reader, part->address + at);
-		if (!instruction) {
-			at++;
+			at >= next || part->states[at]
+				? code_reader_at(reading->reader, part->address + at)
+				: NULL;
+		if (!instruction)
 			continue;
-		}
 		reading->written |= instruction->implicit & WRITES_ALL
 					    ? ~(RegisterSet)0
 					    : instruction_writes(instruction);
@@ -284,97 +252,9 @@ static void read_part(Reading *reading, const FramePart *part)
 					 instruction, last);
 		if (instruction->kind != INSTRUCTION_NOTHING)
 			last = part->states[at] ? instruction : NULL;
-		at += instruction->length;
+		next = at + instruction->length;
 	}
 	note_end(reading, last);
-}
-
-static RegisterSet note_reads(Reading *reading, const FrameState *state,
-			      const Instruction *instruction, RegisterSet fresh)
-{
-	Summary *summary = reading->summary;
-	RegisterSet read = instruction_reads(instruction) & fresh,
-		    written = instruction_writes(instruction);
-	if (instruction->implicit & (READS_ALL | READS_UNSAVED))
-		summary->callee.reads |=
-			fresh & (instruction->implicit & READS_ALL ? fresh : ~reading->saved);
-	/* Once one is saved, a compiler may read it on a path that is never taken, or for a part of
-	 * it. */
-	RegisterSet certain = reading->frames->needs_flow ? 0 : state->intact;
-	summary->callee.updates |= read & reading->saved & state->intact & written;
-	for (unsigned i = 0; (read & reading->saved) && i < state->slot_count; i++)
-		read &= ~(register_bit(state->slots[i].reg) & reading->saved &
-			  (written | ~certain));
-	if (instruction->store.size && is_on_frame(reading, state, &instruction->store))
-		reading->stored |= read;
-	else
-		summary->callee.uses |= read;
-
-	for (unsigned i = 0; i < instruction->write_count; i++)
-		if (instruction->writes[i].keeps &&
-		    !(reading->saved & register_bit(instruction->writes[i].reg)))
-			written &= ~register_bit(instruction->writes[i].reg);
-	bool leaves =
-		instruction->kind >= INSTRUCTION_BRANCH && !state_at(reading, instruction->target);
-	if (leaves || instruction->kind == INSTRUCTION_CALL) {
-		summary->callee.passes |= fresh;
-		summary->exposed |= instruction->kind == INSTRUCTION_RETURN ? 0 : fresh;
-	}
-	if (instruction->kind == INSTRUCTION_CALL)
-		written |= reading->machine->results | reading->machine->flags;
-	return fresh & ~written;
-}
-
-static void add_cases(const Reading *reading, GArray *pending, RegisterSet fresh)
-{
-	const FramePart *own = &g_array_index(reading->frames->parts, FramePart, 0);
-	for (uint64_t at = 0, next = 0; at < own->size; at++) {
-		const Instruction *instruction =
-			own->states[at] ? code_reader_at(reading->reader, own->address + at) : NULL;
-		if (!instruction)
-			continue;
-		if (at != next)
-			g_array_append_vals(pending, &(Arrival){own->address + at, fresh}, 1);
-		next = instruction_falls_through(instruction) ? at + instruction->length : 0;
-	}
-}
-
-/* Follows the caller's values until they are overwritten. */
-static void follow_fresh(Reading *reading)
-{
-	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Arrival));
-	g_autoptr(GHashTable) seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	RegisterSet at_jumps = 0, all = ~register_bit(reading->machine->stack_pointer);
-	g_array_append_vals(pending, &(Arrival){reading->entry, all}, 1);
-	while (pending->len) {
-		Arrival at = g_array_index(pending, Arrival, pending->len - 1);
-		g_array_set_size(pending, pending->len - 1);
-		RegisterSet *before = g_hash_table_lookup(seen, GSIZE_TO_POINTER(at.address));
-		if (!before)
-			g_hash_table_insert(seen, GSIZE_TO_POINTER(at.address),
-					    before = g_new0(RegisterSet, 1));
-		if (!(at.fresh & ~*before))
-			continue;
-		at.fresh = *before |= at.fresh;
-
-		for (const FrameState *state = NULL; (state = state_at(reading, at.address));) {
-			const Instruction *instruction =
-				code_reader_at(reading->reader, at.address);
-			at.fresh = note_reads(reading, state, instruction, at.fresh);
-			at.address = instruction_end(instruction);
-			if (instruction->kind == INSTRUCTION_BRANCH)
-				g_array_append_val(pending, at);
-			if (instruction->kind == INSTRUCTION_JUMP && instruction->read_count &&
-			    (at.fresh & ~at_jumps))
-				add_cases(reading, pending, at_jumps |= at.fresh);
-			else if (instruction->target && instruction->kind != INSTRUCTION_CALL)
-				g_array_append_vals(pending,
-						    &(Arrival){instruction->target, at.fresh}, 1);
-			if (!instruction_falls_through(instruction) ||
-			    instruction->kind == INSTRUCTION_BRANCH)
-				break;
-		}
-	}
 }
 
 static void conclude(const Reading *reading)
@@ -385,7 +265,8 @@ static void conclude(const Reading *reading)
 	RegisterSet general = reading->saved & ~machine->vectors;
 	RegisterSet lost = reading->lost & reading->written;
 	/* A call that never returns seems to lead into another path, with other registers saved. */
-	if (summary->calls->len && !(lost & ~(reading->stored & reading->reloaded)))
+	if (reading->is_compiled && summary->calls->len &&
+	    !(lost & ~(reading->stored & reading->reloaded)))
 		lost = 0;
 	callee->clobbers = (reading->written & ~reading->saved) | lost | machine->vectors |
 			   register_bit(machine->link_register);
@@ -397,19 +278,15 @@ static void conclude(const Reading *reading)
 						: reading->saved);
 	callee->reads |= callee->uses | (reading->stored & ~saves);
 	callee->is_leaf = !summary->calls->len;
-	/* Only a switch of context, as by setjmp, takes every saved register. It gives each back.
-	 */
-	if ((callee->uses & general) == general) {
-		callee->returns_twice = true;
-		callee->reads &= ~reading->saved;
-		callee->uses &= ~reading->saved;
-	}
+	/* Only a switch of context, as by setjmp, takes every saved register. */
+	callee->returns_twice = (callee->uses & general) == general;
 }
 
 Summary summary_read(const Image *image, CodeReader *reader, const ExceptionTables *tables,
 		     uint64_t entry)
 {
 	Summary summary = {.calls = g_array_new(FALSE, FALSE, sizeof(Call))};
+	RegisterSet saved = machine_registers(image->machine, ROLE_SAVED);
 	const Routine *routine = image_routine_at(image, entry);
 	const Region *region = image_region_at(image, entry);
 	bool is_linkers = region && strstr(region->section->name, "plt");
@@ -420,29 +297,34 @@ Summary summary_read(const Image *image, CodeReader *reader, const ExceptionTabl
 	if (!frames) {
 		summary.callee = callee_by_convention(image->machine);
 		summary.callee.name = is_linkers ? imported_name(image, entry) : NULL;
-		add_promises(&summary.callee);
+		promises_add(&summary.callee, saved);
 		return summary;
 	}
 
-	Reading reading = {image,    image->machine,
-			   reader,   tables,
-			   frames,   entry,
-			   &summary, .saved = machine_registers(image->machine, ROLE_SAVED)};
+	FrameEntry rules;
+	Reading reading = {image,
+			   image->machine,
+			   reader,
+			   tables,
+			   frames,
+			   entry,
+			   &summary,
+			   frame_tables_find(exception_tables_frames(tables), FRAMES_AT_RUN_TIME,
+					     entry, &rules),
+			   .saved = saved};
 	summary.callee = (Callee){.is_known = true, .is_balanced = true};
 	summary.callee.name =
 		routine->address == entry ? image_symbol(image, routine->symbol)->name : NULL;
 	for (guint i = 0; i < frames->parts->len; i++)
 		read_part(&reading, &g_array_index(frames->parts, FramePart, i));
-	follow_fresh(&reading);
+	summary_follow_reads(&reading);
 	conclude(&reading);
-	add_promises(&summary.callee);
-	FrameEntry rules;
+	promises_add(&summary.callee, saved);
 	summary.is_conventional =
 		(reading.saved & reading.stored & reading.reloaded &
 		 ~register_bit(image->machine->frame_pointer)) &&
 		!(summary.callee.clobbers & reading.saved & ~image->machine->vectors) &&
-		frame_tables_find(exception_tables_frames(tables), FRAMES_AT_RUN_TIME, entry,
-				  &rules);
+		reading.is_compiled;
 	return summary;
 }
 

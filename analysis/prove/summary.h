@@ -37,6 +37,9 @@ typedef struct {
 	uint64_t target; /* 0 when it is unknown. */
 	bool is_tail_call;
 	bool stops_exceptions; /* It has a handler, or they end the program there. */
+	bool is_last;	       /* Nothing of the function follows it. */
+	RegisterSet saves;     /* The caller's values in the frame, */
+	int32_t first_save;    /* and the lowest of their places. */
 	int32_t stack; /* The stack pointer, from the caller's arguments; or UNKNOWN_OFFSET. */
 } Call;
 

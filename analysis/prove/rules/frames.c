@@ -279,12 +279,13 @@ bool frames_check_call(Pair *pair, const Callee *callee)
 }
 
 /* A callee may write its arguments; and after a second return, any local may have changed. */
-static void rename_slots(Pair *pair, Side side, int64_t start, int64_t end)
+static void rename_slots(Pair *pair, Side side, int64_t start, int64_t end, bool is_certain)
 {
 	State *state = pair->state;
 	for (unsigned i = 0; i < state->slot_counts[side]; i++) {
 		Slot *slot = &state->slots[side][i];
 		if (slot->offset >= start && slot->offset < end &&
+		    (is_certain || value_form(slot->value) == FORM_PLAIN) &&
 		    !is_entry_value(slot->value, pair->walk->saved))
 			slot->value = value_unknown(
 				hash_pair(state->memory + value_key(value_narrowed(slot->value,
@@ -308,7 +309,9 @@ void frames_complete_call(Pair *pair, const Callee *callee)
 				     callee->argument_bytes == UNKNOWN_ARGUMENTS ||
 						     callee->returns_twice
 					     ? 0
-					     : start + callee->argument_bytes);
+					     : start + callee->argument_bytes,
+				     callee->argument_bytes != UNKNOWN_ARGUMENTS ||
+					     callee->returns_twice);
 	}
 }
 
