@@ -3,7 +3,7 @@
 #include "analysis/code/jump_tables.h"
 #include "analysis/code/references.h"
 #include "analysis/prove/promises.h"
-#include "analysis/prove/summary_reading.h"
+#include "analysis/prove/summary_reads.h"
 
 Callee callee_by_convention(const Machine *machine)
 {
@@ -128,8 +128,7 @@ static void note_call(Reading *reading, const FrameState *state, const Instructi
 	int32_t first_save = 0;
 	for (unsigned i = 0; i < state->slot_count; i++) {
 		RegisterSet held = register_bit(state->slots[i].reg);
-		/* A compiler's second copy is an argument that has no value. */
-		if (!reading->is_compiled || !(in_slots & held))
+		if (held & reading->saved)
 			first_save = MIN(first_save, state->slots[i].offset);
 		in_slots |= held;
 	}

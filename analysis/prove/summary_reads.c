@@ -1,4 +1,4 @@
-#include "analysis/prove/summary_reading.h"
+#include "analysis/prove/summary_reads.h"
 
 enum { LARGEST_CALLEE = 512, DEEPEST_CALLEE = 2 };
 

@@ -1,8 +1,7 @@
-/* What the two halves of a summary share: the frame in summary.c, the registers in summary_reads.c.
- */
+/* Which of its caller's registers a function depends on. */
 #pragma once
 
-#include "analysis/prove/summary.h"
+#include "analysis/prove/callee.h"
 #include "analysis/unwind/walk.h"
 
 typedef struct {
