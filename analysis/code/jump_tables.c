@@ -278,6 +278,28 @@ uint64_t jump_tables_target(const JumpTables *tables, Side side, JumpTable table
 	return side == SIDE_INPUT && is_never_taken(tables, target) ? 0 : target;
 }
 
+static bool is_named(const JumpTables *tables, uint64_t address)
+{
+	for (guint i = 0; i < tables->named->len; i++)
+		if (g_array_index(tables->named, Named, i).address == address)
+			return true;
+	return false;
+}
+
+bool jump_tables_may_go_on(JumpTables *tables, JumpTable table, bool may_leave)
+{
+	enum { WIDEST_GAP = 4 };
+	const Image *image = tables->pairing->images[SIDE_INPUT];
+	unsigned count = jump_tables_count(tables, table);
+	for (unsigned i = count; table.kind == ENTRY_ADDRESS && i <= count + WIDEST_GAP &&
+				 !is_named(tables, table.address + (uint64_t)i * entry_size(table));
+	     i++)
+		if (is_entry(tables, table, i) ||
+		    (may_leave && image_starts_routine(image, read_entry(image, table, i))))
+			return true;
+	return false;
+}
+
 bool jump_tables_are_cut_short(JumpTables *tables)
 {
 	for (guint i = 0; tables->counted && i < tables->counted->len; i++) {

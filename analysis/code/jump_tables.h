@@ -29,6 +29,9 @@ unsigned jump_tables_count(JumpTables *tables, JumpTable table);
 /* 0 for an entry that cannot be read, and on the input's side for one that is never taken. */
 uint64_t jump_tables_target(const JumpTables *tables, Side side, JumpTable table, unsigned index);
 
+/* Whether words soon after a table of addresses, which nothing here names, lead into the function;
+ * or, with `may_leave`, to another. */
+bool jump_tables_may_go_on(JumpTables *tables, JumpTable table, bool may_leave);
 /* Whether a counted table could go on past an address that the code names, and that starts no
  * other. */
 bool jump_tables_are_cut_short(JumpTables *tables);

@@ -216,6 +216,23 @@ static void reach_group(Pair *pair, guint group)
 	agenda_reach_group(pair->walk, pair->state, group);
 }
 
+/* Where the registers are the same, any further entry is proved as a label or a function. */
+static void check_end_of_table(Pair *pair)
+{
+	Walk *walk = pair->walk;
+	JumpTable table;
+	bool differs = false;
+	for (RegisterSet left = pair->state->held; left && !differs;) {
+		unsigned reg = register_take(&left);
+		differs = !state_agrees_on(pair->state, reg) && !leftovers_have(pair->state, reg);
+	}
+	if (differs && read_table(walk, SIDE_INPUT, pair_event(pair, SIDE_INPUT)->place, &table) &&
+	    jump_tables_may_go_on(walk->tables, table,
+				  !walk_has_frame(walk, pair->state, SIDE_INPUT)))
+		walk_give_up(walk,
+			     "a register differs at a jump whose table may have more entries");
+}
+
 void jumps_follow_inside(Pair *pair)
 {
 	Walk *walk = pair->walk;
@@ -234,6 +251,7 @@ void jumps_follow_inside(Pair *pair)
 			if (value_form(pair->state->registers[reg][side]) >= FORM_TABLE)
 				leftovers_mark(pair->state, side, register_bit(reg));
 	}
+	check_end_of_table(pair);
 	reach_group(pair, group);
 }
 

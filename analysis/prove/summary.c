@@ -91,8 +91,8 @@ static void note_access(Reading *reading, const FrameState *state, const Instruc
 	callee->needs_alignment |=
 		is_pointer || instruction->alignment || !machine->return_address_size;
 	if (base == UNKNOWN_OFFSET || is_pointer) {
-		if (!reading->is_compiled ||
-		    (base != UNKNOWN_OFFSET && end >= -machine->return_address_size))
+		if (!reading->is_compiled || base == UNKNOWN_OFFSET ||
+		    end >= -machine->return_address_size)
 			note_pointer_to_arguments(callee);
 		return;
 	}
@@ -176,7 +176,7 @@ static bool goes_through_table(const Reading *reading, const Instruction *jump,
 		       state_at(reading, first) && first != reading->entry;
 	return previous && previous->kind == INSTRUCTION_COMPUTE &&
 	       previous->meaning == MEANS_SUM && !previous->load.size &&
-	       previous->writes[0].reg == jump->reads[0].reg &&
+	       previous->writes[0].reg == jump->reads[0].reg && reading->frames->has_guessed &&
 	       state_at(reading, code_reader_past_padding(reading->reader, instruction_end(jump)));
 }
 
@@ -208,8 +208,7 @@ static void note_instruction(Reading *reading, const FrameState *state,
 		bool stays = goes_through_table(reading, instruction, previous);
 		if (!stays)
 			note_exit(reading, state, false);
-		if (!reading->is_compiled ||
-		    (!stays && state->bases[BASE_STACK] == -machine->return_address_size))
+		if (!reading->is_compiled || !stays)
 			note_unknown_exit(reading);
 	} else if (instruction->target && !state_at(reading, instruction->target) &&
 		   !jump_leads_nowhere(reading->image, instruction->address, instruction->target)) {

@@ -55,7 +55,8 @@ typedef struct {
 
 /* What one side has done. The walk as a whole is judged by it. */
 typedef struct {
-	uint64_t below_stack; /* An access under the red zone. */
+	int64_t lowest, highest; /* Offsets of the stack that it has reached. */
+	uint64_t below_stack;	 /* An access under the red zone. */
 	uint64_t aligned[3]; /* For 16, 32 and 64 bytes: a bit for each remainder of such an access.
 			      */
 	GArray *visited;     /* Visited: see visits.h. */

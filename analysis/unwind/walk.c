@@ -302,6 +302,7 @@ static bool guess_target(Walker *walker, uint64_t *from)
 		bool is_reached = own.states[*from - own.address];
 		if (is_cut_off && !is_reached && next->kind != INSTRUCTION_NOTHING) {
 			go_to(walker, *from, walker->guessed_state);
+			walker->walk->has_guessed = true;
 			return true;
 		}
 		if (is_reached)

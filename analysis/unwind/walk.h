@@ -32,9 +32,10 @@ typedef struct {
 } FramePart;
 
 typedef struct {
-	GArray *parts;	 /* The function's own comes first. */
-	GArray *states;	 /* FrameState before the instruction. Many instructions share one. */
-	bool needs_flow; /* It has a jump through a table, or paths that meet with two frames. */
+	GArray *parts;	  /* The function's own comes first. */
+	GArray *states;	  /* FrameState before the instruction. Many instructions share one. */
+	bool needs_flow;  /* It has a jump through a table, or paths that meet with two frames. */
+	bool has_guessed; /* Some code was reached only as the guessed target of a jump. */
 } FrameWalk;
 
 /* NULL when no routine holds the entry, or the function is past the bounds on work. */

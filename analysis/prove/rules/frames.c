@@ -1,7 +1,7 @@
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/leftovers.h"
 
-enum { STACK_ALIGNMENT = 16, REALIGNED_SHIFT = 28, MOST_REALIGNMENTS = 6 };
+enum { STACK_ALIGNMENT = 16, REALIGNED_SHIFT = 28, MOST_REALIGNMENTS = 6, FARTHEST_SLOT = 4096 };
 
 static void no_room(Walk *walk)
 {
@@ -14,6 +14,8 @@ static bool note_access(Pair *pair, Side side, const Instruction *instruction, i
 	Walk *walk = pair->walk;
 	SideRecord *record = &walk->sides[side];
 	Value pointer = walk_stack_pointer(walk, pair->state, side);
+	record->lowest = MIN(record->lowest, offset);
+	record->highest = MAX(record->highest, offset);
 	if (instruction->alignment)
 		record->aligned[instruction->alignment / 32] |=
 			UINT64_C(1) << (uint64_t)offset % instruction->alignment;
@@ -340,6 +342,9 @@ void frames_check_walk(Walk *walk)
 		walk_refute(walk, TOPIC_STACK, (Match){{0, output->below_stack}},
 			    "reaches below the stack pointer and its red zone, where a signal "
 			    "overwrites it");
+	if (output->lowest < input->lowest - FARTHEST_SLOT || output->highest > input->highest)
+		walk_give_up(walk,
+			     "it reaches stack that the input does not, which may be unmapped");
 	for (size_t i = 0; i < G_N_ELEMENTS(input->aligned); i++) {
 		uint64_t certain = i ? 0 : UINT64_C(1) << walk->machine->return_address_size;
 		if (output->aligned[i] & ~input->aligned[i] & ~certain)
