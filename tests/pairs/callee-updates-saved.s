@@ -1,0 +1,40 @@
+# differs x86-64: The callee saves a register, and then computes with it.
+	.include "pair.inc"
+
+tries 1, 5
+
+function f
+	.if	OUT
+	push	%rbx
+	push	%r12
+	push	%rax
+	mov	$5, %r12
+	mov	$7, %rbx
+	call	g
+	pop	%rcx
+	xor	%ecx, %ecx
+	pop	%r12
+	pop	%rbx
+	ret
+	.else
+	push	%rbx
+	push	%r12
+	push	%rax
+	mov	$5, %rbx
+	mov	$7, %r12
+	call	g
+	pop	%rcx
+	xor	%ecx, %ecx
+	pop	%r12
+	pop	%rbx
+	ret
+	.endif
+end f
+
+function g
+	push	%rbx
+	add	$1, %rbx
+	mov	%rbx, %rax
+	pop	%rbx
+	ret
+end g
