@@ -5,7 +5,7 @@
 #include "analysis/code/references.h"
 #include "analysis/code/slots.h"
 
-enum { MOST_ENTRIES = 1 << 16, NEIGHBOURHOOD = 1024 };
+enum { MOST_ENTRIES = 1 << 16, NEIGHBOURHOOD = 1024, MOST_NEIGHBOURS = 512 };
 
 typedef struct {
 	uint64_t address;
@@ -204,6 +204,27 @@ static void scan_neighbours(JumpTables *tables, Span table)
 			scan(tables, next, next->family == own->family);
 }
 
+/* If another table starts at an entry, that entry may lead into a fragment next to ours, whose
+ * function is far from ours. */
+static void scan_fragments_neighbours(JumpTables *tables, JumpTable table, Span entries)
+{
+	const Image *image = tables->pairing->images[SIDE_INPUT];
+	const Routine *own = tables->function->routines[SIDE_INPUT], *last = NULL;
+	guint first = image_routine_index(image, own) + 1;
+	for (uint64_t at = entry_size(table); at < entries.size; at += entry_size(table)) {
+		const Routine *other = image_routine_at(
+			image, read_entry(image, (JumpTable){table.address + at, table.kind}, 0));
+		if (!other || !other->is_fragment || other->family == own->family || other == last)
+			continue;
+		last = other;
+		for (guint i = first; i < MIN(first + MOST_NEIGHBOURS, image->routines->len); i++) {
+			const Routine *next = &g_array_index(image->routines, Routine, i);
+			if (next->family == other->family && may_name_inside(image, next, entries))
+				scan(tables, next, false);
+		}
+	}
+}
+
 static bool is_never_taken(const JumpTables *tables, uint64_t target)
 {
 	const Routine *own = tables->function->routines[SIDE_INPUT];
@@ -264,9 +285,11 @@ unsigned jump_tables_count(JumpTables *tables, JumpTable table)
 		return known->table.kind == table.kind ? known->count : 0;
 
 	Counted counted = count_entries(tables, table);
-	if (table.kind == ENTRY_DISTANCE)
-		scan_neighbours(tables,
-				(Span){table.address, (uint64_t)counted.count * entry_size(table)});
+	Span entries = {table.address, (uint64_t)counted.count * entry_size(table)};
+	if (table.kind == ENTRY_DISTANCE) {
+		scan_neighbours(tables, entries);
+		scan_fragments_neighbours(tables, table, entries);
+	}
 	counted = count_entries(tables, table);
 	g_array_append_val(tables->counted, counted);
 	return counted.count;
