@@ -40,7 +40,7 @@ end other
 	.section .text.unlikely, "ax"
 begin main.cold
 	mov	$2, %eax
-	inc	%eax
+	.byte	0x66, 0x90
 	ret
 end main.cold
 begin other.cold
