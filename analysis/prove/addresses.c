@@ -248,3 +248,22 @@ Value address_load_element(Value element, unsigned size)
 	entry.base |= size == WHOLE ? 0 : VALUE_NARROW;
 	return entry;
 }
+
+void address_note_data(Walk *walk, Side side, Value address)
+{
+	if (side == SIDE_OUTPUT && value_form(address) >= FORM_TABLE)
+		walk_label(walk, address.offset)->is_read_as_data = true;
+}
+
+void address_note_offset(Walk *walk, Side side, Value table, uint64_t offset)
+{
+	JumpTable found;
+	if (side == SIDE_OUTPUT &&
+	    (value_form(table) != FORM_TABLE ||
+	     !jump_tables_find(walk->tables, SIDE_INPUT,
+			       walk_label(walk, table.offset)->place.addresses[SIDE_INPUT],
+			       &found) ||
+	     offset / (found.kind == ENTRY_ADDRESS ? WHOLE : 4) >=
+		     jump_tables_count(walk->tables, found)))
+		address_note_data(walk, side, table);
+}

@@ -32,3 +32,8 @@ bool address_holds(Pair *pair, Side side, uint64_t address, unsigned size, Value
 Value address_of_element(Value table, Value index, unsigned scale);
 /* What a load of 4 or 8 bytes from there gives. Its name is that of the entry's number. */
 Value address_load_element(Value element, unsigned size);
+
+/* For an address that is formed from a table's, and is not that of an entry. */
+void address_note_data(Walk *walk, Side side, Value address);
+/* The same, if a constant offset is past the table's entries. */
+void address_note_offset(Walk *walk, Side side, Value table, uint64_t offset);

@@ -365,6 +365,8 @@ bool coverage_walk_all(Walk *walk, const GArray *data_labels)
 	add_data_labels(walk, data_labels);
 	add_outside_labels(walk);
 	follow_labels(walk);
+	jumps_check_tables(walk);
+	follow_labels(walk);
 	if (!walk->is_stopped)
 		unreachable_check_walk(walk);
 	if (!walk->is_stopped)

@@ -286,8 +286,9 @@ bool jumps_have_open_targets(const Walk *walk)
 	return may_stay(walk, false) || may_stay(walk, true);
 }
 
-static bool add_escaped(Walk *walk, guint group, Label label)
+static bool add_escaped(Walk *walk, guint group, guint index)
 {
+	Label label = *walk_label(walk, index);
 	JumpTable tables[SIDE_COUNT];
 	uint64_t address = label.place.addresses[SIDE_INPUT];
 	if (!label.is_table)
@@ -299,6 +300,7 @@ static bool add_escaped(Walk *walk, guint group, Label label)
 	tables[SIDE_OUTPUT] =
 		(JumpTable){label.place.addresses[SIDE_OUTPUT],
 			    label.group ? label.entry_kinds & 0xf : tables[SIDE_INPUT].kind};
+	walk_label(walk, index)->is_followed = true;
 	return add_table(walk, group, tables, walk->jumps.open_jump);
 }
 
@@ -313,7 +315,7 @@ bool jumps_add_open_targets(Walk *walk)
 		for (guint i = 0; may_stay(walk, has_frame) && i < walk->labels->len; i++)
 			if (walk_label(walk, i)->has_escaped &&
 			    walk_label(walk, i)->place.addresses[SIDE_INPUT])
-				has_new |= add_escaped(walk, group, *walk_label(walk, i));
+				has_new |= add_escaped(walk, group, i);
 		if (has_new && walk->jumps.is_computed[has_frame])
 			walk_give_up(walk, "it jumps to an address that it computes in a way that "
 					   "is not known");
@@ -322,4 +324,30 @@ bool jumps_add_open_targets(Walk *walk)
 		has_any |= has_new;
 	}
 	return has_any;
+}
+
+void jumps_check_tables(Walk *walk)
+{
+	for (guint i = 0; i < walk->labels->len && !walk->is_stopped; i++) {
+		Label label = *walk_label(walk, i);
+		const uint64_t *at = label.place.addresses;
+		bool is_jumped_through = label.group || label.is_followed;
+		JumpTable table;
+		if (!label.is_table || !at[SIDE_INPUT])
+			continue;
+		if (at[SIDE_INPUT] != at[SIDE_OUTPUT] &&
+		    (label.is_read_as_data || !is_jumped_through))
+			walk_give_up(walk,
+				     "it uses a jump table that has moved other than to jump");
+		if (is_jumped_through ||
+		    !jump_tables_find(walk->tables, SIDE_INPUT, at[SIDE_INPUT], &table))
+			continue;
+		for (unsigned entry = 0; entry < jump_tables_count(walk->tables, table); entry++) {
+			Match target = {
+				{jump_tables_target(walk->tables, SIDE_INPUT, table, entry),
+				 jump_tables_target(walk->tables, SIDE_OUTPUT, table, entry)}};
+			walk_label(walk, address_add_label(walk, target, false))->has_escaped =
+				true;
+		}
+	}
 }

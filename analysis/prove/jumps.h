@@ -16,3 +16,6 @@ bool jumps_have_open_targets(const Walk *walk);
 
 /* Refutes unless what could land at the input's address can at the output's. */
 void jumps_check_landing(Walk *walk, Match place, const char *transfer);
+
+/* Once all paths are followed. The entries of a table that no jump has used escape as labels. */
+void jumps_check_tables(Walk *walk);

@@ -49,8 +49,10 @@ Value operand_sum(const Step *step, Value value, int64_t amount)
 		return address_value(step->pair, step->side, result.offset, NULL);
 	if (!amount)
 		return value;
-	if (form == FORM_TABLE || form == FORM_ELEMENT)
+	if (form == FORM_TABLE || form == FORM_ELEMENT) {
+		address_note_offset(step->walk, step->side, value, (uint64_t)amount);
 		return address_of_element(value, value_constant((uint64_t)amount), 1);
+	}
 	bool leaves_frame = form == FORM_STACK &&
 			    ((uint64_t)amount + LARGEST_FRAME > 2ULL * LARGEST_FRAME ||
 			     result.offset + INT32_MAX > 2ULL * INT32_MAX - LARGEST_FRAME);
@@ -144,6 +146,7 @@ Value operand_load(const Step *step, Value address, unsigned size)
 	    rodata_load(step->walk, address, size, &value))
 		return value;
 
+	address_note_data(step->walk, step->side, address);
 	if (value_is_sided(address))
 		walk_let_escape(step->walk, step->side, address);
 	value = value_loaded(step->pair->state->memory, address, size);

@@ -43,6 +43,12 @@ const Slot *state_slot_at(const State *state, Side side, int64_t offset)
 	return index < state->slot_counts[side] && slot->offset == offset ? slot : NULL;
 }
 
+bool state_has_slots_in(const State *state, Side side, int64_t offset, unsigned size)
+{
+	unsigned index = first_above(state, side, offset);
+	return index < state->slot_counts[side] && state->slots[side][index].offset < offset + size;
+}
+
 static Value part_of(const Slot *slot, int64_t offset, unsigned size)
 {
 	if (offset == slot->offset && (size == slot->size || slot->size <= WHOLE))
@@ -124,6 +130,11 @@ void state_forget_below(State *state, Side side, int64_t offset)
 	unsigned gone = 0;
 	while (gone < state->slot_counts[side] && state->slots[side][gone].offset < offset)
 		gone++;
+	Slot *last = gone ? &state->slots[side][gone - 1] : NULL;
+	if (last && last->is_private && end_of(last) > offset) {
+		*last = remainder_of(last, offset, end_of(last));
+		gone--;
+	}
 	state->slot_counts[side] -= gone;
 	if (gone)
 		memmove(state->slots[side], &state->slots[side][gone],

@@ -65,6 +65,7 @@ typedef enum {
 Value state_load(const State *state, Side side, int64_t offset, unsigned size, Gap gap);
 /* NULL unless one starts there. */
 const Slot *state_slot_at(const State *state, Side side, int64_t offset);
+bool state_has_slots_in(const State *state, Side side, int64_t offset, unsigned size);
 
 /* Both return false when there is no room. */
 bool state_store(State *state, Side side, Slot slot);

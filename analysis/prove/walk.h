@@ -44,8 +44,9 @@ typedef struct {
 	bool has_escaped;  /* It may be in memory or in any register. */
 	bool has_distance; /* Another address was computed from it. */
 	bool is_followed;
-	uint8_t entry_kinds; /* By which a jump has read it: an EntryKind for each side. */
-	guint group;	     /* Of its targets, from 1; 0 before a jump has used it. */
+	bool is_read_as_data; /* Of a table: other than an entry at a time. */
+	uint8_t entry_kinds;  /* By which a jump has read it: an EntryKind for each side. */
+	guint group;	      /* Of its targets, from 1; 0 before a jump has used it. */
 } Label;
 
 /* The targets that some indirect jumps share. */

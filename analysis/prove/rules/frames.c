@@ -56,8 +56,11 @@ Value frames_load(Pair *pair, Side side, const Instruction *instruction, Value a
 		return value_form(value) == FORM_PAGE ? leftover_of(value) : value;
 	/* A compiler pops padding to free it. */
 	const Slot *slot = state_slot_at(pair->state, side, offset);
-	return (slot ? slot->value.base & VALUE_LEFTOVER : gap == GAP_GARBAGE) ? leftover_of(value)
-									       : value;
+	bool is_padding = slot && slot->size >= size
+				  ? slot->value.base & VALUE_LEFTOVER
+				  : gap == GAP_GARBAGE &&
+					    !state_has_slots_in(pair->state, side, offset, size);
+	return is_padding ? leftover_of(value) : value;
 }
 
 static bool is_entry_value(Value value, RegisterSet registers)
@@ -192,6 +195,13 @@ bool frames_realign(Walk *walk, Value pointer, Value mask, Value *result)
 	return true;
 }
 
+/* Padding for the whole frame is. Padding between two arguments is not. */
+static bool is_under_saves(const Pair *pair, const Slot *slot, RegisterSet saves)
+{
+	const Slot *above = state_slot_at(pair->state, SIDE_INPUT, slot->offset + WHOLE);
+	return !above || is_entry_value(above->value, saves);
+}
+
 /* The end of the input's slots that a callee may read. Its arguments lie under the first save. */
 static int64_t end_of_arguments(Pair *pair, const Callee *callee, int64_t pointer)
 {
@@ -212,7 +222,10 @@ static int64_t end_of_arguments(Pair *pair, const Callee *callee, int64_t pointe
 	for (unsigned i = 0; i < state->slot_counts[SIDE_INPUT]; i++) {
 		const Slot *slot = &state->slots[SIDE_INPUT][i];
 		if (slot->offset >= pointer && slot->is_private && slot->size == WHOLE &&
-		    is_entry_value(slot->value, no_arguments))
+		    is_entry_value(slot->value, no_arguments) &&
+		    (is_entry_value(slot->value,
+				    walk->saved | register_bit(walk->machine->link_register)) ||
+		     is_under_saves(pair, slot, no_arguments)))
 			return slot->offset;
 	}
 	return 0;
@@ -221,14 +234,15 @@ static int64_t end_of_arguments(Pair *pair, const Callee *callee, int64_t pointe
 static bool check_arguments(Pair *pair, const Callee *callee, int64_t pointer, int64_t shift)
 {
 	Walk *walk = pair->walk;
-	const State *state = pair->state;
+	State *state = pair->state;
+	state_forget_below(state, SIDE_INPUT, pointer);
 	int64_t end = end_of_arguments(pair, callee, pointer);
 	if (shift && end > pointer && (walk->method.frame == FRAME_SHARED || end > 0))
 		return walk_give_up(walk,
 				    "its callee may take arguments from a frame that has moved");
 	for (unsigned i = 0; i < state->slot_counts[SIDE_INPUT]; i++) {
 		const Slot *slot = &state->slots[SIDE_INPUT][i];
-		if (slot->offset < pointer || slot->offset >= end || !slot->is_private ||
+		if (slot->offset >= end || !slot->is_private ||
 		    (slot->value.base & VALUE_LEFTOVER) || value_form(slot->value) == FORM_PAGE)
 			continue;
 		Value before = value_narrowed(slot->value, slot->size);
