@@ -367,7 +367,7 @@ Proof prover_prove_twins(Prover *prover, const FunctionPair *twins, GArray *furt
 Proof prover_prove(Prover *prover, const FunctionPair *function)
 {
 	Proof proof = prove_alone(prover, function);
-	if (function->routines[SIDE_INPUT]->is_fragment)
+	if (function->routines[SIDE_INPUT]->is_fragment && !prover->blank.outside_labels)
 		walk_parents(prover, function->routines[SIDE_INPUT], &proof);
 	if (proof.state == PROOF_REFUTED && prover->basis->unmodelled &&
 	    proof.topic == TOPIC_CODE) {

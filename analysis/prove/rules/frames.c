@@ -360,7 +360,8 @@ void frames_check_walk(Walk *walk)
 		walk_give_up(walk,
 			     "it reaches stack that the input does not, which may be unmapped");
 	for (size_t i = 0; i < G_N_ELEMENTS(input->aligned); i++) {
-		uint64_t certain = i ? 0 : UINT64_C(1) << walk->machine->return_address_size;
+		/* Where a call pushes nothing, the machine itself keeps the stack aligned. */
+		uint64_t certain = !i && !walk->machine->return_address_size;
 		if (output->aligned[i] & ~input->aligned[i] & ~certain)
 			walk_refute(walk, TOPIC_STACK, entry,
 				    "an access to its frame is no longer aligned");
