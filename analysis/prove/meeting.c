@@ -159,7 +159,7 @@ static bool cover_private_slots(Join *join, Side side)
 			Value earlier = state_load(state, side, from, size, gap_at(join, from));
 			if (!state_store(state, side,
 					 (Slot){earlier, (int32_t)from, (uint8_t)size, true,
-						other->is_spill, true}))
+						other->is_spill, .varies = true}))
 				return false;
 			join->has_changed = true;
 			from = to;

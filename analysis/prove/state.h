@@ -14,6 +14,7 @@ typedef struct {
 	bool is_private; /* The other side may have something else there. */
 	bool is_spill;	 /* Private only so that it is remembered: both sides have stored it. */
 	bool varies;	 /* For the meeting point that keeps it. */
+	bool is_pushed;	 /* As an argument is, and not as a save. */
 } Slot;
 
 typedef struct {

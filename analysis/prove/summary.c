@@ -13,8 +13,7 @@ Callee callee_by_convention(const Machine *machine)
 	return (Callee){machine->arguments,	  .clobbers = ~kept | machine->vectors,
 			.passes = kept,		  .argument_bytes = UNKNOWN_ARGUMENTS,
 			.throwing = THROWS_MAYBE, .needs_alignment = true,
-			.may_return = true,	  .is_balanced = true,
-			.writes_arguments = true};
+			.may_return = true,	  .is_balanced = true};
 }
 
 static const char *imported_name(const Image *image, uint64_t entry)
@@ -38,12 +37,6 @@ static void note_unknown_exit(Reading *reading)
 	reading->summary->callee.may_return = true;
 	reading->unsaved = ~(RegisterSet)0;
 	add_tail_call(reading, 0);
-}
-
-static void note_pointer_to_arguments(Callee *callee)
-{
-	callee->argument_bytes = UNKNOWN_ARGUMENTS;
-	callee->writes_arguments = true;
 }
 
 /* A save that is loaded into any other register, or computed with, is an argument. */
@@ -90,10 +83,11 @@ static void note_access(Reading *reading, const FrameState *state, const Instruc
 	int64_t end = base + memory->displacement + (int64_t)parts * memory->size;
 	callee->needs_alignment |=
 		is_pointer || instruction->alignment || !machine->return_address_size;
+	callee->writes_arguments |= stores && base != UNKNOWN_OFFSET && end > 0;
 	if (base == UNKNOWN_OFFSET || is_pointer) {
 		if (!reading->is_compiled || base == UNKNOWN_OFFSET ||
 		    end >= -machine->return_address_size)
-			note_pointer_to_arguments(callee);
+			callee->argument_bytes = UNKNOWN_ARGUMENTS;
 		return;
 	}
 
@@ -108,7 +102,6 @@ static void note_access(Reading *reading, const FrameState *state, const Instruc
 		note_loaded_saves(reading, state, instruction, start, end);
 	if (end > 0 && callee->argument_bytes != UNKNOWN_ARGUMENTS)
 		callee->argument_bytes = MAX(callee->argument_bytes, end);
-	callee->writes_arguments |= stores && end > 0;
 }
 
 static void note_exit(Reading *reading, const FrameState *state, bool is_certain)
@@ -194,7 +187,7 @@ static void note_instruction(Reading *reading, const FrameState *state,
 		callee->needs_alignment = true;
 		if (state->bases[BASE_STACK] == -machine->return_address_size ||
 		    state->bases[BASE_FRAME] != UNKNOWN_OFFSET || !reading->is_compiled)
-			note_pointer_to_arguments(callee);
+			callee->argument_bytes = UNKNOWN_ARGUMENTS;
 	}
 
 	if (instruction->kind == INSTRUCTION_CALL) {

@@ -123,8 +123,14 @@ bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value p
 	 */
 	Form form = value_form(value);
 	bool is_spill = !is_private && (form == FORM_TABLE || form == FORM_PAGE);
-	Slot slot = {value, (int32_t)offset, (uint8_t)size, is_private || is_spill,
-		     .is_spill = is_spill};
+	bool is_pushed = moves_stack(walk, instruction) && walk->machine->return_address_size &&
+			 form == FORM_PLAIN && !(instruction_reads(instruction) & walk->saved);
+	Slot slot = {value,
+		     (int32_t)offset,
+		     (uint8_t)size,
+		     is_private || is_spill,
+		     .is_spill = is_spill,
+		     .is_pushed = is_pushed};
 	bool is_kept = !note_access(pair, side, instruction, offset) &&
 		       (model != FRAME_EXACT || form >= FORM_PAGE);
 	if (!(is_kept ? state_store(pair->state, side, slot)
@@ -294,14 +300,15 @@ bool frames_check_call(Pair *pair, const Callee *callee)
 	return check_arguments(pair, callee, (int64_t)before.offset, shift);
 }
 
-/* A callee may write its arguments; and after a second return, any local may have changed. */
-static void rename_slots(Pair *pair, Side side, int64_t start, int64_t end, bool is_certain)
+/* A callee may write its arguments, which are what was pushed if it does not show them. After a
+ * second return, any local may have changed. */
+static void rename_slots(Pair *pair, Side side, int64_t start, int64_t end, bool only_pushed)
 {
 	State *state = pair->state;
 	for (unsigned i = 0; i < state->slot_counts[side]; i++) {
 		Slot *slot = &state->slots[side][i];
 		if (slot->offset >= start && slot->offset < end &&
-		    (is_certain || value_form(slot->value) == FORM_PLAIN) &&
+		    (!only_pushed || slot->is_pushed) &&
 		    !is_entry_value(slot->value, pair->walk->saved))
 			slot->value = value_unknown(
 				hash_pair(state->memory + value_key(value_narrowed(slot->value,
@@ -320,14 +327,13 @@ void frames_complete_call(Pair *pair, const Callee *callee)
 		if (!value_is_in_stack(pointer))
 			continue;
 		state_forget_below(pair->state, side, start);
-		if (callee && (callee->writes_arguments || callee->returns_twice))
+		if (!callee)
+			continue;
+		bool is_open = callee->argument_bytes == UNKNOWN_ARGUMENTS || callee->returns_twice;
+		bool writes = callee->writes_arguments || callee->returns_twice;
+		if (is_open || writes)
 			rename_slots(pair, side, start,
-				     callee->argument_bytes == UNKNOWN_ARGUMENTS ||
-						     callee->returns_twice
-					     ? 0
-					     : start + callee->argument_bytes,
-				     callee->argument_bytes != UNKNOWN_ARGUMENTS ||
-					     callee->returns_twice);
+				     is_open ? 0 : start + callee->argument_bytes, !writes);
 	}
 }
 
