@@ -267,3 +267,12 @@ void address_note_offset(Walk *walk, Side side, Value table, uint64_t offset)
 		     jump_tables_count(walk->tables, found)))
 		address_note_data(walk, side, table);
 }
+
+void address_check_island(Walk *walk, Side side, Value label, int64_t offset)
+{
+	const Span *island = side == SIDE_INPUT
+				     ? span_holding(walk_image(walk, side)->islands, label.offset)
+				     : NULL;
+	if (island && label.offset + (uint64_t)offset - island->address > island->size)
+		walk_give_up(walk, "it reaches from some data among its code to outside that");
+}

@@ -37,3 +37,5 @@ Value address_load_element(Value element, unsigned size);
 void address_note_data(Walk *walk, Side side, Value address);
 /* The same, if a constant offset is past the table's entries. */
 void address_note_offset(Walk *walk, Side side, Value table, uint64_t offset);
+/* Only the island that holds a label is compared, so an offset from it must stay there. */
+void address_check_island(Walk *walk, Side side, Value label, int64_t offset);

@@ -56,6 +56,8 @@ Value operand_sum(const Step *step, Value value, int64_t amount)
 	bool leaves_frame = form == FORM_STACK &&
 			    ((uint64_t)amount + LARGEST_FRAME > 2ULL * LARGEST_FRAME ||
 			     result.offset + INT32_MAX > 2ULL * INT32_MAX - LARGEST_FRAME);
+	if (form == FORM_LABEL)
+		address_check_island(step->walk, step->side, value, amount);
 	if (!value_is_sided(value) && !leaves_frame && !value_low_size(value))
 		return result;
 	Mix mix = {.name = hash_pair((uint64_t)amount, 3)};

@@ -48,7 +48,9 @@ def test_pair(source, tmp_path):
 
 def test_the_manual_shows_each_assumption_by_its_pair():
     named = set(re.findall(r"`(assumed-[\w-]+)`", (ROOT / "docs/verify.md").read_text()))
-    assert named == {path.stem for path in PAIRS.glob("*.s") if path.read_text().startswith("# assumed")}
+    shown = {path.stem for path in PAIRS.glob("*.s") if path.read_text().startswith("# assumed")}
+    rows = [{stem for stem in shown if f"{stem}-".startswith(f"{name}-")} for name in named]
+    assert all(rows) and set().union(*rows) == shown
 
 
 def test_no_random_edit_that_shows_is_proved(tmp_path):

@@ -187,6 +187,7 @@ static void describe_floating(uint32_t word, Instruction *instruction)
 		instruction_write(instruction, FLAGS, WHOLE);
 	else
 		instruction_write(instruction, VECTORS + rd(word), WHOLE);
+	instruction_write_part(instruction, OTHER_STATE); /* The accrued exceptions. */
 }
 
 static void describe_hint(uint32_t word, Instruction *instruction)

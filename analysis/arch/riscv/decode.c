@@ -150,7 +150,8 @@ static void describe_floating(const Fields *fields, Instruction *instruction)
 				  ? general(fields->rd)
 				  : floating(fields->rd),
 			  WHOLE);
-	if (group == MOVE_IN && fields->rs2) /* Zfa's constants. */
+	instruction_write_part(instruction, OTHER_STATE); /* The accrued exceptions. */
+	if (group == MOVE_IN && fields->rs2)		  /* Zfa's constants. */
 		describe_unknown(fields, instruction);
 }
 
