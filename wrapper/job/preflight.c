@@ -12,6 +12,13 @@ static bool must_prove(const Session *session)
 	       !(session->accepted_risks & ALLOW_UNPROVED);
 }
 
+static char *obstacle_in_mach_o(const char *path)
+{
+	g_autoptr(GError) refusal = NULL;
+	g_autoptr(ElfFile) file = mach_o_open(path, &refusal);
+	return g_strdup(!file && refusal->domain == ANALYSIS_ERROR ? refusal->message : "");
+}
+
 /* Why nothing can be proved, or "", and the ids of the mends. What is no binary is BOLT's to
  * refuse. */
 static GVariant *read_input(const void *data)
@@ -25,14 +32,9 @@ static GVariant *read_input(const void *data)
 		mends_find_certain(session->command, binary, mends);
 	bool is_decoded =
 		!is_linked || (elf_is_native64(binary) && machine_for(binary->header.e_machine));
-	g_autoptr(GError) refusal = NULL;
-	g_autoptr(ElfFile) mach_o G_GNUC_UNUSED =
-		elf_is_mach_o(session->command->input)
-			? mach_o_open(session->command->input, &refusal)
-			: NULL;
-	const char *obstacle = g_error_matches(refusal, ANALYSIS_ERROR, 0) ? refusal->message
-			       : is_decoded				   ? ""
-									   : UNDECODED_REASON;
+	g_autofree char *obstacle = elf_is_mach_o(session->command->input)
+					    ? obstacle_in_mach_o(session->command->input)
+					    : g_strdup(is_decoded ? "" : UNDECODED_REASON);
 	return g_variant_new("(s@*)", obstacle, strings_to_variant(mends));
 }
 
