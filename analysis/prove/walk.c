@@ -46,9 +46,8 @@ void walk_let_escape(Walk *walk, Side side, Value value)
 	walk->frame.has_escaped = true;
 	if (walk->method.frame == FRAME_PRIVATE)
 		walk_give_up(walk, "pointers lead into its frame");
-	else if (walk->method.frame == FRAME_SHARED &&
-		 (!escapes->len ||
-		  g_array_index(escapes, uint64_t, escapes->len - 1) != value.offset))
+	else if (!escapes->len ||
+		 g_array_index(escapes, uint64_t, escapes->len - 1) != value.offset)
 		g_array_append_val(escapes, value.offset);
 }
 

@@ -8,6 +8,15 @@ static void no_room(Walk *walk)
 	walk_give_up(walk, "its frame has more slots than are followed");
 }
 
+/* The mask as `base` and the pointer before it as `offset`; NULL for a place above any. */
+static const Value *realignment_at(const Walk *walk, int64_t offset)
+{
+	int64_t number = (-offset + (INT64_C(1) << (REALIGNED_SHIFT - 1))) >> REALIGNED_SHIFT;
+	return number > 0 && number <= walk->frame.realignments->len
+		       ? &g_array_index(walk->frame.realignments, Value, number - 1)
+		       : NULL;
+}
+
 /* Returns whether a signal would overwrite the place. */
 static bool note_access(Pair *pair, Side side, const Instruction *instruction, int64_t offset)
 {
@@ -21,6 +30,10 @@ static bool note_access(Pair *pair, Side side, const Instruction *instruction, i
 			UINT64_C(1) << (uint64_t)offset % instruction->alignment;
 	if (!value_is_in_stack(pointer))
 		return false;
+	const Value *realigned = realignment_at(walk, (int64_t)pointer.offset);
+	if (realigned && walk->method.frame != FRAME_EXACT && !realignment_at(walk, offset) &&
+	    offset < (int64_t)realigned->offset)
+		walk_give_up(walk, "it reaches its realigned frame from the old one too");
 	/* AArch64 faults on any access through a stack pointer that is not aligned. */
 	if (!walk->machine->return_address_size)
 		record->aligned[0] |= UINT64_C(1) << pointer.offset % STACK_ALIGNMENT;
@@ -81,10 +94,9 @@ static bool is_save(Pair *pair, Side side, const Instruction *store, int64_t off
 	bool was_save = own && own->is_private && own->size == WHOLE && !own->is_spill;
 	if (side == SIDE_OUTPUT)
 		return was_save && (moves_stack(walk, store) || is_entry_value(value, walk->saved));
-	bool saves =
-		moves_stack(walk, store) &&
-		(was_save || pair_event(pair, side)->next.inlining ||
-		 (!walk->method.shares_saves && (walk->saved & register_bit(store->reads[0].reg))));
+	bool saves = moves_stack(walk, store) &&
+		     (was_save || pair_event(pair, side)->next.inlining ||
+		      (!walk->method.shares_saves && is_entry_value(value, walk->saved)));
 	if (saves && walk->is_first_visit)
 		g_array_append_val(walk->frame.saves, offset);
 	return saves;
@@ -122,7 +134,10 @@ bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value p
 	/* A spilled table or page is remembered across calls: nothing points at a compiler's spill.
 	 */
 	Form form = value_form(value);
-	bool is_spill = !is_private && (form == FORM_TABLE || form == FORM_PAGE);
+	bool is_spill = !is_private &&
+			(form == FORM_PAGE || (form == FORM_TABLE && !walk->method.shares_saves));
+	if (is_spill && form == FORM_TABLE && side == SIDE_INPUT && walk->is_first_visit)
+		g_array_append_val(walk->frame.saves, offset);
 	bool is_pushed = moves_stack(walk, instruction) && walk->machine->return_address_size &&
 			 form == FORM_PLAIN && !(instruction_reads(instruction) & walk->saved);
 	Slot slot = {value,
@@ -284,7 +299,11 @@ bool frames_check_call(Pair *pair, const Callee *callee)
 	guint depth = walk_inlining(walk, pair_event(pair, SIDE_INPUT)->next.inlining)->depth;
 	if (!callee->is_balanced && callee->may_return)
 		return walk_give_up(walk, "its callee does not leave the stack as it was");
-	if (shift % STACK_ALIGNMENT && callee->needs_alignment)
+	const Value *realigned = realignment_at(walk, (int64_t)before.offset);
+	bool is_aligned = realigned ? realigned == realignment_at(walk, (int64_t)after.offset) &&
+					      !((uint64_t)shift & ~realigned->base)
+				    : shift % STACK_ALIGNMENT == 0;
+	if (!is_aligned && callee->needs_alignment)
 		return walk_refute(walk, TOPIC_STACK, pair_place(pair),
 				   "the stack is not aligned at a call");
 	if (walk->method.frame == FRAME_SHARED &&
