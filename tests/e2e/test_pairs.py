@@ -41,7 +41,9 @@ def test_pair(source, tmp_path):
     counts = found["functions"]
     errors = [defect for defect in found["defects"] if defect["level"] == "error"]
     # These are obligations beside the proofs of the functions, which they leave as they are.
-    fails_beside = any(defect["kind"] == "stale-label" or defect["check"] == "unwind" or "in place of" in defect["message"] for defect in errors)
+    fails_beside = any(
+        defect["kind"] == "stale-label" or defect["check"] == "unwind" or "in place of" in defect["message"] for defect in errors
+    )
     assert (counts["proved"] == counts["rewritten"] and not fails_beside) == (label != "differs") and counts["rewritten"], found
     assert label == "differs" or not errors
 
