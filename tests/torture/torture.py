@@ -3,7 +3,7 @@
 miss     the published output fails
 refusal  nothing is published
 warning  the published output has a defect that no mend has cured
-alarm    bare BOLT's output passes, and the checks find an error in it: read whether that is true
+alarm    bare BOLT's output passes, and the checks find an error or an unproved function in it: read whether that is true
 rescue   bare BOLT or its output fails, and the published one passes
 
 The folder of each but a rescue is kept. The status is 1 after a miss or a refusal.
@@ -36,6 +36,7 @@ DEBUG_OPTIONS = ["-g", "-g3", "-gdwarf-4", "-g -gz", "-g -gsplit-dwarf", "-gdwar
                  "-g -fdebug-types-section", "-gdwarf-4 -fdebug-types-section", "-g -flto", "-g -gz=zlib-gnu", "-gdwarf-3 -gpubnames"]
 WARNING = re.compile(r"^boltguard: +warning: +(.*)", re.M)
 UNSEEN_BY_TESTS = ("folded-identity", "debug-info")
+NOT_VERIFIED: dict = {"defects": [], "unproved": [], "functions": {}}
 OWN_OPTIONS = re.compile(r'dg-(?:additional-)?options "([^"$]*)"\s*}')
 
 
@@ -70,7 +71,7 @@ class Draw:
 
     def verification(self) -> dict:
         report = self.folder / "report.json"
-        return (json.loads(report.read_text())["verification"] if report.exists() else None) or {"defects": [], "functions": {}}
+        return (json.loads(report.read_text())["verification"] if report.exists() else None) or NOT_VERIFIED
 
 
 def list_tests(suite: Path) -> list[list[Path]]:
@@ -110,10 +111,12 @@ def judge(boltguard: Path, tests: list[list[Path]], folder: Path) -> collections
     is_published, is_good = (folder / "out").exists(), draw.passes("out")
 
     found = draw.verification()
-    errors = [each for each in found["defects"] if each["level"] == "error" and each["kind"] not in UNSEEN_BY_TESTS]
+    errors = [f"{each['kind']}: {each['message']}" for each in found["defects"]
+              if each["level"] == "error" and each["kind"] not in UNSEEN_BY_TESTS]
+    errors += [f"unproved: {each['reason']}" for each in found["unproved"]]
     warning = WARNING.search((folder / "log").read_text("latin-1"))
     verdicts = {"miss": is_published and not is_good, "refusal": not is_published, "alarm": bool(errors), "warning": bool(warning)}
-    details = {"alarm": errors and f"{errors[0]['kind']}: {errors[0]['message']}", "warning": warning and warning[1]}
+    details = {"alarm": errors and errors[0], "warning": warning and warning[1]}
     for verdict in filter(verdicts.get, verdicts):
         print(verdict, folder.name, test.name, *build, f"bolt-{major}", style, details.get(verdict, ""), flush=True)
     functions = {name: found["functions"].get(name, 0) for name in ("proved", "unproved")}
