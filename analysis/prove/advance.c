@@ -167,7 +167,7 @@ static bool run_instruction(Runner *runner, const Instruction *instruction)
 		      instruction->kind == INSTRUCTION_CALL ? instruction->address : before.call,
 		      before.inlining,
 		      .has_run_on = before.has_run_on || instruction->kind != INSTRUCTION_NOTHING};
-	uint64_t loads = run->loads;
+	unsigned load_count = run->loads.count;
 	runner->point = next;
 	event->next = next;
 	event->address = instruction->address;
@@ -195,7 +195,7 @@ static bool run_instruction(Runner *runner, const Instruction *instruction)
 	if (run->must_wait) {
 		before.is_entry = true;
 		*event = (Event){EVENT_WAIT, instruction->address, .next = before};
-		run->loads = loads;
+		run->loads.count = load_count;
 		run->must_wait = false;
 		return true;
 	}

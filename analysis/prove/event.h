@@ -1,6 +1,7 @@
 /* What one side does between two points at which the sides are in step. */
 #pragma once
 
+#include "analysis/prove/loads.h"
 #include "analysis/prove/walk.h"
 
 typedef enum {
@@ -33,7 +34,7 @@ enum { MOST_NAMED = 16 };
 
 typedef struct {
 	Event event;
-	uint64_t loads;		/* A sum over those that could fault, or read a device. */
+	Loads loads;
 	unsigned selections;	/* Conditional moves. */
 	uint64_t fragment_jump; /* By which an inlined function has taken its frame along; or 0. */
 	bool has_looped;
@@ -56,8 +57,8 @@ typedef struct {
 
 static inline void run_start(Run *run)
 {
-	run->loads = run->fragment_jump = run->arithmetic.name = run->upper_numbers =
-		run->upper_count = 0;
+	loads_clear(&run->loads);
+	run->fragment_jump = run->arithmetic.name = run->upper_numbers = run->upper_count = 0;
 	run->selections = run->named_count = run->labels_taken = run->tables_taken = 0;
 	run->has_looped = run->must_wait = false;
 }
@@ -67,8 +68,8 @@ typedef struct {
 	Walk *walk;
 	State *state;
 	Run runs[SIDE_COUNT];
-	bool is_promoted; /* The output has tested where the input's transfer goes. */
-	uint64_t fetch;	  /* What the load of that target adds to `loads`. */
+	/* Once the output has tested where the input's transfer goes, that target's key; else 0. */
+	uint64_t promoted;
 } Pair;
 
 static inline Event *pair_event(Pair *pair, Side side)
@@ -80,6 +81,13 @@ static inline Match pair_place(const Pair *pair)
 {
 	return (Match){
 		{pair->runs[SIDE_INPUT].event.address, pair->runs[SIDE_OUTPUT].event.address}};
+}
+
+/* A promoted transfer may load its target later than the input does, once more, or not at all. */
+static inline bool pair_agrees_on_loads(const Pair *pair)
+{
+	return loads_hash(&pair->runs[SIDE_INPUT].loads, pair->promoted) ==
+	       loads_hash(&pair->runs[SIDE_OUTPUT].loads, pair->promoted);
 }
 
 static inline bool event_is_transfer(const Event *event)

@@ -234,7 +234,7 @@ static bool compute(const Step *step, Event *event, const Value *values)
 		step->pair->runs[step->side].selections++;
 	}
 	if (instruction->may_trap)
-		step->pair->runs[step->side].loads += mix.name;
+		loads_add(&step->pair->runs[step->side].loads, mix.name);
 
 	bool is_shared = false;
 	if (instruction->store.size) {

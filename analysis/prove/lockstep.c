@@ -54,12 +54,6 @@ static const char *compare_events(Pair *pair)
 	return NULL;
 }
 
-static bool loads_agree(const Pair *pair)
-{
-	return pair->runs[SIDE_INPUT].loads == pair->runs[SIDE_OUTPUT].loads ||
-	       promotion_explains_loads(pair);
-}
-
 static bool find_difference(Pair *pair, Difference *difference)
 {
 	const Event *input = pair_event(pair, SIDE_INPUT);
@@ -69,7 +63,7 @@ static bool find_difference(Pair *pair, Difference *difference)
 			   (input->instruction->implicit & (READS_UNSAVED | READS_ALL))) ||
 			  (input->kind == EVENT_JUMP && !what && !jumps_stay_inside(pair));
 	unsigned reg = !what && hands_over ? calls_differing_register(pair) : NO_REGISTER;
-	if (!what && reg == NO_REGISTER && input->kind != EVENT_SPIN && !loads_agree(pair))
+	if (!what && reg == NO_REGISTER && input->kind != EVENT_SPIN && !pair_agrees_on_loads(pair))
 		what = "comes here by other loads";
 	if (!what && reg == NO_REGISTER)
 		return false;
@@ -140,7 +134,7 @@ static void follow_equal_path(const Pair *pair, const Guard *guard, unsigned gua
 		go_on(&equal, guards + 1);
 		return;
 	}
-	if (!loads_agree(pair))
+	if (!pair_agrees_on_loads(pair))
 		walk_refute(pair->walk, TOPIC_CODE, pair_place(pair), "comes here by other loads");
 	for (guint i = 0; i < guard->cases->len; i++) {
 		uint64_t target = g_array_index(guard->cases, uint64_t, i);
@@ -177,7 +171,7 @@ static bool take_detour(Pair *pair, unsigned guards)
 			(Point){pair_event(pair, SIDE_OUTPUT)->destination, .is_entry = true});
 		return true;
 	}
-	if (loads_agree(pair) && inline_memcpy_follow(pair)) {
+	if (pair_agrees_on_loads(pair) && inline_memcpy_follow(pair)) {
 		if (input->kind == EVENT_CALL)
 			advance(pair, SIDE_INPUT, input->next);
 		else
@@ -305,7 +299,7 @@ static bool complete(Pair *pair)
 
 static void start_runs(Pair *pair, Point input, Point output)
 {
-	pair->is_promoted = false;
+	pair->promoted = 0;
 	run_start(&pair->runs[SIDE_INPUT]);
 	run_start(&pair->runs[SIDE_OUTPUT]);
 	advance(pair, SIDE_INPUT, input);
@@ -321,7 +315,7 @@ static void go_on(Pair *pair, unsigned guards)
 	const Event *input = pair_event(pair, SIDE_INPUT), *output = pair_event(pair, SIDE_OUTPUT);
 	while (bring_in_step(pair, guards) && complete(pair)) {
 		/* A loop need not have a branch, but it has a jump backwards. */
-		if (pair->is_promoted || pair->runs[SIDE_INPUT].has_looped ||
+		if (pair->promoted || pair->runs[SIDE_INPUT].has_looped ||
 		    pair->runs[SIDE_OUTPUT].has_looped) {
 			agenda_reach(pair->walk, pair->state, input->next, output->next);
 			return;

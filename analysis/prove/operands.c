@@ -152,7 +152,7 @@ Value operand_load(const Step *step, Value address, unsigned size)
 	if (value_is_sided(address))
 		walk_let_escape(step->walk, step->side, address);
 	value = value_loaded(step->pair->state->memory, address, size);
-	step->pair->runs[step->side].loads += value_key(value);
+	loads_add(&step->pair->runs[step->side].loads, value_key(value));
 	return value;
 }
 

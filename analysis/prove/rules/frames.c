@@ -113,6 +113,13 @@ bool frames_take_for_save(Pair *pair)
 			   (Slot){store->stored[0], (int32_t)offset, WHOLE, .is_private = true});
 }
 
+/* Where pointers lead into the frame, another thread or a signal may change one at any time. */
+static bool may_be_variable(const Walk *walk, const Instruction *store, Value value)
+{
+	return !is_entry_value(value, walk->saved) &&
+	       !(value_is_in_stack(value) && moves_stack(walk, store));
+}
+
 bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value place, Value value)
 {
 	Walk *walk = pair->walk;
@@ -147,7 +154,8 @@ bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value p
 		     .is_spill = is_spill,
 		     .is_pushed = is_pushed};
 	bool is_kept = !note_access(pair, side, instruction, offset) &&
-		       (model != FRAME_EXACT || form >= FORM_PAGE);
+		       (model == FRAME_PRIVATE || is_private || form >= FORM_PAGE ||
+			(model == FRAME_SHARED && !may_be_variable(walk, instruction, value)));
 	if (!(is_kept ? state_store(pair->state, side, slot)
 		      : state_erase(pair->state, side, offset, size)))
 		no_room(walk);

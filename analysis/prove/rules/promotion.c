@@ -4,7 +4,7 @@
 #include "analysis/prove/addresses.h"
 #include "analysis/prove/rules/leftovers.h"
 
-enum { LARGEST_VTABLE = 1 << 14, MOST_GUARDS = 64 };
+enum { LARGEST_VTABLE = 1 << 14 };
 
 static JumpTable table_of(const Walk *walk, Side side, Value target)
 {
@@ -118,8 +118,7 @@ bool promotion_read_guard(Pair *pair, Guard *guard)
 							   guard))
 			continue;
 		leftovers_mark(pair->state, SIDE_OUTPUT, pair->walk->machine->flags);
-		pair->is_promoted = true;
-		pair->fetch = value_key(input->place);
+		pair->promoted = value_key(input->place);
 		return true;
 	}
 	return false;
@@ -135,20 +134,11 @@ void promotion_take(Pair *pair, const Guard *guard)
 		if (is_fetch && !values_agree(values[SIDE_INPUT], values[SIDE_OUTPUT]))
 			values[SIDE_INPUT] = leftover_of(values[SIDE_INPUT]);
 	}
-	if (promotion_explains_loads(pair))
+	if (pair_agrees_on_loads(pair))
 		pair->runs[SIDE_OUTPUT].loads = pair->runs[SIDE_INPUT].loads;
 	if (guard->callee) {
 		input->destination = guard->callee;
 		input->place = address_of_destination(pair, SIDE_INPUT, guard->callee);
 		input->key = 0;
 	}
-}
-
-bool promotion_explains_loads(const Pair *pair)
-{
-	uint64_t more = pair->runs[SIDE_OUTPUT].loads - pair->runs[SIDE_INPUT].loads;
-	for (int times = -1; pair->is_promoted && times <= MOST_GUARDS; times++)
-		if (more == (uint64_t)times * pair->fetch)
-			return true;
-	return false;
 }

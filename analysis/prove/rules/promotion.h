@@ -19,6 +19,3 @@ bool promotion_read_guard(Pair *pair, Guard *guard);
 
 /* For a copy of the pair in which the test was equal. */
 void promotion_take(Pair *pair, const Guard *guard);
-
-/* A guard may load the target once more than the input does, or not at all. */
-bool promotion_explains_loads(const Pair *pair);

@@ -62,7 +62,7 @@ bool three_way_branch_follow(Pair *pair)
 	for (RegisterSet flags = machine->flags; flags;)
 		if (!state_agrees_on(pair->state, register_take(&flags)))
 			return false;
-	if (pair->runs[SIDE_INPUT].loads != pair->runs[SIDE_OUTPUT].loads || chains_agree(pair))
+	if (!pair_agrees_on_loads(pair) || chains_agree(pair))
 		return false;
 
 	uint32_t possible = pair_has_flags_of_arithmetic(pair, SIDE_INPUT, machine->flags)
