@@ -353,10 +353,22 @@ bool jump_tables_hold(JumpTables *tables, uint64_t place)
 	       place - start < (uint64_t)count_entries(tables, table).count * entry_size(table);
 }
 
-bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target)
+static bool is_in_family_of(const Image *image, uint64_t jump, uint64_t address)
 {
 	const Routine *routine = image_routine_at(image, jump),
-		      *ended = image_routine_at(image, target - 1);
-	return routine && ended && ended->family == routine->family &&
-	       !image_routine_at(image, target) && !image_has_nameless_code(image, target);
+		      *other = image_routine_at(image, address);
+	return routine && other && other->family == routine->family;
+}
+
+bool jump_leads_to_next_fragment(const Image *image, uint64_t jump, uint64_t target)
+{
+	const Routine *next = image_routine_at(image, target);
+	return next && next->is_fragment && is_in_family_of(image, jump, target - 1) &&
+	       !is_in_family_of(image, jump, target);
+}
+
+bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target)
+{
+	return is_in_family_of(image, jump, target - 1) && !image_routine_at(image, target) &&
+	       !image_has_nameless_code(image, target);
 }

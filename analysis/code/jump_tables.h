@@ -40,3 +40,5 @@ bool jump_tables_hold(JumpTables *tables, uint64_t place);
 
 /* A compiler points a jump that cannot happen at the padding after a part of its function. */
 bool jump_leads_nowhere(const Image *image, uint64_t jump, uint64_t target);
+/* The same jump, where another function's fragment follows with no padding. */
+bool jump_leads_to_next_fragment(const Image *image, uint64_t jump, uint64_t target);

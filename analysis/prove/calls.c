@@ -4,6 +4,7 @@
 #include "analysis/prove/rules/folding.h"
 #include "analysis/prove/rules/frames.h"
 #include "analysis/prove/rules/leftovers.h"
+#include "analysis/prove/rules/renaming.h"
 #include "analysis/prove/rules/stubs.h"
 #include "analysis/prove/rules/tracking.h"
 #include "analysis/prove/rules/unreachable.h"
@@ -154,6 +155,7 @@ void calls_leave(Pair *pair)
 {
 	const Machine *machine = pair->walk->machine;
 	tracking_check(pair, NULL);
+	renaming_check_exit(pair);
 	let_escape(pair, pair_event(pair, SIDE_INPUT)->kind == EVENT_RETURN ? machine->results
 									    : machine->arguments);
 	if (!is_exact(pair) && walk_has_frame(pair->walk, pair->state, SIDE_INPUT))

@@ -256,6 +256,24 @@ static void note_no_return(Walk *walk, Match call)
 		g_array_append_val(walk->proof.flow.no_returns, call);
 }
 
+static void note_dead_end(Pair *pair)
+{
+	g_array_append_val(pair->walk->dead_ends,
+			   ((Match){{pair_event(pair, SIDE_INPUT)->next.address,
+				     pair_event(pair, SIDE_OUTPUT)->next.address}}));
+}
+
+static bool complete_call(Pair *pair)
+{
+	bool goes_on = calls_complete(pair);
+	/* What BOLT inlines after a last call is still compared, but needs no unwind rules. */
+	if (!goes_on || unreachable_is_last_call(pair))
+		note_no_return(pair->walk, pair_place(pair));
+	if (!goes_on)
+		note_dead_end(pair);
+	return goes_on;
+}
+
 /* Returns whether both sides go straight on. */
 static bool complete(Pair *pair)
 {
@@ -275,13 +293,9 @@ static bool complete(Pair *pair)
 		calls_complete_effect(pair);
 		return true;
 	case EVENT_CALL:
-		if (calls_complete(pair))
-			return true;
-		note_no_return(pair->walk, pair_place(pair));
-		/* fall through */
+		return complete_call(pair);
 	case EVENT_TRAP:
-		g_array_append_val(pair->walk->dead_ends,
-				   ((Match){{input->next.address, output->next.address}}));
+		note_dead_end(pair);
 		return false;
 	case EVENT_BRANCH:
 		follow_branch(pair);

@@ -276,7 +276,7 @@ static Walk attempt_framed(const Prover *prover, const FunctionPair *function, J
 		proof_clear(is_proved ? &walk.proof : &sharing.proof);
 		return is_proved ? sharing : walk;
 	}
-	if (walk.proof.state == PROOF_PROVED || !walk.frame.has_partial_write ||
+	if (walk.proof.state == PROOF_PROVED ||
 	    (frame == FRAME_PRIVATE && walk.frame.has_escaped) || !renaming_may_forget_saved(&walk))
 		return walk;
 	proof_clear(&walk.proof);

@@ -6,6 +6,7 @@ enum { LARGEST_CALLEE = 512, DEEPEST_CALLEE = 2 };
 typedef struct {
 	uint64_t address;
 	RegisterSet fresh;
+	RegisterSet early; /* The saved ones among them, on a path with no call. */
 } Arrival;
 
 /* Under -fipa-ra, a value stays in a register that a callee is seen not to write. */
@@ -69,7 +70,31 @@ static RegisterSet note_reads(Reading *reading, const FrameState *state,
 	return fresh & ~written;
 }
 
-static void add_cases(const Reading *reading, GArray *pending, RegisterSet fresh)
+static RegisterSet note_early_use(const Reading *reading, const FrameState *state,
+				  const Instruction *instruction, RegisterSet early)
+{
+	if ((instruction_reads(instruction) & early) &&
+	    !(instruction->store.size && is_on_frame(reading, state, &instruction->store)))
+		reading->summary->callee.uses_early = true;
+	return instruction->kind == INSTRUCTION_CALL ? 0 : early & ~instruction_writes(instruction);
+}
+
+/* Returns whether that adds anything. */
+static bool merge(Arrival *known, Arrival arrival)
+{
+	bool is_new = (arrival.fresh & ~known->fresh) || (arrival.early & ~known->early);
+	known->fresh |= arrival.fresh;
+	known->early |= arrival.early;
+	return is_new;
+}
+
+static void arrive(GArray *pending, Arrival arrival, uint64_t address)
+{
+	arrival.address = address;
+	g_array_append_val(pending, arrival);
+}
+
+static void add_cases(const Reading *reading, GArray *pending, Arrival at_jumps)
 {
 	const FramePart *own = &g_array_index(reading->frames->parts, FramePart, 0);
 	for (uint64_t at = 0, next = 0; at < own->size; at++) {
@@ -78,7 +103,7 @@ static void add_cases(const Reading *reading, GArray *pending, RegisterSet fresh
 		if (!instruction)
 			continue;
 		if (at != next)
-			g_array_append_vals(pending, &(Arrival){own->address + at, fresh}, 1);
+			arrive(pending, at_jumps, own->address + at);
 		next = instruction_falls_through(instruction) ? at + instruction->length : 0;
 	}
 }
@@ -87,32 +112,34 @@ void summary_follow_reads(Reading *reading)
 {
 	g_autoptr(GArray) pending = g_array_new(FALSE, FALSE, sizeof(Arrival));
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-	RegisterSet at_jumps = 0, all = ~register_bit(reading->machine->stack_pointer);
-	g_array_append_vals(pending, &(Arrival){reading->entry, all}, 1);
+	RegisterSet all = ~register_bit(reading->machine->stack_pointer);
+	Arrival at_jumps = {0};
+	arrive(pending, (Arrival){0, all, reading->saved}, reading->entry);
 	while (pending->len) {
 		Arrival at = g_array_index(pending, Arrival, pending->len - 1);
 		g_array_set_size(pending, pending->len - 1);
-		RegisterSet *before = g_hash_table_lookup(seen, GSIZE_TO_POINTER(at.address));
+		Arrival *before = g_hash_table_lookup(seen, GSIZE_TO_POINTER(at.address));
 		if (!before)
-			g_hash_table_insert(seen, GSIZE_TO_POINTER(at.address),
-					    before = g_new0(RegisterSet, 1));
-		if (!(at.fresh & ~*before))
+			g_hash_table_insert(
+				seen, GSIZE_TO_POINTER(at.address),
+				before = g_memdup2(&(Arrival){.address = at.address}, sizeof at));
+		if (!merge(before, at))
 			continue;
-		at.fresh = *before |= at.fresh;
+		at = *before;
 
 		for (const FrameState *state = NULL; (state = state_at(reading, at.address));) {
 			const Instruction *instruction =
 				code_reader_at(reading->reader, at.address);
 			at.fresh = note_reads(reading, state, instruction, at.fresh);
+			at.early = note_early_use(reading, state, instruction, at.early);
 			at.address = instruction_end(instruction);
 			if (instruction->kind == INSTRUCTION_BRANCH)
 				g_array_append_val(pending, at);
 			if (instruction->kind == INSTRUCTION_JUMP && instruction->read_count &&
-			    (at.fresh & ~at_jumps))
-				add_cases(reading, pending, at_jumps |= at.fresh);
+			    merge(&at_jumps, at))
+				add_cases(reading, pending, at_jumps);
 			else if (instruction->target && instruction->kind != INSTRUCTION_CALL)
-				g_array_append_vals(pending,
-						    &(Arrival){instruction->target, at.fresh}, 1);
+				arrive(pending, at, instruction->target);
 			if (!instruction_falls_through(instruction) ||
 			    instruction->kind == INSTRUCTION_BRANCH)
 				break;

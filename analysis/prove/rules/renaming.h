@@ -1,7 +1,11 @@
 /*
- * For -reg-reassign, where a function sets the low byte of a register that it has saved. The rest
- * is then the caller's, and comes from another register on each side. A walk that `forgets_saved`
- * takes it for garbage, the same on both, provided that the function never reads what it was given.
+ * For -reg-reassign. What a saved register holds before the function sets it is the caller's, and
+ * comes from another register on each side. Compiled code seems to read that where it sets only the
+ * low byte, and on the path that runs on after a call which never returns there.
+ *
+ * A walk that `forgets_saved` takes it for garbage, the same on both sides. No instruction may read
+ * it on all paths; nor on any path before a call, unless the function sets low bytes. The output
+ * must give each register back.
  */
 #pragma once
 
@@ -27,5 +31,8 @@ static inline void renaming_note_store(Pair *pair, Side side, unsigned reg, Valu
 	if (values_agree(*held, value_at_entry(reg)))
 		*held = renaming_garbage();
 }
+
+/* At a return or a tail call. */
+void renaming_check_exit(Pair *pair);
 
 bool renaming_may_forget_saved(const Walk *walk);

@@ -8,20 +8,23 @@ static const Callee *last_callee(const Walk *walk, Point end)
 	return call ? callees_alone_at(walk->callees, call->target) : NULL;
 }
 
+/* A compiler ends a function with a call only if that does not return. */
+static bool ends_for_good(const Walk *walk, uint64_t call, const Callee *callee)
+{
+	FrameEntry entry;
+	return !callee->may_return ||
+	       (!(callee->is_leaf && callee->has_return) &&
+		frame_tables_find(exception_tables_frames(walk->exceptions[SIDE_INPUT]),
+				  FRAMES_AT_RUN_TIME, call, &entry));
+}
+
 /* A function that is whole by itself cannot be meant to run in another's frame. */
 static bool may_run_on(Pair *pair, Point end, const Routine *routine, uint64_t next)
 {
 	const Walk *walk = pair->walk;
 	const Callee *callee = last_callee(walk, end);
 	uint8_t link = walk->machine->link_register;
-	if (callee && !callee->may_return)
-		return false;
-	/* A compiler ends a function with a call only if that does not return. */
-	FrameEntry entry;
-	bool is_compiled =
-		callee && frame_tables_find(exception_tables_frames(walk->exceptions[SIDE_INPUT]),
-					    FRAMES_AT_RUN_TIME, end.call, &entry);
-	if (is_compiled && !(callee->is_leaf && callee->has_return))
+	if (callee && ends_for_good(walk, end.call, callee))
 		return false;
 	if (!walk_has_frame(walk, pair->state, SIDE_INPUT) && !(callee && link != NO_REGISTER))
 		return end.has_run_on && (routine || !callee);
@@ -47,6 +50,35 @@ uint64_t unreachable_past_end(Pair *pair, Side side, Point end)
 	return side == SIDE_OUTPUT || may_run_on(pair, end, routine, next) ? next : 0;
 }
 
+/* 0 unless the call of one side is followed by a direct jump out of the function. */
+static uint64_t jump_after_call(Pair *pair, Side side)
+{
+	const Instruction *next =
+		walk_instruction(pair->walk, side, pair_event(pair, side)->next.address);
+	return next && next->kind == INSTRUCTION_JUMP && !walk_owns(pair->walk, side, next->target)
+		       ? next->target
+		       : 0;
+}
+
+bool unreachable_is_last_call(Pair *pair)
+{
+	const Walk *walk = pair->walk;
+	const Event *call = pair_event(pair, SIDE_INPUT);
+	uint64_t target = jump_after_call(pair, SIDE_INPUT);
+	return target &&
+	       jump_leads_to_next_fragment(walk_image(walk, SIDE_INPUT), call->next.address,
+					   target) &&
+	       ends_for_good(walk, call->address,
+			     callees_alone_at(walk->callees, call->destination));
+}
+
+static bool keeps_jump_after_call(Pair *pair)
+{
+	const Entry *entry =
+		pairing_entry(pair->walk->pairing, SIDE_INPUT, jump_after_call(pair, SIDE_INPUT));
+	return entry && jump_after_call(pair, SIDE_OUTPUT) == entry->addresses[SIDE_OUTPUT];
+}
+
 bool unreachable_after_call(Pair *pair, const Callee *callee)
 {
 	Walk *walk = pair->walk;
@@ -54,7 +86,7 @@ bool unreachable_after_call(Pair *pair, const Callee *callee)
 	/* In a fragment, what follows is a way in for its parent. */
 	if (walk_routine(walk, SIDE_INPUT)->is_fragment)
 		return false;
-	if (!callee->may_return)
+	if (!callee->may_return || (unreachable_is_last_call(pair) && keeps_jump_after_call(pair)))
 		return true;
 	uint64_t next = code_reader_past_padding(walk->readers[SIDE_INPUT], call->next.address);
 	const FrameRow *row = walk_row_at(walk, SIDE_INPUT, call->next.address - 1);

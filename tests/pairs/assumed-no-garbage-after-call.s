@@ -1,0 +1,37 @@
+# assumed x86-64: The function reads a register that it has saved, and not set on the path through a call.
+	.include "pair.inc"
+
+tries 0, 5
+	.macro	body one, other
+	push	\one
+	push	\other
+	push	%rax
+	test	%edi, %edi
+	jz	1f
+	mov	%rdi, \one
+	jmp	2f
+1:
+	call	g
+2:
+	mov	\one, %rax
+	add	$8, %rsp
+	pop	\other
+	pop	\one
+	ret
+	.endm
+
+function f
+	.if	OUT
+	body	%r12, %rbx
+	.else
+	body	%rbx, %r12
+	.endif
+end f
+
+function g
+	test	%edi, %edi
+	jns	1f
+	call	_start
+1:
+	ret
+end g
