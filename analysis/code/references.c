@@ -63,18 +63,19 @@ static Reference place_named(const Sweep *sweep)
 	bool is_sum = instruction->kind == INSTRUCTION_ADDRESS;
 	const Memory *memory = &instruction->load;
 	if (is_transfer(instruction))
-		return (Reference){USE_TRANSFER, instruction->target, false};
+		return (Reference){USE_TRANSFER, .target = instruction->target};
 	/* A push of memory has both, and the stack is of no interest. */
 	if (!is_sum && (!memory->size || instruction->store.is_relative))
 		memory = &instruction->store;
 	if (!is_sum && !memory->size)
-		return (Reference){USE_NONE, 0, false};
+		return (Reference){.use = USE_NONE};
 
-	Reference named = {is_sum ? USE_VALUE : USE_ACCESS, (uint64_t)memory->displacement,
-			   !memory->is_relative};
-	if (memory->base < REGISTER_LIMIT && sweep->registers[memory->base].kind == HELD_PAGE)
-		named.target += sweep->registers[memory->base].value;
-	return named;
+	bool has_page =
+		memory->base < REGISTER_LIMIT && sweep->registers[memory->base].kind == HELD_PAGE;
+	return (Reference){is_sum ? USE_VALUE : USE_ACCESS,
+			   (uint64_t)memory->displacement +
+				   (has_page ? sweep->registers[memory->base].value : 0),
+			   !memory->is_relative, !memory->is_relative && !has_page};
 }
 
 static Held operand_value(const Sweep *sweep, Operand operand)
@@ -121,12 +122,12 @@ bool sweep_step(Sweep *sweep, const uint8_t *bytes, uint64_t size, uint64_t addr
 		return false;
 
 	sweep->references[REFERENCE_PLACE] = place_named(sweep);
-	sweep->references[REFERENCE_IMMEDIATE] = (Reference){USE_NONE, 0, false};
+	sweep->references[REFERENCE_IMMEDIATE] = (Reference){.use = USE_NONE};
 	for (unsigned i = 0; i < instruction->read_count; i++) {
 		sweep->operands[i] = operand_value(sweep, instruction->reads[i]);
 		if (instruction->reads[i].reg == OPERAND_IMMEDIATE)
-			sweep->references[REFERENCE_IMMEDIATE] =
-				(Reference){USE_VALUE, (uint64_t)instruction->immediate, true};
+			sweep->references[REFERENCE_IMMEDIATE] = (Reference){
+				USE_VALUE, (uint64_t)instruction->immediate, true, true};
 	}
 
 	Held result = result_of(sweep);

@@ -14,6 +14,7 @@ typedef struct {
 	Use use;
 	uint64_t target;
 	bool is_doubtful; /* It may be a mere number, or its page may come by another path. */
+	bool is_absolute; /* It counts neither from the instruction nor from a known page. */
 } Reference;
 
 enum { REFERENCE_PLACE, REFERENCE_IMMEDIATE, REFERENCE_COUNT };

@@ -75,7 +75,8 @@ static void note_reference(const Sweep *sweep, const LabelCheck *check, Referenc
 		!named.is_doubtful || image_relocation_in(input, user, sweep->instruction.length);
 	/* The proof of a rewritten function follows what it knows to be a label. */
 	if (is_certain ? pairing_function_at(pairing, SIDE_INPUT, user)->is_rewritten
-		       : image_region_at(input, user)->relocations != NULL)
+		       : image_region_at(input, user)->relocations ||
+				 (named.is_absolute && !input->is_fixed))
 		return;
 	g_array_append_vals(is_certain ? check->labels : check->numbers,
 			    &(OutsideLabel){{{named.target, named.target}}, user}, 1);

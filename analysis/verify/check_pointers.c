@@ -237,6 +237,7 @@ static void note_taken(const Sweep *sweep, void *data)
 	for (unsigned i = 0; i < REFERENCE_COUNT; i++) {
 		const Reference *reference = &sweep->references[i];
 		if (reference->use == USE_VALUE &&
+		    (sweep->image->is_fixed || !reference->is_absolute) &&
 		    address_set_has(search->sought, reference->target) &&
 		    !may_be_dead(search->check, sweep->instruction.address))
 			address_set_add(search->taken, reference->target);

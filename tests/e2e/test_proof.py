@@ -260,3 +260,29 @@ def test_two_stubs_of_one_resolver_are_one_callee(prepare):
     optimize(case, "-relocs=0", "-reorder-blocks=reverse")
     assert case.passes_check()
     assert_all_proved(case)
+
+
+def test_a_number_in_position_independent_code_names_no_label(prepare):
+    case = prepare("red-zone", 22)
+    (case / "number.S").write_text("""
+        .globl main, other
+        .type main, @function
+        main:   mov $1, %eax
+                jmp 1f
+                ud2
+        1:      dec %eax
+                ret
+        .size main, . - main
+        .type other, @function
+        other:  cmp $(NUMBER), %edi
+                mov %rsi, %rsp
+                ret
+        .size other, . - other
+        .section .note.GNU-stack, "", @progbits
+    """)
+    case.sh("""
+        gcc -pie number.S -DNUMBER=0x1000 -o app
+        gcc -pie number.S -DNUMBER=$((0x$(nm app | sed -n 's/ T main$//p') + 9)) -o app""")
+    optimize(case)
+    result = case.guard("verify", "app", "app.out")
+    assert result.returncode == 0 and result.report["verification"]["functions"]["proved"], result.stdout
