@@ -358,6 +358,8 @@ bool execute(Pair *pair, Side side, const Instruction *instruction)
 {
 	Step step = step_of(pair, side, instruction);
 	Event *event = pair_event(pair, side);
+	if (pair->walk->method.forwards_locals)
+		frames_check_pointer(pair, side, instruction);
 	if (instruction->update.reg == NO_REGISTER)
 		return run_data(&step, event);
 	Value updated = operand_sum(&step, value_in(&step, instruction->update.from),

@@ -214,7 +214,9 @@ static bool bring_in_step(Pair *pair, unsigned guards)
 		if (!find_difference(pair, &difference))
 			return true;
 
-		bool is_new = !first.what || first.input.kind != output->kind;
+		/* Where only a register differs, the two events are each other's. */
+		bool is_new = !first.what || first.input.kind != output->kind ||
+			      (*first.what && difference.reg != NO_REGISTER);
 		uint64_t was_at = output->address;
 		if (is_new)
 			first = difference;

@@ -265,22 +265,32 @@ static Walk attempt(const Prover *prover, const FunctionPair *function, JumpTabl
 	return walk;
 }
 
+/* The verdict of the failed walk stands, unless the other method proves it. */
+static Walk attempt_again(const Prover *prover, Walk failed, Method method)
+{
+	Walk other = attempt(prover, failed.function, failed.tables, method);
+	bool is_proved = other.proof.state == PROOF_PROVED;
+	proof_clear(is_proved ? &failed.proof : &other.proof);
+	return is_proved ? other : failed;
+}
+
 static Walk attempt_framed(const Prover *prover, const FunctionPair *function, JumpTables *tables,
 			   FrameModel frame)
 {
 	Walk walk = attempt(prover, function, tables, (Method){.frame = frame});
-	if (walk.frame.points_at_a_save) {
-		Walk sharing =
-			attempt(prover, function, tables, (Method){frame, .shares_saves = true});
-		bool is_proved = sharing.proof.state == PROOF_PROVED;
-		proof_clear(is_proved ? &walk.proof : &sharing.proof);
-		return is_proved ? sharing : walk;
+	if (walk.frame.points_at_a_save)
+		return attempt_again(prover, walk, (Method){frame, .shares_saves = true});
+	if (walk.proof.state != PROOF_PROVED &&
+	    !(frame == FRAME_PRIVATE && walk.frame.has_escaped) &&
+	    renaming_may_forget_saved(&walk)) {
+		proof_clear(&walk.proof);
+		walk = attempt(prover, function, tables, (Method){frame, .forgets_saved = true});
 	}
-	if (walk.proof.state == PROOF_PROVED ||
-	    (frame == FRAME_PRIVATE && walk.frame.has_escaped) || !renaming_may_forget_saved(&walk))
-		return walk;
-	proof_clear(&walk.proof);
-	return attempt(prover, function, tables, (Method){frame, .forgets_saved = true});
+	Method forwarding = walk.method;
+	forwarding.forwards_locals = true;
+	return walk.proof.state != PROOF_PROVED && walk.frame.has_framed_store
+		       ? attempt_again(prover, walk, forwarding)
+		       : walk;
 }
 
 /* Each walk is sound alone. If none proves it, the verdict is of the one whose model fits the

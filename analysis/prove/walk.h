@@ -16,8 +16,8 @@ typedef enum { FRAME_EXACT, FRAME_PRIVATE, FRAME_SHARED } FrameModel;
 
 typedef struct {
 	FrameModel frame;
-	bool forgets_saved; /* See rules/renaming.h. */
-	bool shares_saves;  /* See rules/frames.h. */
+	bool forgets_saved;		    /* See rules/renaming.h. */
+	bool shares_saves, forwards_locals; /* See rules/frames.h. */
 } Method;
 
 /* A call of the input that the output has inlined. Index 0 stands for none. */
@@ -107,6 +107,7 @@ typedef struct {
 		GArray *escapes, *saves; /* Offsets. */
 		GArray *realignments;	 /* Value */
 		bool has_escaped, uses_red_zone, has_scratched, has_partial_write, points_at_a_save;
+		bool has_framed_store; /* Through the frame pointer. */
 	} frame;
 
 	struct {

@@ -113,11 +113,39 @@ bool frames_take_for_save(Pair *pair)
 			   (Slot){store->stored[0], (int32_t)offset, WHOLE, .is_private = true});
 }
 
-/* Where pointers lead into the frame, another thread or a signal may change one at any time. */
-static bool may_be_variable(const Walk *walk, const Instruction *store, Value value)
+static bool has_frame_pointer(Pair *pair, Side side)
 {
-	return !is_entry_value(value, walk->saved) &&
-	       !(value_is_in_stack(value) && moves_stack(walk, store));
+	const Machine *machine = pair->walk->machine;
+	return machine->return_address_size &&
+	       values_agree(state_register(pair->state, machine->frame_pointer)[side],
+			    value_in_stack(-WHOLE));
+}
+
+void frames_check_pointer(Pair *pair, Side side, const Instruction *instruction)
+{
+	const Machine *machine = pair->walk->machine;
+	const Memory *memory = instruction->store.size ? &instruction->store : &instruction->load;
+	bool is_access = memory->size && memory->base == machine->frame_pointer &&
+			 memory->index == NO_REGISTER && instruction->kind != INSTRUCTION_EFFECT;
+	for (unsigned i = 0; i < instruction->read_count; i++)
+		is_access &= instruction->reads[i].reg != machine->frame_pointer;
+	bool ends_frame =
+		instruction->write_count && instruction->writes[0].reg == machine->stack_pointer;
+	if (!is_access && !ends_frame &&
+	    (instruction_reads(instruction) & register_bit(machine->frame_pointer)) &&
+	    has_frame_pointer(pair, side))
+		walk_give_up(pair->walk, "pointers lead to its locals");
+}
+
+/* Whether a slot that both sides store under FRAME_SHARED keeps its value for a load. */
+static bool is_forwarded(Pair *pair, Side side, const Instruction *store, Value value)
+{
+	Walk *walk = pair->walk;
+	bool is_framed =
+		store->store.base == walk->machine->frame_pointer && has_frame_pointer(pair, side);
+	walk->frame.has_framed_store |= is_framed;
+	return (is_framed && walk->method.forwards_locals) || is_entry_value(value, walk->saved) ||
+	       (value_is_in_stack(value) && moves_stack(walk, store));
 }
 
 bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value place, Value value)
@@ -155,7 +183,7 @@ bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value p
 		     .is_pushed = is_pushed};
 	bool is_kept = !note_access(pair, side, instruction, offset) &&
 		       (model == FRAME_PRIVATE || is_private || form >= FORM_PAGE ||
-			(model == FRAME_SHARED && !may_be_variable(walk, instruction, value)));
+			(model == FRAME_SHARED && is_forwarded(pair, side, instruction, value)));
 	if (!(is_kept ? state_store(pair->state, side, slot)
 		      : state_erase(pair->state, side, offset, size)))
 		no_room(walk);

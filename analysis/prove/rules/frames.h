@@ -14,6 +14,10 @@
  * With `shares_saves`, FRAME_SHARED takes only the pushes of inlined functions for private. That
  * suits a frame whose own saves have stayed, and to which a pointer leads.
  *
+ * FRAME_SHARED does not follow a value through a local, which another thread may change. With
+ * `forwards_locals` it does, for those reached by x86-64's frame pointer, if no pointer is made
+ * from that: what alloca gives comes from the stack pointer.
+ *
  * In each, the output may not reach under the red zone, nor need an alignment that the input does
  * not.
  */
@@ -29,6 +33,8 @@ bool frames_store(Pair *pair, Side side, const Instruction *instruction, Value p
 bool frames_take_for_save(Pair *pair);
 /* Of BOLT's counters and thunks, below the stack pointer. */
 void frames_scratch(Pair *pair, Side side, const Instruction *instruction);
+/* For each instruction of a walk that `forwards_locals`. */
+void frames_check_pointer(Pair *pair, Side side, const Instruction *instruction);
 void frames_note_stack_pointer(Pair *pair, Side side);
 /* For a move of the stack pointer that is no push. New locals take the place of popped saves. */
 void frames_allocate(Pair *pair, Side side, Value before, Value after);
