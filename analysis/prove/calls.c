@@ -70,6 +70,12 @@ unsigned calls_differing_register(Pair *pair)
 	return NO_REGISTER;
 }
 
+bool calls_may_only_save(const Walk *walk, const Event *call, unsigned reg)
+{
+	return call->kind == EVENT_CALL && (walk->saved & register_bit(reg)) &&
+	       !(callees_at(walk->callees, call->destination)->uses & register_bit(reg));
+}
+
 static void let_escape(Pair *pair, RegisterSet passed)
 {
 	passed &= pair->state->held & ~register_bit(pair->walk->machine->stack_pointer);

@@ -94,6 +94,10 @@ static void refute(Pair *pair, const Difference *difference)
 	} else if (output->kind == EVENT_CALL && event_links_otherwise(input) &&
 		   !event_links_otherwise(output)) {
 		walk_refute(walk, TOPIC_LINK, place, "calls with another link register");
+	} else if (difference->reg != NO_REGISTER &&
+		   calls_may_only_save(walk, input, difference->reg)) {
+		walk_give_up(walk, "a saved register differs at a call, and it cannot be told "
+				   "whether the callee reads it");
 	} else if (difference->reg != NO_REGISTER) {
 		Topic topic =
 			difference->reg == walk->machine->stack_pointer ? TOPIC_STACK : TOPIC_CODE;
