@@ -286,3 +286,19 @@ def test_a_number_in_position_independent_code_names_no_label(prepare):
     optimize(case)
     result = case.guard("verify", "app", "app.out")
     assert result.returncode == 0 and result.report["verification"]["functions"]["proved"], result.stdout
+
+
+def test_a_hazard_of_the_input_is_not_blamed_for_an_unproved_function(prepare):
+    case = prepare("plt-order", 22)
+    (case / "new.s").write_text("""
+        .globl newer
+        .type newer, @function
+        newer:  .byte 0xc4, 0xe2, 0x7b, 0xda, 0xc1 # vsm4rnds4, which BOLT decodes and Zydis 4.0 does not
+                ret
+        .size newer, . - newer
+        .section .note.GNU-stack, "", @progbits
+    """)
+    case.sh("gcc -O2 -fno-builtin -fPIE -pie -Wl,--emit-relocs,-z,lazy main.c new.s -o app")
+    case.has_profile = False
+    result = case.rescue()
+    assert [fault["hazard"] for fault in result.report["faults"] if "newer is not proved" in str(fault)] == [None]

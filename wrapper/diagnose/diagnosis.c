@@ -79,10 +79,15 @@ static bool has_lost_its_flags(const Finding *finding, const Plan *plan)
 	return finding->flags->len > 0;
 }
 
-/* A hazard that says nothing of how it shows may be behind any error, and behind no warning. */
+/*
+ * A hazard that says nothing of how it shows may be behind any error, and behind no warning. Only
+ * a pass leaves a function unproved.
+ */
 static bool shows_otherwise(const Hazard *hazard, const Fault *fault)
 {
 	DefectKind kind = failure_defect(fault->failure);
+	if (kind == DEFECT_UNPROVED && !fault->failure->by_test)
+		return !hazard->flags;
 	const Defect *defect = fault->verification && !fault->failure->by_test
 				       ? verification_first_fault(fault->verification, kind, NULL)
 				       : NULL;
