@@ -286,11 +286,11 @@ static Walk attempt_framed(const Prover *prover, const FunctionPair *function, J
 		proof_clear(&walk.proof);
 		walk = attempt(prover, function, tables, (Method){frame, .forgets_saved = true});
 	}
-	Method forwarding = walk.method;
-	forwarding.forwards_locals = true;
-	return walk.proof.state != PROOF_PROVED && walk.frame.has_framed_store
-		       ? attempt_again(prover, walk, forwarding)
-		       : walk;
+	if (walk.proof.state != PROOF_PROVED && walk.frame.has_framed_store)
+		walk = attempt_again(
+			prover, walk,
+			(Method){frame, walk.method.forgets_saved, .forwards_locals = true});
+	return walk;
 }
 
 /* Each walk is sound alone. If none proves it, the verdict is of the one whose model fits the
