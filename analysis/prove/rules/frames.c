@@ -84,6 +84,24 @@ static bool is_entry_value(Value value, RegisterSet registers)
 	return false;
 }
 
+/* Some compilers save by a move. Only the unwind rules tell that from a store to a local. */
+static bool rules_show_save(Walk *walk, const Instruction *store, int64_t offset)
+{
+	uint8_t reg = store->reads[0].reg;
+	if (!walk->machine->return_address_size || reg >= FRAME_REGISTERS ||
+	    !walk_row_at(walk, SIDE_INPUT, store->address))
+		return false;
+	const GArray *rows = walk->sides[SIDE_INPUT].rules.rows;
+	walk->work_left -= rows->len;
+	for (guint i = 0; i < rows->len; i++) {
+		Rule rule = g_array_index(rows, FrameRow, i).registers[reg];
+		if (rule.kind == RULE_SAVED &&
+		    rule.number == offset - walk->machine->return_address_size)
+			return true;
+	}
+	return false;
+}
+
 static bool is_save(Pair *pair, Side side, const Instruction *store, int64_t offset, Value value)
 {
 	Walk *walk = pair->walk;
@@ -94,9 +112,10 @@ static bool is_save(Pair *pair, Side side, const Instruction *store, int64_t off
 	bool was_save = own && own->is_private && own->size == WHOLE && !own->is_spill;
 	if (side == SIDE_OUTPUT)
 		return was_save && (moves_stack(walk, store) || is_entry_value(value, walk->saved));
-	bool saves = moves_stack(walk, store) &&
-		     (was_save || pair_event(pair, side)->next.inlining ||
-		      (!walk->method.shares_saves && is_entry_value(value, walk->saved)));
+	bool is_callers = !walk->method.shares_saves && is_entry_value(value, walk->saved);
+	bool saves = moves_stack(walk, store)
+			     ? was_save || is_callers || pair_event(pair, side)->next.inlining
+			     : is_callers && rules_show_save(walk, store, offset);
 	if (saves && walk->is_first_visit)
 		g_array_append_val(walk->frame.saves, offset);
 	return saves;

@@ -7,9 +7,9 @@
  *
  * FRAME_EXACT    No slot is private.
  * FRAME_PRIVATE  All below the return address are. No address in the stack may escape.
- * FRAME_SHARED   Those are to which the input pushes a saved register, or an inlined function
- *                anything. No address that escapes may point at one, and the output may save only
- *                where the input has.
+ * FRAME_SHARED   Those are in which the input saves a register, or to which an inlined function
+ *                pushes anything. No address that escapes may point at one, and the output may
+ *                save only where the input has.
  *
  * With `shares_saves`, FRAME_SHARED takes only the pushes of inlined functions for private. That
  * suits a frame whose own saves have stayed, and to which a pointer leads.
