@@ -147,6 +147,15 @@ def test_a_flood_does_not_reach_the_log(prepare):
     assert len(result.stderr) < 20000 and result.report["faults"][0]["kind"] == "hang"
 
 
+def test_endless_padding_does_not_fill_the_disk(prepare):
+    case = prepare("red-zone", 22)
+    case.flags = ["-relocs=0", "-pad-funcs=main:4096"]
+    result = case.guard(*case.args, "--guard-budget=1s", limits={resource.RLIMIT_FSIZE: 4 << 30})
+    fault = result.report["faults"][0]
+    assert (result.returncode, fault["kind"], fault["message"]) == (1, "hang", "writes its output without end")
+    assert not (case / "app.out").exists()
+
+
 def test_limits_are_refused_clearly(healthy):
     for depth in range(70):
         (healthy / f"r{depth}").write_text(f"@r{depth + 1}")

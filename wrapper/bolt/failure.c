@@ -175,6 +175,8 @@ static Failure *classify(const ChildExit *exit, const Log *log, const Stack *sta
 		return failure_new(KIND_HANG, 1, "did not end within the time limit");
 	if (exit->ending == ENDED_DEADLOCK)
 		return failure_new(KIND_HANG, 1, "deadlock: all its threads wait for one another");
+	if (exit->ending == ENDED_OUTPUT_LIMIT)
+		return failure_new(KIND_HANG, 1, "writes its output without end");
 	if (exit->ending == ENDED_MEMORY)
 		return failure_new(KIND_MEMORY, SIGNAL_STATUS + SIGKILL,
 				   "grew past the memory limit");

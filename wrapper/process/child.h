@@ -28,6 +28,8 @@ typedef struct {
 	bool ends_deadlock;
 	double timeout;	       /* Seconds; 0 is none. */
 	uint64_t memory_limit; /* Resident bytes of the child and its descendants; 0 is none. */
+	const char *output;    /* A file that it writes, or NULL... */
+	uint64_t output_limit; /* ...and the bytes of disk that this may take. */
 } ChildSpec;
 
 typedef enum {
@@ -38,6 +40,7 @@ typedef enum {
 	ENDED_TIMEOUT,
 	ENDED_DEADLOCK,
 	ENDED_MEMORY,
+	ENDED_OUTPUT_LIMIT,
 	ENDED_HALTED, /* By supervisor_halt(). */
 	ENDED_CANCELLED,
 } Ending;

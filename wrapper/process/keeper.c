@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -132,6 +133,14 @@ static int wait_for_news(Keeper *keeper)
 	return number;
 }
 
+/* By its blocks: BOLT leaves a hole as large as the input's .bss. */
+static bool output_is_past_limit(const ChildSpec *spec)
+{
+	struct stat status;
+	return spec->output && stat(spec->output, &status) == 0 &&
+	       (uint64_t)status.st_blocks * S_BLKSIZE > spec->output_limit;
+}
+
 static Ending watch(Keeper *keeper, double start)
 {
 	const ChildSpec *spec = keeper->spec;
@@ -154,6 +163,8 @@ static Ending watch(Keeper *keeper, double start)
 			return ENDED_TIMEOUT;
 		if (spec->memory_limit && procfs_resident_bytes(keeper->child) > spec->memory_limit)
 			return ENDED_MEMORY;
+		if (output_is_past_limit(spec))
+			return ENDED_OUTPUT_LIMIT;
 		if (spec->ends_deadlock && deadlock_is_certain(&deadlock, keeper->child, now))
 			return ENDED_DEADLOCK;
 	}
@@ -213,7 +224,7 @@ static void keep(Keeper *keeper, int exec_report)
 	exit->ending = watch(keeper, start);
 	exit->seconds = now_seconds() - start;
 	if (keeper->traced && (exit->ending == ENDED_TIMEOUT || exit->ending == ENDED_DEADLOCK ||
-			       exit->ending == ENDED_HALTED))
+			       exit->ending == ENDED_OUTPUT_LIMIT || exit->ending == ENDED_HALTED))
 		take_stack_of_hang(keeper);
 	if (keeper->spec->ask_to_end && !keeper->finished)
 		ask_to_end(keeper);

@@ -45,6 +45,11 @@ Limits limits_for_checks(const Session *session, const Usage *usage)
 	return (Limits){10 * scaled_seconds(session, usage), scaled_bytes(usage)};
 }
 
+uint64_t limits_for_output(const Session *session)
+{
+	return (UINT64_C(1024) + 64 * (uint64_t)session->input_megabytes) << 20;
+}
+
 bool limits_disk_is_full(const char *folder, const char *output)
 {
 	enum { NEARLY_NOTHING = 1 << 16 };

@@ -21,6 +21,8 @@ typedef struct {
 Limits limits_for_bolt(const Session *session, const Usage *usage, const Trial *trial);
 /* These only end a parser that runs away. */
 Limits limits_for_checks(const Session *session, const Usage *usage);
+/* In bytes of disk. BOLT can write padding until the disk is full. */
+uint64_t limits_for_output(const Session *session);
 
 /* A failed write may show only as a short file, or a crash on a mapped one. */
 bool limits_disk_is_full(const char *folder, const char *output);

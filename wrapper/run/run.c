@@ -395,6 +395,8 @@ static void start_bolt(Run *run)
 		.ends_deadlock = !run->setup.launched,
 		.timeout = run->setup.launched ? 0 : limits.seconds,
 		.memory_limit = limits.bytes,
+		.output = run->setup.launched ? NULL : invocation->output,
+		.output_limit = limits_for_output(run->session),
 	};
 	if (trial->mode->is_real)
 		pass_through(run, &spec);
