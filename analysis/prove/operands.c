@@ -36,6 +36,10 @@ Value operand_narrowed(const Step *step, Value value, unsigned size)
 	if (size >= WHOLE || value_form(value) == FORM_PLAIN || value_low_size(value) ||
 	    (size == 4 && value_is_narrow(value)))
 		return value_narrowed(value, size);
+	if (size == 4 && value_form(value) == FORM_DISTANCE) {
+		Value entry = value_of_form(FORM_SHORT_ENTRY, value_name(value), value.offset);
+		return (Value){entry.base | VALUE_NARROW, entry.offset};
+	}
 	Mix mix = {.name = size};
 	mix_add(step, &mix, value);
 	return mix_result(&mix, 0, size);

@@ -95,6 +95,11 @@ static void describe_with_immediate(const Fields *fields, Instruction *instructi
 		instruction->immediate = 0;
 		return;
 	}
+	if (!is_whole && !fields->funct3 && !fields->immediate) { /* sext.w */
+		instruction->meaning = MEANS_SIGN_EXTENSION;
+		instruction_read(instruction, general(fields->rs1), 4);
+		return;
+	}
 	if (adds)
 		instruction->kind = INSTRUCTION_COPY;
 	else
