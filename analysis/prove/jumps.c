@@ -116,6 +116,15 @@ static GHashTable *list_branch_targets(const Walk *walk)
 	return targets;
 }
 
+/* A no-op that has a relocation was an instruction before the linker relaxed it. */
+static bool is_between_blocks(const Walk *walk, const Instruction *instruction)
+{
+	return !instruction ||
+	       (instruction->kind == INSTRUCTION_NOTHING && !instruction->landing &&
+		!image_relocation_of_role(walk_image(walk, SIDE_INPUT), instruction->address,
+					  RELOCATION_HIGH_BITS));
+}
+
 /* A block that a branch leads to may need that path's registers, so it waits until nothing else is
  * left. */
 static bool add_rigid_targets(Walk *walk, bool is_last_resort)
@@ -128,8 +137,7 @@ static bool add_rigid_targets(Walk *walk, bool is_last_resort)
 		const Span *island = span_holding(walk_image(walk, SIDE_INPUT)->islands, at);
 		const Instruction *instruction =
 			island ? NULL : walk_instruction(walk, SIDE_INPUT, at);
-		bool is_padding = !instruction || (instruction->kind == INSTRUCTION_NOTHING &&
-						   !instruction->landing);
+		bool is_padding = is_between_blocks(walk, instruction);
 		bool is_wanted = is_cut_off && !is_padding &&
 				 !(is_last_resort ? visits_have(walk, SIDE_INPUT, at)
 						  : g_hash_table_contains(branched_to,

@@ -302,3 +302,26 @@ def test_a_hazard_of_the_input_is_not_blamed_for_an_unproved_function(prepare):
     case.has_profile = False
     result = case.rescue()
     assert [fault["hazard"] for fault in result.report["faults"] if "newer is not proved" in str(fault)] == [None]
+
+
+@pytest.mark.parametrize("version", [19, 22])
+def test_a_case_of_a_switch_may_start_with_an_address_that_lld_has_relaxed(prepare, version):
+    case = prepare("red-zone", version)
+    (case / "switch.s").write_text("""
+        .globl main
+        .type main, %function
+        main:   adr x1, 1f
+                add x1, x1, x0, lsl #2
+                br x1
+        1:      adrp x0, word
+                add x0, x0, :lo12:word
+                ret
+        .size main, . - main
+        .data
+        word:   .quad 0
+    """)
+    case.sh("clang-19 --target=aarch64-linux-gnu -fuse-ld=lld -Wl,--emit-relocs switch.s -o app")
+    assert "nop" in case.sh("aarch64-linux-gnu-objdump --disassemble=main app")
+    optimize(case)
+    result = case.guard("verify", "app", "app.out")
+    assert result.returncode == 0, result.stdout
