@@ -58,6 +58,11 @@ static inline bool region_is_unwind_table(const Region *region)
 	return g_str_has_prefix(region->section->name, ".eh_frame");
 }
 
+static inline bool region_is_exception_table(const Region *region)
+{
+	return g_str_equal(region->section->name, ".gcc_except_table");
+}
+
 /* Its functions are only called, when the program starts or ends. */
 static inline bool region_holds_hooks(const Region *region)
 {

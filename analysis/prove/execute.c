@@ -135,15 +135,24 @@ static bool run_stores(const Step *step, Event *event)
 	return is_shared;
 }
 
-/* The distance is half an address, and differs where the function has moved. */
-static bool finds_got(const Step *step, const Value *values, Value *result)
+/* The distance is half an address, and differs where the function has moved. So do the flags. */
+static bool adds_up_to_got(const Step *step, const Value *values)
 {
+	const Instruction *instruction = step->instruction;
+	if (instruction->meaning != MEANS_SUM || instruction->kind != INSTRUCTION_COMPUTE ||
+	    instruction->store.size || instruction->writes[0].keeps ||
+	    instruction->writes[0].size != WHOLE)
+		return false;
 	for (unsigned distance = 0; distance < 2; distance++) {
+		Value result;
 		if (!address_of_data(step->pair, step->side, values[!distance], values[distance],
-				     result))
+				     &result))
 			continue;
+		RegisterSet flags = instruction_writes(instruction) & step->walk->machine->flags;
+		write_results(step, &(Mix){.name = hash_pair(instruction->address, step->side)}, 1);
 		leftovers_mark(step->pair->state, step->side,
-			       register_bit(step->instruction->reads[distance].reg));
+			       flags | register_bit(instruction->reads[distance].reg));
+		operand_write(step, instruction->writes[0], result);
 		return true;
 	}
 	return false;
@@ -181,9 +190,6 @@ static bool interpret(const Step *step, const Value *values, Value *result)
 		return !value_is_sided(values[0]);
 	case MEANS_SUM:
 	case MEANS_DIFFERENCE:
-		if (instruction->meaning == MEANS_SUM && instruction->kind == INSTRUCTION_COMPUTE &&
-		    finds_got(step, values, result))
-			return true;
 		if (!value_is_constant(values[1]))
 			return instruction->meaning == MEANS_SUM &&
 			       operand_sum_in_table(values[0], values[1], 1, result);
@@ -210,6 +216,8 @@ static bool subtracts_label(const Instruction *instruction, const Value *values)
 static bool compute(const Step *step, Event *event, const Value *values)
 {
 	const Instruction *instruction = step->instruction;
+	if (adds_up_to_got(step, values))
+		return false;
 	Value result;
 	Mix flags = mix_for_flags(step, values, 0);
 	if (instruction->kind == INSTRUCTION_COMPARE) {

@@ -14,7 +14,7 @@ typedef struct {
 /* Under -strict BOLT writes the new exception tables over the old, if no function needs those. */
 static bool is_overwritten_by_new_tables(const PointerCheck *check, const Region *region)
 {
-	if (!g_str_equal(region->section->name, ".gcc_except_table") ||
+	if (!region_is_exception_table(region) ||
 	    elf_section_named(check->output->file, ".bolt.org.gcc_except_table") ||
 	    !check->pairing->moves_functions)
 		return false;

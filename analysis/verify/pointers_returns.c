@@ -57,6 +57,7 @@ static GArray *list_lone_labels(const PointerCheck *check)
 			pairing_function_at(check->pairing, SIDE_INPUT, slot->target);
 		const Region *region = function ? image_region_at(check->input, slot->place) : NULL;
 		if (region && function->is_rewritten && !pointers_is_foreign_table(region) &&
+		    !region_is_exception_table(region) &&
 		    !span_holding(check->kernel_tables, slot->place) &&
 		    slot->target != function->routines[SIDE_INPUT]->address)
 			g_array_append_vals(labels, &(LabelInSlot){slot->target, slot, function},

@@ -40,7 +40,7 @@ bool pointers_is_ordinary_data(const Region *region)
 	const char *name = region->section->name;
 	return strstr(name, "rodata") || strstr(name, "data.rel") ||
 	       g_str_has_prefix(name, ".data") || region_is_got(region) ||
-	       g_str_equal(name, ".gcc_except_table");
+	       region_is_exception_table(region);
 }
 
 bool pointers_is_foreign_table(const Region *region)

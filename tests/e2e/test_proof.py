@@ -325,3 +325,20 @@ def test_a_case_of_a_switch_may_start_with_an_address_that_lld_has_relaxed(prepa
     optimize(case)
     result = case.guard("verify", "app", "app.out")
     assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("options", ["--target=riscv64-linux-gnu -fno-pie -no-pie -Os", "-mcmodel=large -fPIE -pie -O1"])
+def test_exception_tables_with_relocations_and_far_tail_calls_raise_no_alarm(prepare, options):
+    case = prepare("red-zone", 22)
+    (case / "calls.cc").write_text("""
+        #include <cstdio>
+        __attribute__((noinline)) int last(const char *text) { return puts(text); }
+        struct Guard { ~Guard() { puts("out"); } };
+        __attribute__((noinline)) void step(int n) { if (n > 5) throw n; }
+        void guarded(int n) { Guard guard; step(n); }
+        int main(int n, char **words) { try { guarded(n); } catch (int) { last(*words); } }
+    """)
+    case.sh(f"clang++-19 {options} -fuse-ld=lld -Wl,--emit-relocs calls.cc -o app")
+    optimize(case, "-reorder-blocks=reverse")
+    result = case.guard("verify", "app", "app.out")
+    assert result.returncode == 0, result.stdout

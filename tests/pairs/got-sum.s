@@ -1,0 +1,16 @@
+# same x86-64: The sum by which the large code model finds the GOT has other terms, and leaves other flags.
+	.include "pair.inc"
+
+tries 0
+
+function f
+	jmp	1f
+	.balign	16, 0x90
+	.skip	9 * OUT, 0x90
+1:
+	lea	1b(%rip), %rax
+	movabs	$_GLOBAL_OFFSET_TABLE_ - 1b, %rcx
+	add	%rax, %rcx
+	mov	$1, %eax
+	ret
+end f
