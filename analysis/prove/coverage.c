@@ -197,6 +197,19 @@ static void follow_labels(Walk *walk)
 	}
 }
 
+/* Against speculation, some compilers follow each jump and return by a trap or by barriers. */
+static bool is_filler(const Instruction *instruction, Side side)
+{
+	if (instruction->kind == INSTRUCTION_JUMP && !instruction->read_count)
+		return side == SIDE_OUTPUT;
+	if (instruction->implicit)
+		return instruction->length == 1;
+	if (instruction->kind == INSTRUCTION_EFFECT)
+		return !(instruction_reads(instruction) | instruction_writes(instruction)) &&
+		       !instruction->load.size && !instruction->store.size;
+	return instruction->kind == INSTRUCTION_NOTHING || instruction->kind == INSTRUCTION_TRAP;
+}
+
 /* The first instruction from `at` on that does something and was not visited, or 0. */
 static uint64_t next_unvisited(const Walk *walk, Side side, const Visited *part, uint64_t at)
 {
@@ -209,14 +222,7 @@ static uint64_t next_unvisited(const Walk *walk, Side side, const Visited *part,
 		}
 		const Span *island = span_holding(walk_image(walk, side)->islands, at);
 		const Instruction *instruction = island ? NULL : walk_instruction(walk, side, at);
-		bool is_filler =
-			instruction ? instruction->kind == INSTRUCTION_NOTHING ||
-					      instruction->kind == INSTRUCTION_TRAP ||
-					      (instruction->kind == INSTRUCTION_JUMP &&
-					       !instruction->read_count && side == SIDE_OUTPUT) ||
-					      (instruction->implicit && instruction->length == 1)
-				    : !bytes[offset];
-		if (!island && !is_filler)
+		if (!island && (instruction ? !is_filler(instruction, side) : bytes[offset]))
 			return at;
 		at = island	   ? island->address + island->size
 		     : instruction ? instruction_end(instruction)

@@ -91,6 +91,10 @@ static void refute(Pair *pair, const Difference *difference)
 	    !value_is_in_stack(walk_stack_pointer(walk, pair->state, SIDE_INPUT)) &&
 	    input->kind == EVENT_STORE && input->instruction->update.reg != NO_REGISTER) {
 		walk_give_up(walk, "an inlined function pushes onto a stack of unknown depth");
+	} else if (input->kind == EVENT_STORE && output->kind == EVENT_STORE &&
+		   value_form(input->stored[0]) == FORM_PAGE &&
+		   value_form(output->stored[0]) == FORM_PAGE) {
+		walk_give_up(walk, "it stores half an address at a place that is not followed");
 	} else if (output->kind == EVENT_CALL && event_links_otherwise(input) &&
 		   !event_links_otherwise(output)) {
 		walk_refute(walk, TOPIC_LINK, place, "calls with another link register");
