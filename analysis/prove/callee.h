@@ -32,7 +32,8 @@ typedef struct {
 	bool sees_return_address; /* In the stack, and other than by returning. */
 	bool is_balanced;	  /* It returns with the stack as it found it. */
 	bool is_leaf;
-	bool uses_early; /* A saved register that it has not set, on some path with no call. */
+	bool uses_early; /* The caller's value of a saved register: on all paths, or on one with no
+			    call. */
 } Callee;
 
 typedef struct {

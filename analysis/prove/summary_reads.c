@@ -73,9 +73,16 @@ static RegisterSet note_reads(Reading *reading, const FrameState *state,
 static RegisterSet note_early_use(const Reading *reading, const FrameState *state,
 				  const Instruction *instruction, RegisterSet early)
 {
-	if ((instruction_reads(instruction) & early) &&
-	    !(instruction->store.size && is_on_frame(reading, state, &instruction->store)))
-		reading->summary->callee.uses_early = true;
+	RegisterSet read =
+		instruction_reads(instruction) & (early | (reading->saved & state->intact));
+	if (read && instruction->store.size && is_on_frame(reading, state, &instruction->store)) {
+		/* Only the first store of one is a save. */
+		RegisterSet in_slots = 0;
+		for (unsigned i = 0; i < state->slot_count; i++)
+			in_slots |= register_bit(state->slots[i].reg);
+		read &= in_slots;
+	}
+	reading->summary->callee.uses_early |= read != 0;
 	return instruction->kind == INSTRUCTION_CALL ? 0 : early & ~instruction_writes(instruction);
 }
 

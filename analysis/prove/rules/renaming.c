@@ -18,8 +18,7 @@ bool renaming_may_forget_saved(const Walk *walk)
 	/* BOLT renames on no other machine. */
 	if (walk->machine != &x86_64_machine)
 		return false;
-	const Callee *own =
-		callees_alone_at(walk->callees, walk_routine(walk, SIDE_INPUT)->address);
+	const Callee *own = callees_at(walk->callees, walk_routine(walk, SIDE_INPUT)->address);
 	return own->is_known && !((own->reads | own->updates) & walk->saved) &&
 	       (walk->frame.has_partial_write || (!own->is_leaf && !own->uses_early));
 }
