@@ -178,10 +178,7 @@ def test_debug_info_that_bolt_cannot_update_is_written_without_it(prepare, versi
     args = ["app", "-o", "app.out", "-update-debug-sections", "-reorder-blocks=reverse"]
     assert case.bare(*args).returncode
     result = case.guard(*args, MENDS)
-    # BOLT 22 crashes in another place on some runs, which may then count as one more fault.
-    faults = blamed(result.report)
-    assert result.returncode == 0 and ("crash", ["-update-debug-sections"]) in faults
-    assert all(kind == "crash" and "-update-debug-sections" in flags for kind, flags in faults)
+    assert result.returncode == 0 and blamed(result.report) == [("crash", ["-update-debug-sections"])]
     assert changes(result.report)[:3] == ([], [], []) and "withheld-debug-info" in result.report["repair"]["mends"]
     assert not said(case, "debug-info") and "compressed-debug-sections" not in result.stderr
     assert bool(list(case.folder.glob("*.dwo.dwo"))) == ("split" in options)

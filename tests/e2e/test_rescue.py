@@ -223,3 +223,12 @@ def test_a_crash_that_comes_elsewhere_each_time(healthy):
     dump = 'printf "Stack dump:\\n0 bolt 0x%016x\\n1 bolt 0x%016x\\n" $((number * 200)) $((number * 8)) >&2'
     bolt = healthy.wrapped_bolt(f"has -split-eh && {{ {dump}; exit 139; }}")
     assert blamed(healthy.rescue(bolt).report) == [("crash", ["-split-eh"])]
+
+
+@pytest.mark.parametrize("odd_run", range(1, 7))
+def test_a_crash_that_comes_elsewhere_once_blames_no_other_flag(healthy, odd_run):
+    healthy.flags = ["-split-eh", "-reorder-blocks=ext-tsp", "-split-functions"]
+    dump = f'printf "Stack dump:\\n0 bolt 0x%016x\\n1 bolt 0x%016x\\n" $((number == {odd_run} ? 400 : 200)) 8 >&2'
+    bolt = healthy.wrapped_bolt(f"has -split-eh && {{ {dump}; exit 139; }}")
+    report = healthy.rescue(bolt, "--guard-jobs=1").report
+    assert blamed(report) == [("crash", ["-split-eh"])] and changes(report) == (["-split-eh"], [], [], 0)

@@ -55,18 +55,43 @@ bool confirm_failure(Diagnosis *diagnosis, Fault *fault)
 	return true;
 }
 
+static unsigned repeats_afforded(const Fault *fault)
+{
+	return fault->seconds > CHEAP_SECONDS ? 1 : CHEAP_REPEATS;
+}
+
+/* A trial that crashed elsewhere by chance has made the flags that it lacked look needed. */
+static void repeat_other_crash(const Diagnosis *diagnosis, Fault *fault)
+{
+	const Trial *other = NULL;
+	for (guint i = 0; i < fault->experiments->len; i++) {
+		const Trial *trial = g_array_index(fault->experiments, Experiment, i).trial;
+		if (crashes_elsewhere(trial, fault->failure))
+			other = trial;
+	}
+	if (!other)
+		return;
+	Request request = diagnosis_evidence(diagnosis, other->plan);
+	for (request.repeat = 1; request.repeat <= repeats_afforded(fault); request.repeat++) {
+		const Trial *trial = scheduler_run(diagnosis->scheduler, request);
+		if (trial_verdict(trial, fault->failure) == VERDICT_SAME) {
+			failure_loosen(fault->failure);
+			return;
+		}
+	}
+}
+
 bool confirm_cause(const Diagnosis *diagnosis, Fault *fault)
 {
+	repeat_other_crash(diagnosis, fault);
 	g_autoptr(Plan) plan = fault_cause_plan(fault);
 	Request request = diagnosis_evidence(diagnosis, plan);
-	for (request.repeat = 1; request.repeat <= CHEAP_REPEATS; request.repeat++) {
+	for (request.repeat = 1; request.repeat <= repeats_afforded(fault); request.repeat++) {
 		const Trial *trial = scheduler_run(diagnosis->scheduler, request);
 		if (!repeats(trial, fault))
 			return false;
 		if (trial->failure)
 			fault_take_evidence(fault, trial->failure);
-		if (fault->seconds > CHEAP_SECONDS)
-			break;
 	}
 	return true;
 }

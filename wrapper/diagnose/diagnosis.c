@@ -148,7 +148,7 @@ static Verdict judge(void *context, const GPtrArray *batch)
 	if (verdict == VERDICT_SAME && trial->failure)
 		fault_take_evidence(prober->fault, trial->failure);
 	if (prober->experiments && verdict != VERDICT_UNJUDGED) {
-		Experiment experiment = {g_array_copy(batch->pdata[0]), verdict};
+		Experiment experiment = {g_array_copy(batch->pdata[0]), verdict, trial};
 		g_array_append_val(prober->experiments, experiment);
 	}
 	return verdict;

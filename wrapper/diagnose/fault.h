@@ -6,6 +6,7 @@
 typedef struct {
 	Items *present; /* Indices into the fault's `suspects`. */
 	Verdict verdict;
+	const Trial *trial;
 } Experiment;
 
 typedef struct Fault Fault;
