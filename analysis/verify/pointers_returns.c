@@ -10,7 +10,39 @@ typedef struct {
 	GHashTable *routines, *calls;
 } Calls;
 
-typedef enum { CALL_NONE, CALL_DIRECT, CALL_INDIRECT } CallKind;
+typedef enum { CALL_NONE, CALL_PLAIN_LEAF, CALL_DIRECT, CALL_INDIRECT } CallKind;
+
+/* It stays in its own code and keeps off the stack, so nothing looks its return address up. */
+static bool is_plain_leaf(const Image *image, uint64_t entry)
+{
+	const Machine *machine = image->machine;
+	RegisterSet framing = register_bit(machine->stack_pointer) |
+			      register_bit(machine->frame_pointer) |
+			      register_bit(machine->link_register);
+	const Routine *routine = image_routine_at(image, entry);
+	if (!routine || routine->address != entry || !routine->size)
+		return false;
+	Instruction each = {0};
+	for (uint64_t at = 0; at < routine->size; at += each.length) {
+		if (!image_decode(image, entry + at, &each))
+			return false;
+		bool stays = (each.kind == INSTRUCTION_BRANCH || each.kind == INSTRUCTION_JUMP) &&
+			     each.target - entry < routine->size;
+		if (each.kind != INSTRUCTION_RETURN &&
+		    ((each.kind >= INSTRUCTION_EFFECT && !stays) ||
+		     (instruction_reads(&each) & framing)))
+			return false;
+	}
+	return !instruction_falls_through(&each);
+}
+
+static CallKind kind_of_call(const Image *image, const Instruction *call)
+{
+	if (instruction_is_indirect(call))
+		return CALL_INDIRECT;
+	return !call->links_otherwise && is_plain_leaf(image, call->target) ? CALL_PLAIN_LEAF
+									    : CALL_DIRECT;
+}
 
 static CallKind call_before(Calls *calls, uint64_t address)
 {
@@ -22,9 +54,7 @@ static CallKind call_before(Calls *calls, uint64_t address)
 		at += is_read ? found.length : 1;
 		if (is_read && found.kind == INSTRUCTION_CALL)
 			g_hash_table_insert(calls->calls, GSIZE_TO_POINTER(routine->address + at),
-					    GUINT_TO_POINTER(instruction_is_indirect(&found)
-								     ? CALL_INDIRECT
-								     : CALL_DIRECT));
+					    GUINT_TO_POINTER(kind_of_call(calls->image, &found)));
 	}
 	return GPOINTER_TO_UINT(g_hash_table_lookup(calls->calls, GSIZE_TO_POINTER(address)));
 }
@@ -70,11 +100,14 @@ static GArray *list_lone_labels(const PointerCheck *check)
 static void judge_label(PointerCheck *check, Calls *calls, const LabelInSlot *label)
 {
 	const Pairing *pairing = check->pairing;
+	CallKind call = call_before(&calls[SIDE_INPUT], label->target);
+	if (call == CALL_PLAIN_LEAF)
+		return;
 	uint64_t target = pointers_new_target(check, label->slot);
 	/* Promotion copies a call, and the copy returns elsewhere. */
-	bool may_be_copied = call_before(&calls[SIDE_INPUT], label->target) == CALL_INDIRECT &&
-			     (pairing_has_flag(pairing, "indirect-call-promotion") ||
-			      pairing_has_flag(pairing, "icp"));
+	bool may_be_copied =
+		call == CALL_INDIRECT && (pairing_has_flag(pairing, "indirect-call-promotion") ||
+					  pairing_has_flag(pairing, "icp"));
 	bool is_stale = target == label->target && function_has_moved(label->function);
 	if ((!may_be_copied && !is_stale && call_before(&calls[SIDE_OUTPUT], target)) ||
 	    !pointers_admit(check, label->function, DEFECT_RETURN_ADDRESS, LEVEL_ERROR))
