@@ -161,7 +161,7 @@ static void add_got(const Image *image, const Region *region, GArray *slots)
 
 GArray *slots_read(const Image *image)
 {
-	GArray *slots = g_array_new(FALSE, FALSE, sizeof(PointerSlot));
+	GArray *slots = g_array_sized_new(FALSE, FALSE, sizeof(PointerSlot), 1);
 	for (guint i = 0; i < image->dynamic_relocations->len; i++) {
 		const DynamicRelocation *relocation =
 			&g_array_index(image->dynamic_relocations, DynamicRelocation, i);

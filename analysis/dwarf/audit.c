@@ -108,7 +108,8 @@ static bool walk_entries(DwarfWalk *walk, const LineTable *lines, UnitDigest *di
 
 		bit_set(walk->entry_starts, walk->entry);
 		depth += abbreviation->has_children;
-		const DwarfAttribute *attribute = dwarf_attribute(unit->table, abbreviation, 0);
+		const DwarfAttribute *attribute =
+			abbreviation->count ? dwarf_attribute(unit->table, abbreviation, 0) : NULL;
 		for (guint left = abbreviation->count; left; left--, attribute++) {
 			DwarfValue value = dwarf_read_attribute(&cursor, unit, attribute);
 			if (!attribute->plain.storage)

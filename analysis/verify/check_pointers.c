@@ -300,7 +300,7 @@ bool check_pointers(Comparison *comparison, GError **error G_GNUC_UNUSED)
 	g_autoptr(GArray) slots = slots_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(GArray) kernel_tables = kernel_tables_read(pairing->images[SIDE_INPUT]);
 	g_autoptr(GArray) stale = g_array_new(FALSE, FALSE, sizeof(Pointer));
-	g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(OutsideLabel));
+	g_autoptr(GArray) labels = g_array_sized_new(FALSE, FALSE, sizeof(OutsideLabel), 1);
 	g_autoptr(GPtrArray) entered = g_ptr_array_new();
 	g_autofree FunctionNotes *notes = g_new0(FunctionNotes, pairing->functions->len + 1);
 	PointerCheck check = {comparison,

@@ -75,7 +75,7 @@ static bool adjoin_in_code(const Image *image, const PointerSlot *first, const P
 /* By their targets: the labels of rewritten functions that stand in data among other fields. */
 static GArray *list_lone_labels(const PointerCheck *check)
 {
-	GArray *labels = g_array_new(FALSE, FALSE, sizeof(LabelInSlot));
+	GArray *labels = g_array_sized_new(FALSE, FALSE, sizeof(LabelInSlot), 1);
 	const PointerSlot *first = (const PointerSlot *)check->slots->data,
 			  *end = first + check->slots->len;
 	for (const PointerSlot *slot = first; slot < end; slot++) {
