@@ -13,7 +13,9 @@ __asm__(".text; .globl work; .type work, @function; work: push %rbx; test %rdi, 
 int main(int argc, char **argv) { printf("%ld %ld\n", work(argc), work(argc - 1)); }
 END
 gcc -O2 -Wl,--emit-relocs app.c -o app || exit 2
-"$bolt" app -o out >/dev/null 2>&1 && judge && "$guard" verify app out || exit 1
+"$bolt" app -o out >/dev/null 2>&1 || exit 2
+# BOLT 18 and older break it even with no flag.
+if judge >/dev/null; then "$guard" verify app out; else ! "$guard" verify app out; fi || exit 1
 "$bolt" app -o out -reorder-blocks=reverse >/dev/null 2>&1 && ! judge >/dev/null || exit 2
 drop_in -reorder-blocks=reverse
 judge && grep -q 'skip function work$' log
