@@ -1,5 +1,5 @@
 # On AArch64, BOLT 19's -plt=all forgets a call's landing pad (llvm PR #124192).
-bolt=${BOLT:-/usr/lib/llvm-19/bin/llvm-bolt}
+bolt=/usr/lib/llvm-19/bin/llvm-bolt
 cat >app.cc <<'END'
 #include <cstdio>
 extern "C" __attribute__((noipa)) int hot(int n) {
@@ -10,7 +10,8 @@ int main() { int sum = 0; for (int i = 0; i < 1000; i++) sum += hot(i); printf("
 END
 aarch64-linux-gnu-g++ -O2 -Wl,--emit-relocs,-z,now app.cc -o app || exit 2
 echo '1 main 0 1 hot 0 0 1000' >app.fdata
-bolt=/usr/lib/llvm-19/bin/llvm-bolt like plt-landing-pads -plt=all
+like plt-landing-pads -plt=all
+bolt=${BOLT:-$bolt}
 printf '#!/bin/sh\ncase " $* " in *" -o"[\\ =]*) echo >>"%s/runs" ;; esac\nexec "%s" "$@"\n' "$PWD" "$bolt" >counted && chmod +x counted
 bolt=$PWD/counted drop_in --guard-jobs=1 -data=app.fdata -reorder-blocks=ext-tsp -plt=all
 judge qemu-aarch64 -L /usr/aarch64-linux-gnu || exit 1
